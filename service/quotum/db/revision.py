@@ -11,9 +11,9 @@ from quotum.db.link import Link
 from quotum.errors import Refused, Unavailable
 
 # The newest Alembic revision. A release that changes only functions adds an empty one.
-SCHEMA_REVISION = "0001"
+SCHEMA_REVISION = "0002"
 # The oldest revision whose code still works on this one's tables and functions.
-OLDEST_SERVED_REVISION = "0001"
+OLDEST_SERVED_REVISION = "0002"
 
 CHECK_EVERY_SECONDS = 1
 
