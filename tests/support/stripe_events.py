@@ -21,6 +21,30 @@ def _with_seconds(fields):
     return {k: int(v.timestamp()) if isinstance(v, datetime) else v for k, v in fields.items()}
 
 
+def metered(price="price_tokens", meter="mtr_tokens", interval="month", start=None, end=None):
+    """An item to give among the prices. It has the subscription's period, unless given a start."""
+    recurring = {"interval": interval, "interval_count": 1, "usage_type": "metered", "meter": meter}
+    period = start and {
+        "current_period_start": start,
+        "current_period_end": end or start + relativedelta(**{f"{interval}s": 1}),
+    }
+    return {
+        "id": f"si_{price}",
+        "object": "subscription_item",
+        "price": {"id": price, "object": "price", "recurring": recurring},
+        **_with_seconds(period or {}),
+    }
+
+
+def _licensed(price):
+    return {
+        "id": f"si_{price}",
+        "object": "subscription_item",
+        "price": {"id": price, "object": "price"},
+        "quantity": 1,
+    }
+
+
 def subscription(
     customer, status="active", *prices, start=START, end=None, period_on="items", **fields
 ):
@@ -31,13 +55,8 @@ def subscription(
     end = end or start + relativedelta(months=1)
     period = _with_seconds({"current_period_start": start, "current_period_end": end})
     items = [
-        {
-            "id": f"si_{price}",
-            "object": "subscription_item",
-            "price": {"id": price, "object": "price"},
-            "quantity": 1,
-            **(period if period_on == "items" else {}),
-        }
+        (period if period_on == "items" else {})
+        | (price if isinstance(price, dict) else _licensed(price))
         for price in prices or ["price_pro_monthly"]
     ]
     return _with_seconds(

@@ -1,6 +1,6 @@
 """The plans that a gateway's subscription can stand for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -8,6 +8,7 @@ from sqlalchemy import RowMapping
 
 from quotum.catalog.model import Interval
 from quotum.db.transactions import Transaction
+from quotum.gateways.reports import StripeItem
 
 
 class Sold(NamedTuple):
@@ -28,6 +29,8 @@ class PlanBook:
     entries: Sequence[Sold]
     add_ons: Mapping[str, Sold]
     """By Stripe price. Each names its add-on as the `plan`."""
+    metered_prices: Collection[str] = ()
+    """The Stripe prices that the catalog's meters name."""
 
     @classmethod
     async def load(cls, tx: Transaction, production: bool) -> Self:
@@ -46,7 +49,12 @@ class PlanBook:
             production=production,
         )
         sold = [_sold(row) for row in rows if row["rank"] >= 0]
-        return cls(sold, {row["stripe_price_id"]: _sold(row) for row in rows if row["rank"] < 0})
+        add_ons = {row["stripe_price_id"]: _sold(row) for row in rows if row["rank"] < 0}
+        metered = await tx.values("SELECT unnest(stripe_price_ids) FROM quotum.meters")
+        return cls(sold, add_ons, frozenset(metered))
+
+    def is_metered(self, item: StripeItem) -> bool:
+        return bool(item.is_metered) or item.price_id in self.metered_prices
 
     def by_stripe_price(self, price_id: str) -> Sold | None:
         return next((each for each in self.entries if each.stripe_price_id == price_id), None)

@@ -25,6 +25,11 @@ class StripeItem(_Report):
     price_id: str
     quantity: int
     period: Period | None
+    is_metered: bool | None = None
+    """None if the message does not say, as in all that 0.1.0 stored."""
+    meter_id: str = ""
+    period_length: str = ""
+    """Such as "3 month"."""
 
 
 class StripeSnapshot(_Report):
@@ -38,6 +43,8 @@ class StripeSnapshot(_Report):
     cancel_at_period_end: bool
     ended_at: datetime | None
     is_collection_paused: bool
+    started_at: datetime | None = None
+    latest_invoice: str = ""
 
 
 class FailedInvoice(_Report):

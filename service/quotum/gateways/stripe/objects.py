@@ -45,10 +45,31 @@ class _Periodic(BaseModel):
         return (start, end) if start and end and start < end else None
 
 
+def _of_price(name: str) -> AliasChoices:
+    return AliasChoices(AliasPath("price", "recurring", name), AliasPath("plan", name))
+
+
 class _Item(_Periodic):
     price: Reference = None
     plan: Reference = None
     quantity: Annotated[int, Field(ge=0, lt=2**31)] | None = None
+    usage_type: Label = Field("", validation_alias=_of_price("usage_type"))
+    meter: Reference = Field(None, validation_alias=_of_price("meter"))
+    interval: Label = Field("", validation_alias=_of_price("interval"))
+    interval_count: Annotated[int, Field(ge=1, le=1100)] | None = Field(
+        None, validation_alias=_of_price("interval_count")
+    )
+
+    @property
+    def is_metered(self) -> bool | None:
+        if self.meter or self.usage_type:
+            return bool(self.meter) or self.usage_type == "metered"
+        return None
+
+    @property
+    def period_length(self) -> str:
+        is_known = self.interval in ("day", "week", "month", "year")
+        return f"{self.interval_count or 1} {self.interval}" if is_known else ""
 
 
 class _Items(BaseModel):
@@ -67,6 +88,7 @@ class Subscription(Owned, _Periodic):
     cancel_at_period_end: bool | None = None
     ended_at: MaybeInstant = None
     pause_collection: Any = None
+    latest_invoice: Reference = None
 
     def snapshot(self) -> StripeSnapshot:
         items = [
@@ -74,6 +96,9 @@ class Subscription(Owned, _Periodic):
                 price_id=item.price or item.plan or "",
                 quantity=1 if item.quantity is None else item.quantity,
                 period=item.period or self.period,
+                is_metered=item.is_metered,
+                meter_id=item.meter or "",
+                period_length=item.period_length,
             )
             for item in self.items.data
         ]
@@ -87,6 +112,8 @@ class Subscription(Owned, _Periodic):
             cancel_at_period_end=bool(self.cancel_at_period_end),
             ended_at=self.ended_at,
             is_collection_paused=bool(self.pause_collection),
+            started_at=self.start_date,
+            latest_invoice=self.latest_invoice or "",
         )
 
 

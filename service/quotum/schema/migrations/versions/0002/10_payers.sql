@@ -1,0 +1,1 @@
+ALTER TABLE quotum.meters ADD stripe_price_ids text[] NOT NULL DEFAULT '{}';
