@@ -4,6 +4,7 @@ import copy
 from dataclasses import dataclass
 from datetime import datetime
 
+from tests.model.answers import INT64_MAX, UNLIMITED
 from tests.model.windows import NEVER
 
 _VERSIONED = ("limits", "limits_per_seat", "features")
@@ -32,6 +33,23 @@ class Catalog:
 
     def rank(self, plan):
         return list(self.data["plans"]).index(plan)
+
+    def given(self, held):
+        """Of subscriptions on one plan, the one for which this is greater gives more."""
+        plan = self.contents(held.plan, held.version)
+        own, per_seat = plan["limits"], plan["limits_per_seat"]
+        parts = [(key, own.get(key, 0), 1, per_seat.get(key, 0)) for key in own | per_seat]
+        for name, count in held.add_ons.items():
+            parts += [(*limit, count, 0) for limit in self.data["add_ons"][name]["limits"].items()]
+        return (
+            len({key for key, each, _, _ in parts if each == UNLIMITED}),
+            sum(
+                min(each * count + more * held.seats, INT64_MAX)
+                for _, each, count, more in parts
+                if each != UNLIMITED
+            ),
+            held.seats + sum(held.add_ons.values()),
+        )
 
     def on_offer(self):
         plans = self.data["plans"]

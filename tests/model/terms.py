@@ -48,7 +48,11 @@ class Terms:
     def granting(self):
         return max(
             (held for held in self.subscriptions if held.grants(self._model.now)),
-            key=lambda held: (self._catalog.rank(held.plan), held.version, -held.number),
+            key=lambda held: (
+                self._catalog.rank(held.plan),
+                self._catalog.given(held),
+                held.number,
+            ),
             default=None,
         )
 

@@ -97,6 +97,8 @@ class Policy(_Entry):
     """Days after the first failed payment on which to remind, ascending. None comes after grace."""
     cancel_at_gateway: Flag = False
     """Whether the subscription is also canceled at the gateway when grace ends."""
+    serve_while_collection_paused: Flag = False
+    """Whether a subscription keeps its plan past the paid period while Stripe collects nothing."""
     send_emails: Flag = True
     """Whether Quotum sends notices by e-mail."""
 

@@ -1,8 +1,9 @@
 -- The one definition of what a tenant may do: decisions, reads and the barrier all ask here.
 -- These functions are plain SQL so that the planner inlines them into the queries that use them.
 
--- The highest granting subscription wins. Among equals the oldest does, so that adding another
--- opens no new billing period. No row means no such tenant.
+-- The highest granting subscription wins. On one plan, paid comes before trialing, then the one that
+-- gives more, then the newer. Add-ons bought apart are counted among the winner's, or on the default
+-- plan in a row that holds nothing else. No row means no such tenant.
 CREATE OR REPLACE FUNCTION quotum.rights(tenant text, moment timestamptz)
 RETURNS TABLE (
     plan text,
@@ -19,14 +20,19 @@ LANGUAGE sql STABLE AS $$
     SELECT
         coalesce(winner.plan, catalog.default_plan),
         coalesce(winner.plan_version, catalog.default_plan_version),
-        winner.subscription,
+        CASE WHEN apart.add_ons IS NULL
+            THEN winner.subscription ELSE quotum.with_add_ons(winner.subscription, apart.add_ons)
+        END,
         tenants.time_zone,
         catalog.warn_at_percent,
-        CASE WHEN tenants.tailored_until > moment
-            THEN least(winner.changes_at, quotum.next_expiry(tenant, moment)) ELSE winner.changes_at
-        END,
+        least(
+            winner.changes_at,
+            apart.changes_at,
+            CASE WHEN tenants.tailored_until > moment THEN quotum.next_expiry(tenant, moment) END
+        ),
         tenants.revision + catalog.revision,
-        tenants.tailored_until > moment OR (winner.subscription).add_ons <> '{}',
+        tenants.tailored_until > moment OR (winner.subscription).add_ons <> '{}'
+            OR apart.add_ons IS NOT NULL,
         tenants.holds_lapse_at
     FROM quotum.tenants
     LEFT JOIN quotum.catalog ON true
@@ -46,9 +52,23 @@ LANGUAGE sql STABLE AS $$
             ) AS due
         JOIN quotum.plans ON plans.id = due.plan
         WHERE held.tenant_id = tenant AND due.grants_until > moment
-        ORDER BY plans.rank DESC, due.plan_version DESC, held.sequence
+        ORDER BY plans.rank DESC, held.status = 'trialing',
+            -- Most tenants have one subscription, and are spared the sum.
+            CASE WHEN count(*) OVER () > 1 THEN
+                quotum.amount_given(held, due.plan, due.plan_version)
+            END DESC,
+            least(held.billing_anchor, held.activated_at, held.created_at) DESC, held.sequence DESC
         LIMIT 1
     ) AS winner ON true
+    CROSS JOIN LATERAL (
+        SELECT array_agg(held.add_ons) AS add_ons, nullif(min(grants_until), 'infinity') AS changes_at
+        FROM quotum.subscriptions AS held,
+            LATERAL (
+                SELECT quotum.grants_until(held, tenants.time_zone, catalog.grace_days)
+            ) AS due (grants_until)
+        WHERE held.tenant_id = tenant AND held.plan = '' AND held.add_ons <> '{}'
+            AND grants_until > moment
+    ) AS apart
     WHERE tenants.id = tenant
 $$;
 
@@ -79,7 +99,7 @@ BEGIN
             AND NOT EXISTS (
                 SELECT FROM quotum.subscriptions AS later
                 WHERE later.tenant_id = tenant AND later.sequence > lost.sequence
-                    AND later.activated_at IS NOT NULL
+                    AND later.activated_at IS NOT NULL AND later.plan <> ''
             )
     );
 END

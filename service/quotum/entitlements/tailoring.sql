@@ -33,6 +33,43 @@ LANGUAGE sql STABLE AS $$
     WHERE limits ? counted
 $$;
 
+-- The subscription, which may be NULL, as if it also held each of these sets of add-ons.
+CREATE OR REPLACE FUNCTION quotum.with_add_ons(subscription quotum.subscriptions, more jsonb[])
+RETURNS quotum.subscriptions
+LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    subscription.add_ons := (
+        SELECT jsonb_object_agg(key, quantity) FROM (
+            SELECT key, sum(value::bigint) AS quantity
+            FROM unnest(more || subscription.add_ons) AS bought, jsonb_each_text(bought)
+            GROUP BY key
+        ) AS summed
+    );
+    RETURN subscription;
+END
+$$;
+
+-- Sorts subscriptions on one plan: by how many limits are unlimited, then by the sum of the others,
+-- then by the seats and add-ons held, which may give only features.
+CREATE OR REPLACE FUNCTION quotum.amount_given(
+    held quotum.subscriptions, held_plan text, held_version integer
+) RETURNS numeric[]
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (
+        SELECT ARRAY[
+            count(DISTINCT dimensions.id) FILTER (WHERE given.amount IS NULL),
+            coalesce(sum(given.amount), 0),
+            held.quantity + (SELECT coalesce(sum(value::bigint), 0) FROM jsonb_each_text(held.add_ons))
+        ]
+        FROM quotum.dimensions, LATERAL (
+            SELECT allowance FROM quotum.allowance(held_plan, held_version, held.quantity, dimensions.id)
+            UNION ALL SELECT added FROM quotum.add_on_limits(held, dimensions.id)
+        ) AS given (amount)
+    );
+END
+$$;
+
 -- Add-ons add to the plan's limit, an override replaces the two, and grants come on top.
 CREATE OR REPLACE FUNCTION quotum.tailored(
     standing quotum.standing, subscription quotum.subscriptions, moment timestamptz

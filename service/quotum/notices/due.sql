@@ -79,6 +79,7 @@ BEGIN
     RETURN (
         SELECT other.id FROM quotum.subscriptions AS other
         WHERE other.tenant_id = held.tenant_id AND other.activated_at IS NOT NULL AND CASE
+            WHEN other.plan = '' THEN false
             WHEN quotum.plan_at(other, term_end) = (SELECT default_plan FROM quotum.catalog)
                 AND quotum.plan_at(other, term_end) <> held.plan THEN false
             WHEN other.valid_until IS NOT NULL THEN other.valid_until > held.valid_until

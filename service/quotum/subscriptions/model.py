@@ -47,7 +47,8 @@ class Subscription:
     tenant_id: str
     id: str
     plan: str
-    plan_version: int
+    """Empty if it holds only add-ons or metered prices."""
+    plan_version: int | None
     status: Status
     quantity: int = 1
     add_ons: Mapping[str, int] = field(default_factory=dict)

@@ -54,7 +54,9 @@ async def begin_change(tx: Transaction, tenant_id: str, subscription_id: str) ->
 
 
 async def newest_subscription(tx: Transaction, tenant_id: str) -> Subscription | None:
-    found = await _stored(tx, "tenant_id = :id ORDER BY sequence DESC LIMIT 1", id=tenant_id)
+    """Of those that have a plan."""
+    newest = "tenant_id = :id AND plan <> '' ORDER BY sequence DESC LIMIT 1"
+    found = await _stored(tx, newest, id=tenant_id)
     return Change.caught_up(found[0], tx.now).after if found else None
 
 
@@ -123,7 +125,8 @@ async def insert(tx: Transaction, *made: Subscription, reason: str = "") -> None
             SELECT {_COLUMNS} FROM json_populate_recordset(NULL::quotum.subscriptions, :rows)
             RETURNING *
         )
-        INSERT INTO quotum.trials SELECT tenant_id, id FROM made WHERE trial_ends_at IS NOT NULL
+        INSERT INTO quotum.trials SELECT tenant_id, id FROM made
+        WHERE trial_ends_at IS NOT NULL AND plan <> ''
         """,
         rows=to_json([_columns(held) for held in made]).decode(),
     )
@@ -162,7 +165,7 @@ async def save(tx: Transaction, *changes: Change) -> None:
 async def _note_trial(tx: Transaction, held: Subscription) -> None:
     await tx.execute(
         "INSERT INTO quotum.trials VALUES (:tenant_id, :id) ON CONFLICT DO NOTHING"
-        if held.trial_ends_at
+        if held.trial_ends_at and held.plan
         else "DELETE FROM quotum.trials WHERE (tenant_id, subscription_id) = (:tenant_id, :id)",
         tenant_id=held.tenant_id,
         id=held.id,

@@ -73,7 +73,7 @@ async def _move(tx: Transaction, plan: str) -> int:
         held, logged = change.after, len(change.events)
         if held.ended_at is not None:
             continue
-        if (version := versions.get(held.plan, 0)) > held.plan_version:
+        if (version := versions.get(held.plan, 0)) > (held.plan_version or 0):
             data = {"from_plan": held.plan, "plan": held.plan, "plan_version": version}
             change.take(Cause.CHANGE_PLAN, _REASON, data, plan_version=version)
         if (version := versions.get(held.next_plan, 0)) > (held.next_plan_version or 0):
