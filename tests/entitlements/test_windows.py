@@ -138,6 +138,36 @@ async def test_cancelling_opens_no_window(api):
     assert window(after) == span("2027-02-15T12:00", "2027-03-01")
 
 
+@pytest.mark.parametrize("day", ["2027-01-25", "2027-06-10"])
+async def test_a_yearly_window_outlives_its_subscription_by_a_month(api, owner, day):
+    stopped = at(day)
+    end = stopped.replace(month=stopped.month + 1)
+    stops = [api.CancelSubscription, api.PauseSubscription, api.DeleteSubscription]
+    tenants = [await api.new_tenant() for _ in range(len(stops) + 1)]
+    held = [await api.subscribe(tenant, "pro", interval="year") for tenant in tenants]
+    for tenant in tenants:
+        await api.consume(tenant, billing_period=10)
+    await api.set_clock(stopped)
+    for stop, tenant, each in zip(stops, tenants, held, strict=False):
+        await stop(tenant_id=tenant, subscription_id=each.id)
+    # The last one's grace runs out, and no sweep records that.
+    await owner.execute(
+        "UPDATE quotum.subscriptions SET status = 'past_due', past_due_since = $1 WHERE id = $2",
+        stopped - timedelta(days=7),
+        held[-1].id,
+    )
+
+    await api.set_clock(end - timedelta(seconds=1))
+    for tenant in tenants:
+        last = await api.quota(tenant, "billing_period")
+        assert (window(last), last.used) == ((at("2027-01-15T12:00"), end), 10)
+    next_month = end.replace(month=end.month + 1, day=1)
+    for moment in (end, next_month):
+        for tenant in tenants:
+            free = await consumed_at(api, tenant, moment, billing_period=1)
+            assert (window(free)[0], free.used) == (moment, 1)
+
+
 async def test_a_second_subscription_to_the_same_plan_opens_no_window(api):
     tenant = await api.new_tenant("pro")
     await api.consume(tenant, tokens=5000)

@@ -26,11 +26,13 @@ class Meters:
         if kind in ("day", "month", "year"):
             return timeline.by_calendar(Calendar(kind, self._terms.zone), moment)
         held = self._terms.granting()
-        if held and held.anchor <= moment:
+        is_in_period = held and held.anchor <= moment
+        if is_in_period:
             months = held.months if kind == "billing_period" else 1
             if window := timeline.by_period(*period(held.anchor, months, moment), moment):
                 return window
-        window = timeline.by_calendar(Calendar("month", self._terms.zone), moment)
+        outlived = None if is_in_period else self._terms.subscriptions
+        window = timeline.by_calendar(Calendar("month", self._terms.zone), moment, outlived)
         if held and moment < held.anchor and not window.is_stored:
             return replace(window, end=min(window.end, held.anchor))
         return window

@@ -69,3 +69,21 @@ async def test_late_usage_sees_that_its_own_batch_has_cut_the_window_short(compa
             Step("t", "batch", ([Request("consume", "b", one), late],)),
         ],
     )
+
+
+async def test_the_default_plans_windows_follow_a_canceled_yearly_subscription(compare):
+    catalog = first_catalog(Random(0))
+    for plan in catalog["plans"].values():
+        plan |= {"limits": {"billing_period": 10}, "limits_per_seat": {}}
+    steps = [
+        Step(None, "apply_catalog", (catalog,)),
+        Step(None, "add_tenant", ("t", "UTC")),
+        Step("t", "subscribe", ("basic", "year")),
+    ]
+    for day in (0, 10, 40, 42, 80):
+        steps.append(Step(None, "set_clock", (START + timedelta(days=day),)))
+        if day == 10:
+            steps.append(Step("t", "cancel", (0, False)))
+        steps.append(Step("t", "decide", (Request("consume", f"k{day}", [("billing_period", 3)]),)))
+
+    await compare(Model(catalog, START), steps)

@@ -64,8 +64,13 @@ class Timeline:
     def __init__(self):
         self.windows = []
 
-    def by_calendar(self, dates, moment):
+    def by_calendar(self, dates, moment, subscriptions=None):
+        """Given the subscriptions, a billing period's window outlives them by a month at most."""
         before, after = self._around(moment)
+        if subscriptions is not None and before.is_stored and before.number is None:
+            ends = [held.ends for held in subscriptions if held.anchor <= before.start]
+            if (last := max([before.start, *ends])) != NEVER:
+                before = replace(before, end=min(before.end, months_later(last, 1)))
         if moment < before.end:
             return before
         # A date that has had its window in another zone gets no second one.
@@ -82,7 +87,8 @@ class Timeline:
         """None for late usage in a period during which another rule opened the windows."""
         before, after = self._around(moment)
         if before.start >= start:
-            return replace(before, end=min(end, after.start))
+            number = before.number if before.end == end else None
+            return replace(before, end=min(end, after.start), number=number)
         return Window(start, end) if end <= after.start else None
 
     def starting(self, start):

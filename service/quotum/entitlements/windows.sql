@@ -53,6 +53,47 @@ BEGIN
 END
 $$;
 
+-- When the last of the subscriptions that had begun by `since` stopped granting, or will stop.
+-- Only billing events remember a pause by hand, or a subscription that was deleted.
+CREATE OR REPLACE FUNCTION quotum.subscribed_until(tenant text, time_zone text, since timestamptz)
+RETURNS timestamptz
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    granting text[] := '{active,trialing,past_due}';
+    grace_days integer := (SELECT catalog.grace_days FROM quotum.catalog);
+BEGIN
+    RETURN (
+        SELECT greatest(since, max(CASE
+            WHEN held.status = ANY (granting) THEN quotum.grants_until(held, time_zone, grace_days)
+            -- A sweep may have logged the stop long after it was due.
+            ELSE least(
+                logged.stopped_at, held.ended_at, held.cancel_at, held.pause_at,
+                held.past_due_since + grace_days * interval '24 hours'
+            )
+        END))
+        FROM (
+            SELECT subscription_id AS id, max(occurred_at) AS stopped_at
+            FROM quotum.billing_events
+            WHERE tenant_id = tenant AND from_status = ANY (granting)
+                AND (to_status <> ALL (granting) OR type = 'subscription.deleted')
+            GROUP BY subscription_id
+        ) AS logged
+        FULL JOIN (SELECT id FROM quotum.subscriptions WHERE tenant_id = tenant) AS kept USING (id)
+        LEFT JOIN quotum.subscriptions AS held
+            ON held.tenant_id = tenant AND held.id = kept.id
+        WHERE held.id IS NULL OR (
+            least(held.created_at, quotum.first_period_start(held)) <= since
+            AND coalesce(held.activated_at, held.trial_ends_at) IS NOT NULL
+        )
+    );
+END
+$$;
+
+CREATE OR REPLACE FUNCTION quotum.month_after(instant timestamptz) RETURNS timestamptz
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT (instant AT TIME ZONE 'UTC' + interval '1 month') AT TIME ZONE 'UTC'
+$$;
+
 -- The counter for an instant: `latest`, the last one stored that starts at or before it, or else
 -- a new one with nothing used.
 CREATE OR REPLACE FUNCTION quotum.counter_at(
@@ -101,6 +142,18 @@ BEGIN
     later := quotum.next_counter(tenant, counted, instant);
     IF upper(period) <= coalesce(later.window_start, 'infinity') THEN
         RETURN quotum.new_counter(tenant, counted, lower(period), upper(period), NULL);
+    END IF;
+
+    -- A window outlives its subscription by a month at most, so that a yearly one does not keep a
+    -- former payer from the default plan's allowances.
+    IF is_billed AND period IS NULL AND latest.calendar_date IS NULL
+        AND isfinite(latest.window_start)
+        AND latest.window_end > quotum.month_after(latest.window_start)
+    THEN
+        latest.window_end := least(
+            latest.window_end,
+            quotum.month_after(quotum.subscribed_until(tenant, time_zone, latest.window_start))
+        );
     END IF;
 
     IF latest.window_end > instant THEN
