@@ -12,6 +12,7 @@ from quotum.db.revision import require_schema
 from quotum.db.transactions import Database
 from quotum.db.watchdog import Watchdog
 from quotum.gateways.apis import open_apis, stripe_among
+from quotum.gateways.disputes import DisputeJobs
 from quotum.gateways.jobs import GatewayJobs
 from quotum.mail.sending import Mailer
 from quotum.mail.templates import Templates
@@ -85,6 +86,7 @@ def _handlers(bench: Workbench, poster: Poster, templates: Templates) -> dict[st
     webhooks = Deliverer(database, Sealer(settings), poster, objection_to_webhook)
     mailer = Mailer(revealed(settings.smtp_url), settings.mail_from)
     gateways = GatewayJobs(database, bench.apis, settings.is_production)
+    disputes = DisputeJobs(database, stripe_among(bench.apis))
     settlement = SettlementJobs(database, stripe_among(bench.apis))
 
     async def send_mail(job: Job) -> Result:
@@ -97,6 +99,7 @@ def _handlers(bench: Workbench, poster: Poster, templates: Templates) -> dict[st
         Kind.REFRESH: Handler(gateways.refresh, at_once=4),
         Kind.REPLAY: Handler(gateways.replay, at_once=1),
         Kind.GATEWAY_CANCELLATION: Handler(gateways.cancel, at_once=2),
+        Kind.DISPUTE: Handler(disputes.announce, at_once=1),
         Kind.METER_ERRORS: Handler(settlement.take_in_errors, at_once=1),
         Kind.VOID: Handler(settlement.void, at_once=1),
     }

@@ -70,6 +70,8 @@ class FakeStripe(FakeGateway):
         super().__init__()
         self.customers = {}
         self.prices = {}
+        self.charges = {}
+        self.disputes = {}
         self.meters = FakeMeters()
         self.sells(
             price("price_pro_monthly", 4900),
@@ -94,6 +96,8 @@ class FakeStripe(FakeGateway):
             Route("/v1/subscriptions/{id}", self.endpoint(self._get_subscription)),
             Route("/v1/subscriptions/{id}", self.endpoint(self._cancel), methods=["DELETE"]),
             Route("/v1/prices/{id}", self.endpoint(self._get_price)),
+            Route("/v1/charges/{id}", self.endpoint(self._get_charge)),
+            Route("/v1/disputes/{id}", self.endpoint(self._get_dispute)),
             *(
                 Route(path, self.endpoint(answer), methods=[method])
                 for method, path, answer in (
@@ -121,6 +125,12 @@ class FakeStripe(FakeGateway):
 
     def _get_subscription(self, request):
         return self._found(self.subscriptions.get(request.path_params["id"]))
+
+    def _get_charge(self, request):
+        return self._found(self.charges.get(request.path_params["id"]))
+
+    def _get_dispute(self, request):
+        return self._found(self.disputes.get(request.path_params["id"]))
 
     def _get_price(self, request):
         return self._found(self.prices.get(request.path_params["id"]))

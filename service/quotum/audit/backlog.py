@@ -35,7 +35,8 @@ _FAILED = """
     problem="Gateway events are parked",
     location="`GatewayService/ListParkedEvents`, or the console's parked events",
     impact="Someone may have paid and not got the plan, or stopped paying and kept it.",
-    advice="Create the tenant, or add the price to the catalog. A worker then applies the events.",
+    advice="Create the tenant, or add the price to the catalog. A worker then applies the events."
+    " Dismiss those that are not Quotum's business with `GatewayService/DismissParkedEvent`.",
 )
 async def parked_events(site: Site) -> Flaws:
     for row in await site.rows(_PARKED):

@@ -54,6 +54,15 @@ async def add(tx: Transaction, event: GatewayEvent) -> bool:
     return bool(added.rowcount)
 
 
+async def find(tx: Transaction, gateway: Gateway, event_id: str) -> StoredEvent | None:
+    row = await tx.row(
+        "SELECT * FROM quotum.gateway_events WHERE (gateway, id) = (:gateway, :id)",
+        gateway=gateway,
+        id=event_id,
+    )
+    return _stored(row) if row else None
+
+
 async def is_parked(tx: Transaction, event: GatewayEvent) -> bool:
     outcome = await tx.value(
         "SELECT outcome FROM quotum.gateway_events WHERE (gateway, id) = (:gateway, :id)",
@@ -84,7 +93,8 @@ async def count_parked(tx: Transaction) -> dict[str, int]:
 
 
 async def worth_replaying(tx: Transaction, has_new_plans: bool) -> list[tuple[Gateway, str]]:
-    """The subscriptions with events that are parked for something that may exist by now."""
+    """The subscriptions with events that are parked for something that may exist by now, and the
+    live ones that a new catalog may read differently."""
     rows = await tx.rows(
         """
         SELECT DISTINCT gateway, subject FROM quotum.gateway_events
@@ -107,6 +117,12 @@ async def worth_replaying(tx: Transaction, has_new_plans: bool) -> list[tuple[Ga
                 )
             )
         END
+        UNION SELECT gateway, gateway_subscription_id FROM quotum.subscriptions AS held
+        WHERE :has_new_plans AND gateway = 'stripe' AND ended_at IS NULL AND EXISTS (
+            SELECT FROM quotum.gateway_events
+            WHERE (gateway, subject) = (held.gateway, gateway_subscription_id) AND subject <> ''
+                AND (held.plan = '' OR report @> '{"is_collection_paused": true}')
+        )
         """,
         has_new_plans=has_new_plans,
     )

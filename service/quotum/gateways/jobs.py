@@ -51,7 +51,7 @@ class GatewayJobs:
         result = DONE
         for gateway, subject in subjects:
             with surviving("replay parked events", gateway=gateway, subject=subject) as trouble:
-                await self._weigh_parked(caller, gateway, subject, then_fetch=True)
+                await self._weigh_parked(caller, gateway, subject, is_replay=True)
             if trouble:
                 result = Result(Status.PENDING, trouble[0])
         return result
@@ -88,13 +88,13 @@ class GatewayJobs:
             return not subject.startswith("cs_") and not await is_buried(tx, gateway, subject)
 
     async def _weigh_parked(
-        self, caller: Caller, gateway: Gateway, subject: str, *, then_fetch: bool = False
+        self, caller: Caller, gateway: Gateway, subject: str, *, is_replay: bool = False
     ) -> None:
         async with self.database.writing(caller) as tx:
             await inbox.take_turn(tx, gateway, subject)
-            if await inbox.obstacles(tx, gateway, subject):
+            if is_replay or await inbox.obstacles(tx, gateway, subject):
                 weighed = await weigh(tx, gateway, subject, "replayed", production=self.production)
-                if then_fetch and weighed.changed:
+                if is_replay and weighed.changed:
                     await inbox.ask_for_refresh(tx, gateway, subject)
 
     async def _fetch(self, caller: Caller, gateway: Gateway, subject: str) -> Result:

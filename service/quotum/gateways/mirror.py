@@ -11,6 +11,7 @@ from quotum.subscriptions import store
 from quotum.subscriptions.changes import Change
 from quotum.subscriptions.model import COLUMNS, Gateway, Status, Subscription
 from quotum.subscriptions.transitions import Cause
+from quotum.subscriptions.trials import end_trials_replaced_by
 
 
 async def mirror(
@@ -34,7 +35,7 @@ async def mirror(
         tenant_id=tenant_id,
         id=new_id("sub"),
         plan="",
-        plan_version=0,
+        plan_version=None,
         status=Status.INCOMPLETE,
         billing_interval=picture.interval,
         billing_anchor=picture.anchor,
@@ -46,6 +47,7 @@ async def mirror(
     if change and held and not held.status.is_final:
         _follow(change, await as_reported(tx, held, picture, book), reason)
         await store.save(tx, change)
+        await end_trials_replaced_by(tx, change.after, is_purchase=not held.activated_at)
         return _differences(held, change.after)
 
     if change and held:
@@ -62,6 +64,7 @@ async def mirror(
     if held and wanted.status.is_final:
         return []
     await store.insert(tx, wanted, reason=reason)
+    await end_trials_replaced_by(tx, wanted, is_purchase=not is_import)
     return ["id"]
 
 
@@ -89,8 +92,7 @@ def _painted(held: Subscription, picture: Picture, book: PlanBook) -> Subscripti
     version = held.plan_version
     if picture.plan != held.plan:
         sold = book.by_name(picture.plan)
-        assert sold
-        version = sold.version
+        version = sold.version if sold else None
     start, end = picture.period or (None, None)
     quantity, add_ons = picture.quantities or (held.quantity, held.add_ons)
     return replace(

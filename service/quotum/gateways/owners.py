@@ -44,6 +44,25 @@ async def find_tenant(
     return found
 
 
+async def tenants_of_customer(
+    tx: Transaction, gateway: Gateway, customer: str, named_tenant: str
+) -> list[str]:
+    """The tenant named, if it exists. Otherwise all for whom the customer is known to have paid."""
+    named = await tx.values("SELECT id FROM quotum.tenants WHERE id = :id", id=named_tenant)
+    if named or not customer:
+        return named
+    return await tx.values(
+        f"""
+        SELECT id FROM quotum.tenants
+        WHERE {gateway}_customer_id = :customer AND {gateway}_customer_id <> ''
+        UNION SELECT tenant_id FROM quotum.gateway_events
+        WHERE (gateway, customer_id) = (:gateway, :customer) AND tenant_id <> ''
+        """,
+        gateway=gateway,
+        customer=customer,
+    )
+
+
 async def link_customer(tx: Transaction, gateway: Gateway, tenant_id: str, customer: str) -> None:
     """Gives the tenant the customer's id, if it has none and no other tenant has that one."""
     field = f"{gateway}_customer_id"

@@ -35,6 +35,7 @@ class Oddity(StrEnum):
     UNKNOWN_STATUS = auto()
     NO_PERIOD = auto()
     ITEMS_CUT_SHORT = auto()
+    DISPUTE = auto()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -31,6 +31,7 @@ class PlanBook:
     """By Stripe price. Each names its add-on as the `plan`."""
     metered_prices: Collection[str] = ()
     """The Stripe prices that the catalog's meters name."""
+    serve_while_collection_paused: bool = False
 
     @classmethod
     async def load(cls, tx: Transaction, production: bool) -> Self:
@@ -51,7 +52,13 @@ class PlanBook:
         sold = [_sold(row) for row in rows if row["rank"] >= 0]
         add_ons = {row["stripe_price_id"]: _sold(row) for row in rows if row["rank"] < 0}
         metered = await tx.values("SELECT unnest(stripe_price_ids) FROM quotum.meters")
-        return cls(sold, add_ons, frozenset(metered))
+        serves = await tx.value("SELECT serve_while_collection_paused FROM quotum.catalog")
+        return cls(sold, add_ons, frozenset(metered), bool(serves))
+
+    def has_price(self, price_id: str) -> bool:
+        """Whether the catalog names this Stripe price, for a plan, an add-on or a meter."""
+        is_extra = price_id in self.add_ons or price_id in self.metered_prices
+        return is_extra or self.by_stripe_price(price_id) is not None
 
     def is_metered(self, item: StripeItem) -> bool:
         return bool(item.is_metered) or item.price_id in self.metered_prices

@@ -1,6 +1,6 @@
 """Verifies, stores, deduplicates and applies an inbound event, in one transaction."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import structlog
 from prometheus_client import Counter
@@ -9,10 +9,10 @@ from quotum import fields
 from quotum.caller import Caller
 from quotum.db.transactions import Database
 from quotum.errors import Invalid, QuotumError
-from quotum.gateways import inbox, payloads
+from quotum.gateways import disputes, inbox, payloads
 from quotum.gateways.asaas import events as asaas
 from quotum.gateways.pictures import Obstacle, Oddity, Outcome
-from quotum.gateways.reports import GatewayEvent
+from quotum.gateways.reports import Dispute, GatewayEvent
 from quotum.gateways.stripe import events as stripe
 from quotum.gateways.stripe.meters import ERROR_EVENTS
 from quotum.gateways.weighing import weigh
@@ -91,25 +91,36 @@ async def _apply(
 ) -> Receipt:
     async with database.writing(caller) as tx:
         await inbox.take_turn(tx, event.gateway, event.subject or event.id)
-        is_new = await inbox.add(tx, event)
+        dispute = event.report if isinstance(event.report, Dispute) else None
+        is_new = await inbox.add(tx, replace(event, report=None) if dispute else event)
+        if is_new and dispute:
+            await disputes.ask_for_payer(tx, dispute)
         if is_new and event.gateway is Gateway.STRIPE and event.type in ERROR_EVENTS:
             await inbox.ask_for_meter_errors(tx, event)
             return Receipt(Outcome.APPLIED)
-        if event.report is None:
-            return Receipt(Outcome.IGNORED if is_new else Outcome.DUPLICATE)
+        if event.report is None or dispute:
+            return _receipt(event, Outcome.IGNORED, []) if is_new else Receipt(Outcome.DUPLICATE)
         # Sending a parked event again tries it again.
         if not is_new and not await inbox.is_parked(tx, event):
             return Receipt(Outcome.DUPLICATE)
         reason = f"{event.type} {event.id}"
         weighed = await weigh(tx, event.gateway, event.subject, reason, production=production)
         await inbox.ask_for_refresh(tx, event.gateway, event.subject)
+        await disputes.announce_chargeback(tx, event, weighed.tenant_id)
 
     verdict = weighed.verdicts.get(event.id, Outcome.DUPLICATE)
-    obstacle = verdict if isinstance(verdict, Obstacle) else None
-    if obstacle and not is_new:
-        return Receipt(Outcome.DUPLICATE, obstacle)
-    oddities = [] if verdict is Outcome.STALE else weighed.oddities
+    if isinstance(verdict, Obstacle) and not is_new:
+        return Receipt(Outcome.DUPLICATE, verdict)
+    return _receipt(event, verdict, [] if verdict is Outcome.STALE else weighed.oddities)
+
+
+def _receipt(
+    event: GatewayEvent, verdict: Outcome | Obstacle, oddities: list[tuple[Oddity, str]]
+) -> Receipt:
+    oddities = oddities + disputes.warnings_of_dispute(event)
     for kind, _ in oddities:
         _WARNINGS.labels(event.gateway, kind).inc()
-    outcome = verdict if isinstance(verdict, Outcome) else Outcome.PARKED
-    return Receipt(outcome, obstacle, [words for _, words in oddities])
+    warnings = [words for _, words in oddities]
+    if isinstance(verdict, Obstacle):
+        return Receipt(Outcome.PARKED, verdict, warnings)
+    return Receipt(verdict, None, warnings)

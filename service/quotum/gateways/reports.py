@@ -30,6 +30,7 @@ class StripeItem(_Report):
     meter_id: str = ""
     period_length: str = ""
     """Such as "3 month"."""
+    has_quantity: bool = True
 
 
 class StripeSnapshot(_Report):
@@ -45,10 +46,22 @@ class StripeSnapshot(_Report):
     is_collection_paused: bool
     started_at: datetime | None = None
     latest_invoice: str = ""
+    sends_invoices: bool = False
+    """Whether the customer is given time to pay, instead of being charged."""
 
 
 class FailedInvoice(_Report):
     kind: Literal["failed_invoice"] = "failed_invoice"
+    due_at: datetime | None = None
+
+
+class Dispute(_Report):
+    """It concerns no subscription, so it is passed on to the worker and never weighed."""
+
+    kind: Literal["dispute"] = "dispute"
+    id: str
+    status: str = ""
+    charge_id: str = ""
 
 
 class Checkout(_Report):
@@ -109,7 +122,16 @@ class Imported(_Report):
     """The start of the period in which usage was being counted by then."""
 
 
-Report = StripeSnapshot | FailedInvoice | Checkout | Pointer | AsaasSnapshot | Charge | Imported
+Report = (
+    StripeSnapshot
+    | FailedInvoice
+    | Dispute
+    | Checkout
+    | Pointer
+    | AsaasSnapshot
+    | Charge
+    | Imported
+)
 REPORTS: TypeAdapter[Report] = TypeAdapter(Annotated[Report, Field(discriminator="kind")])
 
 

@@ -46,7 +46,11 @@ async def weigh(
         return Weighed(dict.fromkeys(parked, Outcome.IGNORED))
     if tenant_id is not None:
         tx = await tx.with_gates([tenant_id])
+    book = await PlanBook.load(tx, production)
     if tenant_id is None or not tx.gated:
+        if gateway is Gateway.STRIPE and stripe.needs_no_tenant(subject, history, book):
+            await inbox.record_verdicts(tx, gateway, "", dict.fromkeys(parked, Outcome.IGNORED))
+            return Weighed(dict.fromkeys(parked, Outcome.IGNORED))
         return Weighed(dict.fromkeys(parked, Obstacle.UNKNOWN_TENANT))
     await link_customer(tx, gateway, tenant_id, max(each.customer_id for each in history))
 
@@ -56,7 +60,6 @@ async def weigh(
         if await inbox.add(tx, baseline):
             history.append(baseline)
             parked.append(baseline.id)
-    book = await PlanBook.load(tx, production)
     reading = await read_history(tx, gateway, tenant_id, history, parked, held, book)
 
     changed = []

@@ -110,7 +110,7 @@ class AccountImport:
 def _require_understood(answer: GatewayEvent, book: PlanBook) -> None:
     snapshot = answer.report
     assert isinstance(snapshot, StripeSnapshot)
-    if not any(book.by_stripe_price(item.price_id) for item in snapshot.items):
+    if not any(book.has_price(item.price_id) for item in snapshot.items):
         prices = ", ".join(repr(item.price_id) for item in snapshot.items)
         raise Invalid("UNKNOWN_PRICE", f"The catalog has no stripe_price_id among {prices}.")
     if snapshot.status not in STATUSES:

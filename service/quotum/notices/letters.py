@@ -17,6 +17,14 @@ _LETTERS = {
     "dunning.notice_sent": (Letter.DUNNING, "grace_ends_at"),
     "membership.expired": (Letter.MEMBERSHIP_EXPIRED, "valid_until"),
 }
+# A subscription without a plan goes by the names of its add-ons.
+_NAME = """
+    SELECT coalesce((SELECT name FROM quotum.plans WHERE id = :plan), (
+        SELECT string_agg(name, ', ' ORDER BY position)
+        FROM quotum.subscriptions AS held JOIN quotum.add_ons ON held.add_ons ? add_ons.id
+        WHERE (tenant_id, held.id) = (:tenant_id, :id)
+    ))
+"""
 
 
 async def send_letter(database: Database, templates: Templates, mailer: Mailer, job: Job) -> Result:
@@ -25,7 +33,11 @@ async def send_letter(database: Database, templates: Templates, mailer: Mailer, 
         if objection := await objection_to_mail(tx, job):
             return Result(Status.DROPPED, objection)
         tenant = await get_tenant(tx, job.tenant_id)
-        plan = await tx.value("SELECT name FROM quotum.plans WHERE id = :id", id=data["plan"])
+        plan = await tx.value(
+            _NAME, plan=data["plan"], tenant_id=tenant.id, id=job.payload["subscription_id"]
+        )
+    if not plan:
+        return Result(Status.DROPPED, "The subscription has no plan or add-on to lose.")
     if not tenant.email:
         return Result(Status.DROPPED, "The tenant has no e-mail address.")
     letter, field = _LETTERS[job.payload["type"]]

@@ -17,6 +17,7 @@ class Kind(StrEnum):
     REFRESH = auto()
     REPLAY = auto()
     GATEWAY_CANCELLATION = auto()
+    DISPUTE = auto()
     METER_ERRORS = auto()
     VOID = auto()
 

@@ -3,6 +3,8 @@
 from quotum.backend import Backend
 from quotum.caller import Caller
 from quotum.gateways import inbox
+from quotum.gateways.dismissing import dismiss
+from quotum.gateways.receiving import gateway_named
 from quotum.rpc import wire
 from quotum.rpc.services import Service
 from quotum.tenants.scopes import Scope
@@ -20,6 +22,15 @@ async def list_parked_events(
     return pb.ListParkedEventsResponse(
         events=map(_parked_event, page.items), next_page_token=page.next_token
     )
+
+
+@service.method(Scope.ADMIN)
+async def dismiss_parked_event(
+    backend: Backend, caller: Caller, request: pb.DismissParkedEventRequest
+) -> pb.DismissParkedEventResponse:
+    async with backend.database.writing(caller) as tx:
+        await dismiss(tx, gateway_named(request.gateway), request.id, request.reason)
+    return pb.DismissParkedEventResponse()
 
 
 def _parked_event(stored: inbox.StoredEvent) -> pb.ParkedEvent:

@@ -26,7 +26,7 @@ from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fquotum/v1/gateway_service.proto\x12\tquotum.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa8\x02\n\x0bParkedEvent\x12\x0f\n\x07gateway\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04type\x18\x03 \x01(\t\x12\x12\n\nparked_for\x18\x04 \x01(\t\x12\x1f\n\x17gateway_subscription_id\x18\x05 \x01(\t\x12\x1b\n\x13gateway_customer_id\x18\x06 \x01(\t\x12\x11\n\ttenant_id\x18\x07 \x01(\t\x12/\n\x0boccurred_at\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0breceived_at\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x06report\x18\n \x01(\x0b\x32\x17.google.protobuf.Struct\"@\n\x17ListParkedEventsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"[\n\x18ListParkedEventsResponse\x12&\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x16.quotum.v1.ParkedEvent\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t2m\n\x0eGatewayService\x12[\n\x10ListParkedEvents\x12\".quotum.v1.ListParkedEventsRequest\x1a#.quotum.v1.ListParkedEventsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fquotum/v1/gateway_service.proto\x12\tquotum.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa8\x02\n\x0bParkedEvent\x12\x0f\n\x07gateway\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0c\n\x04type\x18\x03 \x01(\t\x12\x12\n\nparked_for\x18\x04 \x01(\t\x12\x1f\n\x17gateway_subscription_id\x18\x05 \x01(\t\x12\x1b\n\x13gateway_customer_id\x18\x06 \x01(\t\x12\x11\n\ttenant_id\x18\x07 \x01(\t\x12/\n\x0boccurred_at\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0breceived_at\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\'\n\x06report\x18\n \x01(\x0b\x32\x17.google.protobuf.Struct\"@\n\x17ListParkedEventsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"[\n\x18ListParkedEventsResponse\x12&\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x16.quotum.v1.ParkedEvent\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"H\n\x19\x44ismissParkedEventRequest\x12\x0f\n\x07gateway\x18\x01 \x01(\t\x12\n\n\x02id\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\"\x1c\n\x1a\x44ismissParkedEventResponse2\xd0\x01\n\x0eGatewayService\x12[\n\x10ListParkedEvents\x12\".quotum.v1.ListParkedEventsRequest\x1a#.quotum.v1.ListParkedEventsResponse\x12\x61\n\x12\x44ismissParkedEvent\x12$.quotum.v1.DismissParkedEventRequest\x1a%.quotum.v1.DismissParkedEventResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,6 +39,10 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LISTPARKEDEVENTSREQUEST']._serialized_end=472
   _globals['_LISTPARKEDEVENTSRESPONSE']._serialized_start=474
   _globals['_LISTPARKEDEVENTSRESPONSE']._serialized_end=565
-  _globals['_GATEWAYSERVICE']._serialized_start=567
-  _globals['_GATEWAYSERVICE']._serialized_end=676
+  _globals['_DISMISSPARKEDEVENTREQUEST']._serialized_start=567
+  _globals['_DISMISSPARKEDEVENTREQUEST']._serialized_end=639
+  _globals['_DISMISSPARKEDEVENTRESPONSE']._serialized_start=641
+  _globals['_DISMISSPARKEDEVENTRESPONSE']._serialized_end=669
+  _globals['_GATEWAYSERVICE']._serialized_start=672
+  _globals['_GATEWAYSERVICE']._serialized_end=880
 # @@protoc_insertion_point(module_scope)

@@ -49,3 +49,17 @@ class ListParkedEventsResponse(_message.Message):
     events: _containers.RepeatedCompositeFieldContainer[ParkedEvent]
     next_page_token: str
     def __init__(self, events: _Optional[_Iterable[_Union[ParkedEvent, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class DismissParkedEventRequest(_message.Message):
+    __slots__ = ("gateway", "id", "reason")
+    GATEWAY_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    gateway: str
+    id: str
+    reason: str
+    def __init__(self, gateway: _Optional[str] = ..., id: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class DismissParkedEventResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...

@@ -40,6 +40,11 @@ class GatewayServiceStub:
                 request_serializer=quotum_dot_v1_dot_gateway__service__pb2.ListParkedEventsRequest.SerializeToString,
                 response_deserializer=quotum_dot_v1_dot_gateway__service__pb2.ListParkedEventsResponse.FromString,
                 _registered_method=True)
+        self.DismissParkedEvent = channel.unary_unary(
+                '/quotum.v1.GatewayService/DismissParkedEvent',
+                request_serializer=quotum_dot_v1_dot_gateway__service__pb2.DismissParkedEventRequest.SerializeToString,
+                response_deserializer=quotum_dot_v1_dot_gateway__service__pb2.DismissParkedEventResponse.FromString,
+                _registered_method=True)
 
 
 class GatewayServiceServicer:
@@ -53,6 +58,13 @@ class GatewayServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def DismissParkedEvent(self, request, context):
+        """Stops waiting for a parked event, and appends `gateway_event.dismissed`. Scope: admin.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_GatewayServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -60,6 +72,11 @@ def add_GatewayServiceServicer_to_server(servicer, server):
                     servicer.ListParkedEvents,
                     request_deserializer=quotum_dot_v1_dot_gateway__service__pb2.ListParkedEventsRequest.FromString,
                     response_serializer=quotum_dot_v1_dot_gateway__service__pb2.ListParkedEventsResponse.SerializeToString,
+            ),
+            'DismissParkedEvent': grpc.unary_unary_rpc_method_handler(
+                    servicer.DismissParkedEvent,
+                    request_deserializer=quotum_dot_v1_dot_gateway__service__pb2.DismissParkedEventRequest.FromString,
+                    response_serializer=quotum_dot_v1_dot_gateway__service__pb2.DismissParkedEventResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -90,6 +107,33 @@ class GatewayService:
             '/quotum.v1.GatewayService/ListParkedEvents',
             quotum_dot_v1_dot_gateway__service__pb2.ListParkedEventsRequest.SerializeToString,
             quotum_dot_v1_dot_gateway__service__pb2.ListParkedEventsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DismissParkedEvent(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quotum.v1.GatewayService/DismissParkedEvent',
+            quotum_dot_v1_dot_gateway__service__pb2.DismissParkedEventRequest.SerializeToString,
+            quotum_dot_v1_dot_gateway__service__pb2.DismissParkedEventResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -35,6 +35,8 @@ class GatewayServiceStub:
     def __new__(cls, channel: _aio.Channel) -> GatewayServiceAsyncStub: ...
     ListParkedEvents: _grpc.UnaryUnaryMultiCallable[_gateway_service_pb2.ListParkedEventsRequest, _gateway_service_pb2.ListParkedEventsResponse]
     """Lists the events that cannot be applied yet, oldest first. Scope: support."""
+    DismissParkedEvent: _grpc.UnaryUnaryMultiCallable[_gateway_service_pb2.DismissParkedEventRequest, _gateway_service_pb2.DismissParkedEventResponse]
+    """Stops waiting for a parked event, and appends `gateway_event.dismissed`. Scope: admin."""
 
 @_typing.type_check_only
 class GatewayServiceAsyncStub(GatewayServiceStub):
@@ -43,6 +45,8 @@ class GatewayServiceAsyncStub(GatewayServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     ListParkedEvents: _aio.UnaryUnaryMultiCallable[_gateway_service_pb2.ListParkedEventsRequest, _gateway_service_pb2.ListParkedEventsResponse]  # type: ignore[assignment]
     """Lists the events that cannot be applied yet, oldest first. Scope: support."""
+    DismissParkedEvent: _aio.UnaryUnaryMultiCallable[_gateway_service_pb2.DismissParkedEventRequest, _gateway_service_pb2.DismissParkedEventResponse]  # type: ignore[assignment]
+    """Stops waiting for a parked event, and appends `gateway_event.dismissed`. Scope: admin."""
 
 class GatewayServiceServicer(metaclass=_abc_1.ABCMeta):
     """Shows what payment gateways have sent. Events come in by EntitlementService.ApplyGatewayEvent."""
@@ -54,5 +58,13 @@ class GatewayServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_gateway_service_pb2.ListParkedEventsResponse, _abc.Awaitable[_gateway_service_pb2.ListParkedEventsResponse]]:
         """Lists the events that cannot be applied yet, oldest first. Scope: support."""
+
+    @_abc_1.abstractmethod
+    def DismissParkedEvent(
+        self,
+        request: _gateway_service_pb2.DismissParkedEventRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gateway_service_pb2.DismissParkedEventResponse, _abc.Awaitable[_gateway_service_pb2.DismissParkedEventResponse]]:
+        """Stops waiting for a parked event, and appends `gateway_event.dismissed`. Scope: admin."""
 
 def add_GatewayServiceServicer_to_server(servicer: GatewayServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

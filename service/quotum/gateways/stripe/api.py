@@ -65,7 +65,7 @@ class StripeApi:
     def is_worth_mirroring(self, answer: GatewayEvent, book: PlanBook) -> bool:
         assert isinstance(answer.report, StripeSnapshot)
         status = STATUSES.get(answer.report.status)
-        is_ours = any(book.by_stripe_price(item.price_id) for item in answer.report.items)
+        is_ours = any(book.has_price(item.price_id) for item in answer.report.items)
         return is_ours and not (status and status.is_final)
 
     def needs_charges(self, answer: GatewayEvent, held: Subscription | None, now: datetime) -> bool:

@@ -13,7 +13,7 @@ from quotum.db import clock
 from quotum.errors import Refused, Unauthenticated
 from quotum.gateways import payloads
 from quotum.gateways.payloads import Id
-from quotum.gateways.reports import Checkout, FailedInvoice, GatewayEvent, Pointer
+from quotum.gateways.reports import Checkout, Dispute, FailedInvoice, GatewayEvent, Pointer
 from quotum.gateways.stripe import objects
 from quotum.subscriptions.model import Gateway
 
@@ -107,6 +107,8 @@ def read(payload: bytes, production: bool) -> GatewayEvent:
         return _with_report(event, envelope.body)
     if event.type.startswith("v1.customer.subscription.") and envelope.related_id:
         return replace(event, subject=envelope.related_id, report=Pointer())
+    if event.type.startswith("v1.charge.dispute.") and envelope.related_id:
+        return replace(event, report=Dispute(id=envelope.related_id))
     return event
 
 
@@ -135,8 +137,11 @@ def _with_report(event: GatewayEvent, body: Any) -> GatewayEvent:
             event,
             subject=invoice.subscription or "",
             customer_id=invoice.customer or "",
-            report=FailedInvoice() if invoice.subscription else None,
+            report=FailedInvoice(due_at=invoice.due_date) if invoice.subscription else None,
         )
+    if event.type.startswith("charge.dispute."):
+        dispute = payloads.checked(objects.Dispute, body, "data", "object")
+        return replace(event, report=dispute.report())
     if event.type in _CHECKOUTS:
         session = payloads.checked(objects.CheckoutSession, body, "data", "object")
         if (session.client_reference_id or session.named_tenant) and (

@@ -1,6 +1,5 @@
 """What all that Stripe has said of one subscription adds up to, in whatever order it came."""
 
-from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 from itertools import takewhile
@@ -10,7 +9,7 @@ from dateutil.relativedelta import relativedelta
 
 from quotum.catalog.model import Interval
 from quotum.gateways.pictures import Obstacle, Oddity, Outcome, Picture, Reading
-from quotum.gateways.plans import PlanBook, Sold
+from quotum.gateways.plans import PlanBook
 from quotum.gateways.reports import (
     IMPORT_SLACK,
     Checkout,
@@ -22,6 +21,7 @@ from quotum.gateways.reports import (
     Source,
     StripeSnapshot,
 )
+from quotum.gateways.stripe.items import Purchase, read_items
 from quotum.subscriptions.model import Status, Subscription
 
 # Of snapshots of one second, the one further down counts as later: a payment outranks its failure.
@@ -44,9 +44,8 @@ class _Seen(NamedTuple):
     event: GatewayEvent
     snapshot: StripeSnapshot
     status: Status | None
-    sold: Sold | None
+    sold: Purchase | None
     period: Period | None
-    quantities: tuple[int, Counter[str]]
 
 
 def read_history(
@@ -64,7 +63,10 @@ def read_history(
     ends = [place for place, each in enumerate(everything) if each.status and each.status.is_final]
     told = everything[: ends[0] + 1] if ends else everything
     after_the_end = everything[len(told) :]
-    picture = _picture(told, after_the_end, history, held)
+    picture = _picture(told, after_the_end, history, held, book)
+    if ends and not (picture or held):
+        # It has ended at prices that are not ours, so nothing is left to wait for.
+        return Reading(None, {each.id: Outcome.IGNORED for each in history})
     verdicts = {each.id: _verdict(each, told, picture or held) for each in history}
     if held and held.status.is_final and not ends:
         # It ended by other word than these events, such as an import's.
@@ -78,21 +80,17 @@ def read_history(
     return Reading(picture, verdicts, _oddities(told[-1], book) if told else [], revivals)
 
 
+def needs_no_tenant(subject: str, history: Sequence[GatewayEvent], book: PlanBook) -> bool:
+    """Whether it is a one-off Checkout, or ended without anything of the catalog's being bought."""
+    snapshots = [each.report for each in history if isinstance(each.report, StripeSnapshot)]
+    statuses = {STATUSES.get(each.status) for each in snapshots}
+    is_ours = any(book.has_price(item.price_id) for each in snapshots for item in each.items)
+    is_over = Status.EXPIRED in statuses or (Status.CANCELED in statuses and not is_ours)
+    return is_over or subject.startswith("cs_")
+
+
 def _seen(event: GatewayEvent, snapshot: StripeSnapshot, book: PlanBook) -> _Seen:
-    """Of several items, the one with the highest plan gives the plan and the period."""
-    known = [
-        (sold, item) for item in snapshot.items if (sold := book.by_stripe_price(item.price_id))
-    ]
-    best = max(known, key=lambda pair: (pair[0].rank, pair[1].price_id), default=None)
-    items = [best[1], *snapshot.items] if best else snapshot.items
-    period = next((item.period for item in items if item.period), None)
-    seats = sum(item.quantity for sold, item in known if best and sold.plan == best[0].plan)
-    add_ons: Counter[str] = Counter()
-    for item in snapshot.items:
-        if item.quantity and (add_on := book.add_ons.get(item.price_id)):
-            add_ons[add_on.plan] += item.quantity
-    status = STATUSES.get(snapshot.status)
-    return _Seen(event, snapshot, status, best[0] if best else None, period, (seats, add_ons))
+    return _Seen(event, snapshot, STATUSES.get(snapshot.status), *read_items(snapshot.items, book))
 
 
 def _order(seen: _Seen) -> tuple[object, ...]:
@@ -115,16 +113,16 @@ def _picture(
     after_the_end: Sequence[_Seen],
     history: Sequence[GatewayEvent],
     held: Subscription | None,
+    book: PlanBook,
 ) -> Picture | None:
     understood = [each for each in told if each.status]
-    priced = next((each for each in (*reversed(understood), *after_the_end) if each.sold), None)
-    sold = priced.sold if priced else None
+    sold = next((each.sold for each in (*reversed(understood), *after_the_end) if each.sold), None)
     if not understood or not (known := sold or held):
         return None
     event, snapshot, status, *_ = latest = understood[-1]
     assert status
     period = next((each.period for each in reversed(understood) if each.period), None)
-    usual = known.interval if isinstance(known, Sold) else known.billing_interval
+    usual = known.interval if isinstance(known, Purchase) else known.billing_interval
     interval = usual or Interval.MONTH
     anchor = snapshot.anchor or (period[0] if period else understood[0].event.as_of)
 
@@ -145,19 +143,20 @@ def _picture(
         trial_end = trial_end or (period_end if latest.period else event.as_of)
     # Periods roll on while collection is paused. Only the one in which it began was paid for.
     paused = list(takewhile(lambda each: each.snapshot.is_collection_paused, reversed(understood)))
+    is_withheld = paused and not book.serve_while_collection_paused
     paid = (each for each in understood if each.status in (Status.ACTIVE, Status.PAST_DUE))
     return Picture(
         status=status,
         gateway_status=told[-1].snapshot.status,
         plan=known.plan,
-        quantities=(priced.quantities[0], dict(priced.quantities[1])) if priced else None,
+        quantities=(sold.seats, sold.add_ons) if sold else None,
         interval=interval,
         anchor=anchor,
         period=period and (_counted_from(period, understood, history, held), period[1]),
         trial_ends_at=trial_end,
         past_due_since=_first_failure(understood, history) if is_in_arrears else None,
         cancel_at=snapshot.cancel_at or (period_end if snapshot.cancel_at_period_end else None),
-        pause_at=_period_end(paused[-1], anchor, interval) if paused else None,
+        pause_at=_period_end(paused[-1], anchor, interval) if is_withheld else None,
         activated_at=next((each.event.as_of for each in paid), None),
         ended_at=(snapshot.ended_at or event.as_of) if status.is_final else None,
     )
@@ -194,12 +193,22 @@ def _first_failure(understood: Sequence[_Seen], history: Sequence[GatewayEvent])
     earlier = understood[: len(understood) - len(since_paid)]
     failures = [each.event.as_of for each in since_paid if each.status in _IN_ARREARS]
     for event in history:
-        failed_at = event.as_of if isinstance(event.report, FailedInvoice) else None
-        if isinstance(event.report, Imported):
-            failed_at = event.report.past_due_since
+        failed_at = _owed_since(event, understood[-1].snapshot)
         if failed_at and (not earlier or failed_at > earlier[-1].event.as_of):
             failures.append(failed_at)
     return min(failures)
+
+
+def _owed_since(event: GatewayEvent, latest: StripeSnapshot) -> datetime | None:
+    """A card that is declined before the invoice is due leaves no debt yet."""
+    match event.report:
+        case FailedInvoice(due_at=datetime() as due_at):
+            return max(event.as_of, due_at)
+        case FailedInvoice() if not latest.sends_invoices:
+            return event.as_of
+        case Imported():
+            return event.report.past_due_since
+    return None
 
 
 def _period_end(seen: _Seen, anchor: datetime, interval: Interval) -> datetime:
@@ -245,7 +254,7 @@ def _oddities(latest: _Seen, book: PlanBook) -> list[tuple[Oddity, str]]:
     found = [
         (Oddity.UNKNOWN_PRICE, f"The price {item.price_id!r} is not in the catalog.")
         for item in snapshot.items
-        if not (book.by_stripe_price(item.price_id) or item.price_id in book.add_ons)
+        if not book.has_price(item.price_id)
     ]
     if latest.status is None:
         found.append((Oddity.UNKNOWN_STATUS, f"The status {snapshot.status!r} is unknown."))

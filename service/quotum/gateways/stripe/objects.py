@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, Field
 
 from quotum.db import clock
+from quotum.gateways import reports
 from quotum.gateways.payloads import Id, Label
 from quotum.gateways.reports import Period, StripeItem, StripeSnapshot
 
@@ -89,6 +90,7 @@ class Subscription(Owned, _Periodic):
     ended_at: MaybeInstant = None
     pause_collection: Any = None
     latest_invoice: Reference = None
+    collection_method: Label = ""
 
     def snapshot(self) -> StripeSnapshot:
         items = [
@@ -99,6 +101,7 @@ class Subscription(Owned, _Periodic):
                 is_metered=item.is_metered,
                 meter_id=item.meter or "",
                 period_length=item.period_length,
+                has_quantity=item.quantity is not None,
             )
             for item in self.items.data
         ]
@@ -114,10 +117,12 @@ class Subscription(Owned, _Periodic):
             is_collection_paused=bool(self.pause_collection),
             started_at=self.start_date,
             latest_invoice=self.latest_invoice or "",
+            sends_invoices=self.collection_method == "send_invoice",
         )
 
 
 class Invoice(BaseModel):
+    due_date: MaybeInstant = None
     customer: Reference = None
     subscription: Reference = Field(
         None,
@@ -125,6 +130,15 @@ class Invoice(BaseModel):
             AliasPath("parent", "subscription_details", "subscription"), "subscription"
         ),
     )
+
+
+class Dispute(BaseModel):
+    id: Id
+    status: Label = ""
+    charge: Reference = None
+
+    def report(self) -> reports.Dispute:
+        return reports.Dispute(id=self.id, status=self.status, charge_id=self.charge or "")
 
 
 class CheckoutSession(Owned):
