@@ -118,6 +118,16 @@ async def test_a_subscription_that_drops_its_plan_keeps_only_its_add_ons(api, ac
     assert (await api.plan(acme), await api_calls(api, acme)) == ("free", 150)
 
 
+async def test_an_unknown_metered_price_keeps_the_plan_only_if_it_took_its_place(api, acme):
+    other = await new_customer(api)
+    await send(api, update(acme, "active", PRO, metered()), update(other))
+
+    moves = [update(each, "active", metered(), at=day(1)) for each in (acme, other)]
+
+    assert await send(api, *moves) == ["applied", "parked"]
+    assert (await api.plan(acme), await api.plan(other)) == ("free", "pro")
+
+
 async def test_a_metered_price_alone_is_mirrored_and_settles_no_debt(api, acme):
     await send(api, update(acme, "unpaid"))
 

@@ -1,6 +1,6 @@
 """What all that Stripe has said of one subscription adds up to, in whatever order it came."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import takewhile
 from typing import NamedTuple
@@ -59,6 +59,7 @@ def read_history(
         ),
         key=_order,
     )
+    everything = list(_keeping_the_plan(everything, book, held))
     # Nothing follows a final status.
     ends = [place for place, each in enumerate(everything) if each.status and each.status.is_final]
     told = everything[: ends[0] + 1] if ends else everything
@@ -91,6 +92,23 @@ def needs_no_tenant(subject: str, history: Sequence[GatewayEvent], book: PlanBoo
 
 def _seen(event: GatewayEvent, snapshot: StripeSnapshot, book: PlanBook) -> _Seen:
     return _Seen(event, snapshot, STATUSES.get(snapshot.status), *read_items(snapshot.items, book))
+
+
+def _keeping_the_plan(
+    in_order: Sequence[_Seen], book: PlanBook, held: Subscription | None
+) -> Iterator[_Seen]:
+    """An unknown metered price that takes the place of a plan's may be that plan's new price."""
+    beside_the_plan: set[str] | None = set() if held and held.plan else None
+    for seen in in_order:
+        unknown = {i.price_id for i in seen.snapshot.items if not book.has_price(i.price_id)}
+        if seen.sold and seen.sold.plan:
+            beside_the_plan = unknown
+        elif beside_the_plan is not None and unknown - beside_the_plan:
+            yield seen._replace(sold=None)
+            continue
+        elif seen.sold:
+            beside_the_plan = None
+        yield seen
 
 
 def _order(seen: _Seen) -> tuple[object, ...]:
