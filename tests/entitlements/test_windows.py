@@ -168,13 +168,16 @@ async def test_a_yearly_window_outlives_its_subscription_by_a_month(api, owner, 
             assert (window(free)[0], free.used) == (moment, 1)
 
 
-async def test_a_second_subscription_to_the_same_plan_opens_no_window(api):
+async def test_a_second_subscription_to_the_same_plan_opens_a_window_only_if_it_is_paid(api):
     tenant = await api.new_tenant("pro")
     await api.consume(tenant, tokens=5000)
     await api.set_clock("2027-01-20")
-    await api.subscribe(tenant, "pro")
 
+    await api.subscribe(tenant, "pro", trial=True)
     assert not (await api.consume(tenant, tokens=1)).allowed
+
+    await api.subscribe(tenant, "pro")
+    assert await api.remaining(tenant, "tokens") == 5000
 
 
 async def test_a_change_of_zone_gives_no_allowance_before_the_open_window_ends(api):

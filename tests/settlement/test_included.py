@@ -86,3 +86,19 @@ async def test_a_downgrade_at_a_renewal_leaves_each_period_its_own_included_amou
     await settle()
 
     assert stripe.meters.values == [1, 7]
+
+
+async def test_a_metered_price_bought_apart_leaves_the_plans_included_amount(
+    deployment, api, stripe, settle
+):
+    catalog = metered()
+    catalog["plans"]["pro"]["included"] = {"tokens": 100}
+    await deployment.apply(catalog)
+    await payer(api, "a")
+    stripe.holds(bought := stripe_events.subscription("cus_a", "active", stripe_events.metered()))
+    await stripe_events.send(api, stripe_events.event("created", bought))
+    await api.consume("a", tokens=130)
+
+    await settle()
+
+    assert stripe.meters.values == [30]

@@ -82,7 +82,9 @@ BEGIN
         CONTINUE WHEN instant < starts OR instant >= ends;
         span := span * coalesce(quotum.billing_period(held, instant), '(,)');
         IF num_nonnulls(held.activated_at, held.trial_ends_at) > 0 OR held.status = 'active' THEN
-            highest := held;
+            IF held.plan <> '' THEN -- One that holds only add-ons or metered prices sets no terms.
+                highest := held;
+            END IF;
             highest_ends := least(ends, upper(quotum.billing_period(held, instant)), CASE
                 WHEN instant < quotum.first_period_start(held) THEN quotum.first_period_start(held)
             END);
