@@ -6,6 +6,7 @@ from starlette.applications import Starlette
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
+from tests.support.asaas_events import payment
 from tests.support.fake_stripe import FakeGateway
 from tests.support.http_server import serving_app
 
@@ -23,6 +24,26 @@ class FakeAsaas(FakeGateway):
 
     def bills(self, *payments):
         self.payments |= {each["id"]: each for each in payments}
+
+    def charges(self, subject, due):
+        """Makes a charge from the subscription as it stands."""
+        held = self.subscriptions[subject]
+        copied = {name: held[name] for name in ("value", "externalReference")}
+        made = payment(held["customer"], due, subscription=subject, status="PENDING", **copied)
+        self.bills(made)
+        return made
+
+    def updates(self, subject, update_pending_payments=False, **fields):
+        """Charges that are already made keep their value, unless Asaas is asked otherwise."""
+        self.holds(held := self.subscriptions[subject] | fields)
+        for each in list(self.payments.values()) if update_pending_payments else ():
+            if (each["subscription"], each["status"]) == (subject, "PENDING"):
+                self.bills(each | {"value": held["value"]})
+        return held
+
+    def receives(self, charge):
+        self.bills(paid := self.payments[charge["id"]] | {"status": "RECEIVED"})
+        return paid
 
     def routes(self):
         return [

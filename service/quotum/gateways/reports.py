@@ -103,6 +103,7 @@ class Charge(_Report):
     due_on: date
     external_reference: str
     amount_minor: int | None
+    created_on: date | None = None
     overdue_since: datetime | None = None
     """For a fetched charge, whose report is later than the failure."""
 

@@ -12,7 +12,7 @@ import httpx
 from quotum.errors import Invalid
 from quotum.gateways import payloads
 from quotum.gateways.asaas.events import ZONE, with_payment, with_subscription
-from quotum.gateways.asaas.history import CURRENCY, INTERVALS
+from quotum.gateways.asaas.terms import CURRENCY, INTERVALS
 from quotum.gateways.plans import PlanBook
 from quotum.gateways.reports import AsaasSnapshot, Charge, ChargeState, GatewayEvent, blank_answer
 from quotum.gateways.requests import (

@@ -1,7 +1,7 @@
 """Where each charge of an Asaas subscription stands, and the periods that the paid ones buy."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
 
 from dateutil.relativedelta import relativedelta
@@ -17,6 +17,10 @@ class Account:
     charge: Charge
     """Its latest report, which `event` brought."""
     event: GatewayEvent
+    made_by: datetime
+    """The latest instant at which it can have been made."""
+    amounts: list[int] = field(default_factory=list)
+    """As reported, oldest first."""
     paid_at: datetime | None = None
     owed_since: datetime | None = None
     was_paid: bool = False
@@ -27,7 +31,7 @@ def accounts(history: Sequence[GatewayEvent]) -> list[Account]:
     reports = [(each, each.report) for each in history if isinstance(each.report, Charge)]
     found: dict[str, Account] = {}
     for event, charge in sorted(reports, key=lambda pair: _order(*pair)):
-        _enter(found.setdefault(charge.id, Account(charge, event)), event, charge)
+        _enter(found.setdefault(charge.id, Account(charge, event, event.as_of)), event, charge)
     return sorted(found.values(), key=lambda each: (each.charge.due_on, each.charge.id))
 
 
@@ -52,6 +56,11 @@ def _enter(account: Account, event: GatewayEvent, charge: Charge) -> None:
             account.owed_since = min(account.owed_since or since, since)
         case ChargeState.PENDING if charge.due_on > account.charge.due_on:
             account.owed_since = None
+    if charge.created_on:
+        day_end = datetime.combine(charge.created_on, time.max, ZONE)
+        account.made_by = min(account.made_by, day_end)
+    if charge.amount_minor is not None:
+        account.amounts.append(charge.amount_minor)
     account.charge, account.event = charge, event
 
 

@@ -55,6 +55,7 @@ def _instant(text: object) -> datetime:
 
 Instant = Annotated[datetime, BeforeValidator(_instant)]
 Day = Annotated[date, BeforeValidator(lambda text: _instant(text).date())]
+Reais = Annotated[Decimal, Field(ge=0, lt=10**15)]
 
 
 class _Object(BaseModel):
@@ -65,16 +66,19 @@ class _Object(BaseModel):
     status: Label = ""
     deleted: bool | None = None
     external_reference: Label = ""
-    value: Annotated[Decimal, Field(ge=0, lt=10**15)] | None = None
+    date_created: Day | None = None
+    value: Reais | None = None
+    # A payment's value before interest and fines were added to it.
+    original_value: Reais | None = None
 
     @property
     def amount_minor(self) -> int | None:
-        return None if self.value is None else round(self.value * 100)
+        value = self.original_value or self.value
+        return None if value is None else round(value * 100)
 
 
 class _Subscription(_Object):
     cycle: Label = ""
-    date_created: Day | None = None
     next_due_date: Day | None = None
 
 
@@ -145,5 +149,6 @@ def with_payment(event: GatewayEvent, body: Any) -> GatewayEvent:
         due_on=payment.due_date,
         external_reference=payment.external_reference,
         amount_minor=payment.amount_minor,
+        created_on=payment.date_created,
     )
     return replace(event, report=charge)

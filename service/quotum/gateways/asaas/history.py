@@ -3,7 +3,7 @@
 Its subscription's status says nothing about payment, so rights follow the charges.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import takewhile
@@ -20,12 +20,20 @@ from quotum.gateways.asaas.charges import (
     midnight,
 )
 from quotum.gateways.asaas.events import ZONE
+from quotum.gateways.asaas.terms import (
+    CYCLES,
+    INTERVALS,
+    Terms,
+    Told,
+    length_of,
+    plan_named,
+    terms_of,
+)
 from quotum.gateways.pictures import Obstacle, Oddity, Outcome, Picture, Reading
 from quotum.gateways.plans import PlanBook, Sold
 from quotum.gateways.reports import (
     IMPORT_SLACK,
     AsaasSnapshot,
-    Charge,
     GatewayEvent,
     Imported,
     Period,
@@ -33,31 +41,19 @@ from quotum.gateways.reports import (
 )
 from quotum.subscriptions.model import Status, Subscription
 
-CURRENCY = "BRL"
-
-_CYCLES = {
-    "WEEKLY": relativedelta(weeks=1),
-    "BIWEEKLY": relativedelta(weeks=2),
-    "MONTHLY": relativedelta(months=1),
-    "BIMONTHLY": relativedelta(months=2),
-    "QUARTERLY": relativedelta(months=3),
-    "SEMIANNUALLY": relativedelta(months=6),
-    "YEARLY": relativedelta(years=1),
-}
-INTERVALS = {"MONTHLY": Interval.MONTH, "YEARLY": Interval.YEAR}
 _STOPPED = ("INACTIVE", "EXPIRED")
 _KNOWN_STATUSES = ("ACTIVE", *_STOPPED)
 _ONCE_PAID = (Status.ACTIVE, Status.PAST_DUE, Status.UNPAID, Status.PAUSED)
 # An import dates the failure, which comes a little after the unpaid charge fell due.
 _FAILURE_LAG = timedelta(days=5)
 
-Told = Sequence[tuple[GatewayEvent, AsaasSnapshot]]
-
 
 @dataclass(frozen=True, slots=True)
 class _Facts:
     told: Told
     charges: Sequence[Account]
+    bought: Mapping[str, Terms]
+    """By the id of each paid charge."""
     imported: Imported | None
     imported_at: datetime
     began_at: datetime
@@ -80,22 +76,24 @@ def read_history(
         ((each.report, each.as_of) for each in history if isinstance(each.report, Imported)),
         (None, began_at),
     )
-    facts = _Facts(told, accounts(history), imported, imported_at, began_at)
+    charges = accounts(history)
+    bought = {each.charge.id: terms_of(each, told, book) for each in charges if each.paid_at}
+    facts = _Facts(told, charges, bought, imported, imported_at, began_at)
     named = _plans_named(facts, book)
     if not (known := _plan_in_force(named, held, unweighed)):
         return Reading(None, {each.id: Obstacle.UNKNOWN_PLAN for each in history})
 
-    cycle = next((each.cycle for _, each in reversed(told) if each.cycle in _CYCLES), "")
+    cycle = next((each.cycle for _, each in reversed(told) if each.cycle in CYCLES), "")
     usual = known.interval if isinstance(known, Sold) else known.billing_interval
     interval = INTERVALS.get(cycle, Interval.MONTH if cycle else usual or Interval.MONTH)
     unpaid = Picture(
         status=Status.INCOMPLETE,
         gateway_status=_status_as_told(told),
-        plan=known.plan,
+        plan=(_plan_last_paid(facts, book) or known).plan,
         interval=interval,
         anchor=_anchor(facts),
     )
-    step = _CYCLES["YEARLY" if interval is Interval.YEAR else "MONTHLY"]
+    step = length_of(interval)
     sold = book.by_name(known.plan)
     trial_days = sold.trial_days if sold and may_try else 0
     periods = _paid_periods(facts, step, unpaid.anchor)
@@ -144,16 +142,9 @@ def _plans_named(facts: _Facts, book: PlanBook) -> list[tuple[str, Sold | None]]
     """By event id, weakest first: a charge stands in only while no snapshot names a plan."""
     charges = [] if facts.imported else facts.charges
     return [
-        *((each.event.id, _plan_named(each.charge, "", book)) for each in charges),
-        *((event.id, _plan_named(each, each.cycle, book)) for event, each in facts.told),
+        *((each.event.id, plan_named(each.charge, "", book)) for each in charges),
+        *((event.id, plan_named(each, each.cycle, book)) for event, each in facts.told),
     ]
-
-
-def _plan_named(report: AsaasSnapshot | Charge, cycle: str, book: PlanBook) -> Sold | None:
-    named, priced = book.by_name(report.external_reference), None
-    if report.amount_minor is not None and (not cycle or cycle in INTERVALS):
-        priced = book.by_amount(report.amount_minor, CURRENCY, INTERVALS.get(cycle))
-    return priced if priced and (not named or named.plan == priced.plan) else named
 
 
 def _plan_in_force(
@@ -170,6 +161,26 @@ def _plan_in_force(
             is_followed = held and not held.status.is_final
             return held if is_followed and not is_news else sold
     return held
+
+
+def _plan_last_paid(facts: _Facts, book: PlanBook) -> Sold | None:
+    """For a charge that was paid after the subscription had left the plan that it was made for.
+
+    It stands until a later charge is paid, or the subscription changes plan again.
+    """
+    last = next((each for each in reversed(facts.charges) if each.paid_at), None)
+    if not (last and last.paid_at):
+        return None
+    named = [
+        (event.as_of, sold.plan)
+        for event, each in facts.told
+        if (sold := plan_named(each, each.cycle, book))
+    ]
+    when_paid = [plan for as_of, plan in named if as_of <= last.paid_at][-1:]
+    since = {plan for as_of, plan in named if as_of > last.paid_at}
+    sold = facts.bought[last.charge.id].sold
+    has_moved = sold and when_paid and [sold.plan] != when_paid
+    return sold if has_moved and since <= set(when_paid) else None
 
 
 def _status_as_told(told: Told) -> str:
@@ -217,7 +228,7 @@ def _paid_periods(facts: _Facts, usual: relativedelta, anchor: datetime) -> list
     for each in facts.charges:
         if not each.paid_at:
             continue
-        length = _cycle_at(facts.told, each.paid_at) or usual
+        length = facts.bought[each.charge.id].length or usual
         start, end = cycle_from(each.charge.due_on, length, anchor)
         is_inside = imported and len(periods) == 1 and imported[0] <= start < imported[1]
         if is_inside and start <= max(facts.imported_at, periods[0][0] + IMPORT_SLACK):
@@ -228,18 +239,12 @@ def _paid_periods(facts: _Facts, usual: relativedelta, anchor: datetime) -> list
     return periods
 
 
-def _cycle_at(told: Told, moment: datetime) -> relativedelta | None:
-    cycles = [(event.as_of, _CYCLES[each.cycle]) for event, each in told if each.cycle in _CYCLES]
-    so_far = [pair for pair in cycles if pair[0] <= moment] or cycles[:1]
-    return so_far[-1][1] if so_far else None
-
-
 def _is_still_paused(facts: _Facts) -> bool:
     """One imported so resumes when Asaas calls it active, or a paid cycle outlasts the import."""
     if not (facts.imported and facts.imported.status is Status.PAUSED):
         return False
     is_paid = any(
-        midnight(each.charge.due_on) + (_cycle_at(facts.told, each.paid_at) or _CYCLES["MONTHLY"])
+        midnight(each.charge.due_on) + (facts.bought[each.charge.id].length or CYCLES["MONTHLY"])
         > facts.imported_at
         for each in facts.charges
         if each.paid_at
