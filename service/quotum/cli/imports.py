@@ -19,7 +19,9 @@ from quotum.settings import Settings, load_settings, revealed
 
 
 def import_(
-    file: Annotated[Path | None, typer.Argument(help="A CSV file with a tenant_id column.")] = None,
+    file: Annotated[
+        Path | None, typer.Argument(help="A CSV file with a tenant_id column, or Stripe's export.")
+    ] = None,
     from_stripe: Annotated[
         bool, typer.Option("--from-stripe", help="Read the account of QUOTUM_STRIPE_API_KEY.")
     ] = False,

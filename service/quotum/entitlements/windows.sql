@@ -89,11 +89,6 @@ BEGIN
 END
 $$;
 
-CREATE OR REPLACE FUNCTION quotum.month_after(instant timestamptz) RETURNS timestamptz
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT (instant AT TIME ZONE 'UTC' + interval '1 month') AT TIME ZONE 'UTC'
-$$;
-
 -- The counter for an instant: `latest`, the last one stored that starts at or before it, or else
 -- a new one with nothing used.
 CREATE OR REPLACE FUNCTION quotum.counter_at(
@@ -120,7 +115,8 @@ BEGIN
             -- A period may run a little over its months. Those days earn no allowance of their own.
             last_week := greatest(upper(period) - 7 * interval '24 hours', lower(period));
             month := period * quotum.months_from(
-                lower(period), subscription.billing_anchor, 1, least(instant, last_week)
+                lower(period), subscription.billing_anchor, 1, least(instant, last_week),
+                quotum.billing_zone(subscription)
             );
             period := CASE
                 WHEN upper(month) > last_week THEN tstzrange(lower(month), upper(period)) ELSE month
@@ -148,12 +144,11 @@ BEGIN
     -- former payer from the default plan's allowances.
     IF is_billed AND period IS NULL AND latest.calendar_date IS NULL
         AND isfinite(latest.window_start)
-        AND latest.window_end > quotum.month_after(latest.window_start)
+        AND latest.window_end > quotum.months_after(latest.window_start, 1, 'UTC')
     THEN
-        latest.window_end := least(
-            latest.window_end,
-            quotum.month_after(quotum.subscribed_until(tenant, time_zone, latest.window_start))
-        );
+        latest.window_end := least(latest.window_end, quotum.months_after(
+            quotum.subscribed_until(tenant, time_zone, latest.window_start), 1, 'UTC'
+        ));
     END IF;
 
     IF latest.window_end > instant THEN

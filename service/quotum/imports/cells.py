@@ -1,5 +1,6 @@
 """Turns the text of a cell into the value that its column holds."""
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -9,6 +10,7 @@ from quotum import fields
 from quotum.catalog.model import Interval
 from quotum.catalog.problems import nearest
 from quotum.catalog.scalars import quote
+from quotum.errors import Invalid
 from quotum.imports import columns
 from quotum.imports.dates import DateColumn, DateOrder
 from quotum.imports.numbers import read_whole, refuse_scientific, unguarded
@@ -17,6 +19,8 @@ from quotum.subscriptions.model import Status
 from quotum.tenants.model import Tenant, checked
 
 MAX_CELL_LENGTH = fields.MAX_TEXT_LENGTH
+
+GATEWAY_ID = re.compile(r"(cus|sub)_\w+")
 
 Reader = Callable[[str], Any]
 Choice = TypeVar("Choice")
@@ -79,6 +83,18 @@ def readers(vocabulary: Vocabulary, spelling: Spelling, delimiter: str) -> dict[
         },
         **{columns.USAGE_PREFIX + dimension: whole for dimension in vocabulary.dimensions},
     }
+
+
+def fits(column: str, read: Reader, text: str) -> bool:
+    """Whether a value suggests the column. That asks more than that the column could hold it."""
+    prefix = found[1] if (found := GATEWAY_ID.fullmatch(text)) else None
+    if prefix != {"customer_id": "cus", "subscription_id": "sub"}.get(column.partition("_")[2]):
+        return False
+    try:
+        read(as_shown(column, text))
+    except (BadCell, Invalid):
+        return False
+    return True
 
 
 def check_shape(text: str) -> None:

@@ -1,7 +1,8 @@
 """The columns that a file may have, and the ways in which a header may spell them."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
 
 from quotum.catalog.problems import nearest
 from quotum.catalog.scalars import quote
@@ -69,9 +70,13 @@ def likeness_to_header(cells: Sequence[str]) -> int:
 
 
 def read_header(
-    row: int, cells: Sequence[str], dimensions: Collection[str], problems: Problems
+    row: int,
+    cells: Sequence[str],
+    dimensions: Collection[str],
+    fits: Callable[[int, str], bool],
+    problems: Problems,
 ) -> dict[str, int]:
-    """The position of each column."""
+    """The position of each column. `fits` says if the values at a position suit a column."""
     usage = Names([USAGE_PREFIX + dimension for dimension in dimensions])
     positions: dict[str, int] = {}
     for position, cell in enumerate(cells):
@@ -79,7 +84,7 @@ def read_header(
             continue
         name = _BY_SPELLING.get(squeezed(cell)) or usage.find(cell)
         if name is None:
-            problems.add(row, position, _unknown(cell, usage))
+            problems.add(row, position, _unknown(cell, usage, partial(fits, position)))
         elif name in positions:
             first = letters(positions[name])
             problems.add(row, position, f"column {first} is {name} already. Remove one of them.")
@@ -88,13 +93,17 @@ def read_header(
     return positions
 
 
-def _unknown(cell: str, usage: Names) -> str:
+def _unknown(cell: str, usage: Names, fits: Callable[[str], bool]) -> str:
     if squeezed(cell).startswith(squeezed(USAGE_PREFIX)):
-        fix = nearest(cell, sorted(usage.all), "Add it to the catalog, or remove the column.")
-        return f"{quote(cell)} names no dimension of the catalog. {fix}"
-    fix = nearest(
-        usage.find(USAGE_PREFIX + cell) or _ALIASES.get(cell, cell),
-        [*_FIXED, *sorted(usage.all)],
-        f"Remove it, or rename it to one of: {', '.join(_FIXED)}, {USAGE_PREFIX}DIMENSION.",
-    )
-    return f"there is no column {quote(cell)}. {fix}"
+        problem = f"{quote(cell)} names no dimension of the catalog."
+        known, fix = sorted(usage.all), "Add it to the catalog, or remove the column."
+    else:
+        problem = f"there is no column {quote(cell)}."
+        # Any count would fit a usage column, so the name must be the dimension's own.
+        counted = usage.find(USAGE_PREFIX + cell)
+        known = [*_FIXED, *filter(None, [counted])]
+        fix = f"Remove it, or rename it to one of: {', '.join(_FIXED)}, {USAGE_PREFIX}DIMENSION."
+        cell = counted or cell
+    fitting = list(filter(fits, known))
+    by_last_word = nearest(_FILLER.split(cell)[-1], fitting, fix)
+    return f"{problem} {nearest(cell, fitting, by_last_word)}"

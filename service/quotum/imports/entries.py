@@ -1,6 +1,6 @@
 """Gathers the rows of a sheet by tenant, and finds those that contradict each other."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,7 +9,7 @@ from quotum.errors import Invalid
 from quotum.imports import cells, columns
 from quotum.imports.holdings import Holding, faults_of_form
 from quotum.imports.problems import BadCell, Problems
-from quotum.imports.sheet import Sheet
+from quotum.imports.sheet import Row, Sheet
 
 MAX_SUBSCRIPTIONS_PER_TENANT = 1000
 
@@ -20,6 +20,7 @@ _EXCLUSIVE = (
     "stripe_subscription_id",
     "asaas_subscription_id",
 )
+_OF_HOLDING = (*columns.OF_SUBSCRIPTION, "add_ons")
 _TOTALS = ("total", "totals", "grandtotal", "subtotal", "totalgeral", "sum", "soma")
 
 
@@ -54,27 +55,53 @@ def read_entries(
     problems: Problems,
     advance: Callable[[int], None],
 ) -> list[Entry]:
-    """In order of id, which is the order in which gates are taken."""
-    positions = columns.read_header(sheet.header_row, sheet.header, vocabulary.dimensions, problems)
+    readers = cells.readers(vocabulary, spelling, sheet.delimiter)
+
+    def fits(position: int, column: str) -> bool:
+        return all(cells.fits(column, readers[column], text) for text in sheet.sample(position))
+
+    positions = columns.read_header(
+        sheet.header_row, sheet.header, vocabulary.dimensions, fits, problems
+    )
     problems.raise_any()
     problems.positions = positions
-    readers = cells.readers(vocabulary, spelling, sheet.delimiter)
     by_position = {position: (name, readers[name]) for name, position in positions.items()}
-    gathering = _Gathering(problems)
+    is_vague = columns.squeezed(sheet.header[positions[columns.TENANT_ID]]) == "id"
+    gathering = Gathering(problems)
+    for row, texts in checked_rows(sheet, problems, advance):
+        if values := read_row(row, texts, by_position, problems):
+            if is_vague:
+                _check_whose_id(row, values, problems)
+            gathering.add(row, values)
+    return gathering.in_order()
+
+
+def checked_rows(sheet: Sheet, problems: Problems, advance: Callable[[int], None]) -> Iterator[Row]:
+    """Reports progress, and checks how the file ends."""
     last, reported = None, 0
     for last in sheet.rows():
-        row, texts = last
-        if values := _read_row(row, texts, by_position, problems):
-            gathering.add(row, values)
-        if row - reported >= _ROWS_PER_REPORT:
-            advance(row - reported)
-            reported = row
+        yield last
+        if last[0] - reported >= _ROWS_PER_REPORT:
+            advance(last[0] - reported)
+            reported = last[0]
     if last:
         _check_last_row(sheet, *last, problems)
-    return sorted(gathering.entries.values(), key=lambda entry: entry.tenant_id)
 
 
-def _read_row(
+def _check_whose_id(row: int, values: Mapping[str, Any], problems: Problems) -> None:
+    """A gateway's exports have a column `id` too. It is meant if the row gives it again by name."""
+    found = cells.GATEWAY_ID.fullmatch(values.get(columns.TENANT_ID, ""))
+    if found and found[0] not in map(values.get, _EXCLUSIVE):
+        kind = "customer" if found[1] == "cus" else "subscription"
+        problems.add(
+            row,
+            columns.TENANT_ID,
+            f"{quote(found[0])} looks like a gateway's id of a {kind}. Rename the column 'id' to"
+            f" stripe_{kind}_id or asaas_{kind}_id, or to tenant_id if your tenants have such ids.",
+        )
+
+
+def read_row(
     row: int,
     texts: Sequence[str],
     by_position: Mapping[int, tuple[str, cells.Reader]],
@@ -113,11 +140,15 @@ def _check_last_row(sheet: Sheet, row: int, texts: Sequence[str], problems: Prob
         problems.add(row, None, f"the file stops in the middle of this row. {fix}")
 
 
-class _Gathering:
+class Gathering:
     def __init__(self, problems: Problems) -> None:
         self.entries: dict[str, Entry] = {}
         self._problems = problems
         self._owners: dict[str, dict[str, Entry]] = {column: {} for column in _EXCLUSIVE}
+
+    def in_order(self) -> list[Entry]:
+        """By id, which is the order in which gates are taken."""
+        return sorted(self.entries.values(), key=lambda entry: entry.tenant_id)
 
     def add(self, row: int, values: dict[str, Any]) -> None:
         tenant_id = values.pop(columns.TENANT_ID, None)
@@ -126,7 +157,7 @@ class _Gathering:
             return
         entry = self.entries.setdefault(tenant_id, Entry(tenant_id, row))
         self._claim_ids(entry, row, values)
-        terms = {name: values.pop(name) for name in columns.OF_SUBSCRIPTION if name in values}
+        terms = {name: values.pop(name) for name in _OF_HOLDING if name in values}
         for column, value in values.items():
             self._add_value(entry, row, column, value)
         if terms:

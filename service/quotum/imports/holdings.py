@@ -1,16 +1,15 @@
 """A subscription or membership as a row states it, and as Quotum will store it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from zoneinfo import ZoneInfo
-
-from dateutil.relativedelta import relativedelta
 
 from quotum.catalog.model import Interval
 from quotum.catalog.store import Offer
 from quotum.ids import new_id
 from quotum.imports.columns import INSTANTS
+from quotum.imports.renewals import anchor_and_start
 from quotum.subscriptions.model import Gateway, Status, Subscription
 from quotum.subscriptions.starting import MAX_UNITS, interval_of
 
@@ -40,6 +39,9 @@ class Holding:
     ended_at: datetime | None = None
     stripe_subscription_id: str | None = None
     asaas_subscription_id: str | None = None
+    add_ons: Mapping[str, int] = field(default_factory=dict)
+    """Only Stripe's export has them."""
+    billing_time_zone: str = "UTC"
 
     @property
     def gateway(self) -> Gateway | None:
@@ -66,7 +68,11 @@ class Holding:
             for name in INSTANTS
             if (moment := getattr(self, name))
         }
-        return replace(self, **placed) if placed else self
+        if not placed:
+            return self
+        # Exact instants of a Stripe subscription come from Stripe, which counts in UTC.
+        is_stripes = self.stripe_subscription_id and all(getattr(self, n).tzinfo for n in placed)
+        return replace(self, **placed, billing_time_zone="UTC" if is_stripes else time_zone)
 
 
 def faults_of_form(held: Holding) -> Iterator[Fault]:
@@ -119,9 +125,10 @@ def as_subscription(held: Holding, tenant_id: str, offer: Offer, now: datetime) 
         # The trial is the first period, as it is for one that starts here.
         anchor = held.trial_ends_at
         start, end = (start or began, anchor) if (start or began) < anchor else (None, None)
-    elif end and not start:
-        step = relativedelta(years=1) if interval is Interval.YEAR else relativedelta(months=1)
-        anchor = start = min(end - step, now)
+    elif start or end:
+        origins = held.trial_ends_at, held.started_at
+        months, zone = 12 if interval is Interval.YEAR else 1, ZoneInfo(held.billing_time_zone)
+        anchor, start = anchor_and_start(start, end, origins, months, zone, now)
     was_paid = status not in _NEVER_PAID and not (
         status is Status.EXPIRED and held.valid_until is None
     )
@@ -132,8 +139,10 @@ def as_subscription(held: Holding, tenant_id: str, offer: Offer, now: datetime) 
         plan_version=offer.version,
         status=status,
         quantity=held.quantity,
+        add_ons=held.add_ons,
         billing_interval=interval,
         billing_anchor=anchor,
+        billing_time_zone=None if held.billing_time_zone == "UTC" else held.billing_time_zone,
         period_start=start if end else None,
         period_end=end,
         trial_ends_at=held.trial_ends_at,

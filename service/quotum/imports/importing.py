@@ -11,14 +11,17 @@ from quotum.caller import Caller
 from quotum.db.failures import sqlstate
 from quotum.db.transactions import Database
 from quotum.errors import QuotumError, Unavailable
+from quotum.gateways.plans import PlanBook
 from quotum.imports.cells import Spelling
 from quotum.imports.entries import Entry, read_entries
 from quotum.imports.planning import plan_work
 from quotum.imports.problems import Problems
-from quotum.imports.records import ACTOR, load_vocabulary
+from quotum.imports.records import ACTOR, load_owners_of, load_vocabulary
 from quotum.imports.sheet import Sheet
+from quotum.imports.stripe_export import CUSTOMER, is_export, read_export
 from quotum.imports.summary import Summary
 from quotum.imports.writing import write_work
+from quotum.subscriptions.model import Gateway
 
 # Tenants, subscriptions and usage counts. Few enough that decisions can wait for their gates.
 RECORDS_PER_TRANSACTION = 500
@@ -40,8 +43,9 @@ async def import_file(
 ) -> Summary:
     run = _Run(database, Caller(ACTOR), Problems(str(path)), production)
     try:
-        entries = await run.read(path, spelling, progress)
-        summary = Summary()
+        left_out, summary = Summary(), Summary()
+        entries = await run.read(path, spelling, progress, left_out)
+        summary.add(left_out)
         with progress("Checking tenants", len(entries)) as advance:
             for batch in _batches(entries):
                 summary.add(await run.check(batch))
@@ -53,7 +57,7 @@ async def import_file(
     if dry_run:
         return summary
 
-    summary, done = Summary(), 0
+    summary, done = left_out, 0
     try:
         with progress("Importing tenants", len(entries)) as advance:
             for batch in _batches(entries):
@@ -73,12 +77,20 @@ class _Run:
     problems: Problems
     production: bool
 
-    async def read(self, path: Path, spelling: Spelling, progress: Progress) -> list[Entry]:
+    async def read(
+        self, path: Path, spelling: Spelling, progress: Progress, left_out: Summary
+    ) -> list[Entry]:
         sheet = Sheet(path, spelling.encoding, self.problems)
         async with self.database.reading(self.caller) as tx:
             vocabulary = await load_vocabulary(tx)
         with progress("Reading rows", sheet.line_count) as advance:
-            return read_entries(sheet, vocabulary, spelling, self.problems, advance)
+            if not is_export(sheet.header):
+                return read_entries(sheet, vocabulary, spelling, self.problems, advance)
+            export = read_export(sheet, vocabulary, spelling, self.problems, advance)
+        async with self.database.reading(self.caller) as tx:
+            book = await PlanBook.load(tx, self.production)
+            owners = await load_owners_of(tx, Gateway.STRIPE, CUSTOMER, list(export.customer_ids))
+        return export.entries(book, owners, tx.now, left_out)
 
     async def check(self, batch: Sequence[Entry]) -> Summary:
         async with self.database.reading(self.caller) as tx:

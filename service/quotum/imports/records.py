@@ -73,16 +73,23 @@ async def load_owners(tx: Transaction, entries: Sequence[Entry]) -> dict[tuple[s
                 wanted[held.gateway, f"{held.gateway}_subscription_id"].append(held.gateway_id)
     owners: dict[tuple[str, str], str] = {}
     for (gateway, column), ids in wanted.items():
-        rows = await tx.rows(
-            f"SELECT {column} AS id, id AS tenant_id FROM quotum.tenants"
-            f" WHERE {column} = ANY (:ids) AND {column} <> ''"
-            if column in CHANGEABLE
-            else "SELECT gateway_subscription_id AS id, tenant_id FROM quotum.subscriptions"
-            f" WHERE gateway = '{gateway}' AND gateway_subscription_id = ANY (:ids)",
-            ids=ids,
-        )
-        owners |= {(column, row["id"]): row["tenant_id"] for row in rows}
+        found = await load_owners_of(tx, gateway, column, ids)
+        owners |= {(column, each): tenant_id for each, tenant_id in found.items()}
     return owners
+
+
+async def load_owners_of(
+    tx: Transaction, gateway: Gateway, column: str, ids: Sequence[str]
+) -> dict[str, str]:
+    rows = await tx.rows(
+        f"SELECT {column} AS id, id AS tenant_id FROM quotum.tenants"
+        f" WHERE {column} = ANY (:ids) AND {column} <> ''"
+        if column in CHANGEABLE
+        else "SELECT gateway_subscription_id AS id, tenant_id FROM quotum.subscriptions"
+        f" WHERE gateway = '{gateway}' AND gateway_subscription_id = ANY (:ids)",
+        ids=ids,
+    )
+    return {row["id"]: row["tenant_id"] for row in rows}
 
 
 async def _add_events(tx: Transaction, records: dict[str, Record]) -> None:

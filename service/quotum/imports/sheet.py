@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -16,6 +17,7 @@ MAX_ROWS = 2**20  # As many as a spreadsheet holds.
 MAX_LINE_LENGTH = 100_000
 MAX_HEADER_ROW = 30
 
+_SAMPLE_ROWS = 200
 _DELIMITERS = ",;\t|"
 _DECLARATION = re.compile(r'"?sep=(.)"?[,;\t ]*(?:\r\n?|\n)', re.IGNORECASE)
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
@@ -64,6 +66,14 @@ class Sheet:
                 " closed. Shorten it, or close the quote.",
             )
             self._problems.raise_any()
+
+    def sample(self, position: int) -> list[str]:
+        """The first values of a column."""
+        return [cells[position] for cells in self._first_rows if any(cells[position:][:1])]
+
+    @cached_property
+    def _first_rows(self) -> list[list[str]]:
+        return [cells for _, cells in islice(self.rows(), _SAMPLE_ROWS)]
 
     def _find_header(self, delimiters: str) -> tuple[str, int, list[str]]:
         best, found = 0, None

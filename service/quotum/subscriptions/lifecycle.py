@@ -182,7 +182,8 @@ class Lifecycle:
         is_shorter = (held.billing_interval, interval) == (Interval.YEAR, Interval.MONTH)
         if is_shorter and start >= held.billing_anchor:
             end = await self._tx.value(
-                "SELECT upper(quotum.months_from(:start, :anchor, 1, :now))",
+                "SELECT upper(quotum.months_from(:start, :anchor, 1, :now, :zone))",
+                zone=held.billing_time_zone or "UTC",
                 start=start,
                 anchor=held.billing_anchor,
                 now=max(start, self._tx.now),

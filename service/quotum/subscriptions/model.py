@@ -54,6 +54,7 @@ class Subscription:
     add_ons: Mapping[str, int] = field(default_factory=dict)
     billing_interval: Interval
     billing_anchor: datetime
+    billing_time_zone: str | None = None
     period_start: datetime | None = None
     period_end: datetime | None = None
     trial_ends_at: datetime | None = None

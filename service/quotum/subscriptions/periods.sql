@@ -1,24 +1,38 @@
+-- Gateways count periods in UTC, and so does Quotum. An import keeps the calendar that it came with.
+CREATE OR REPLACE FUNCTION quotum.billing_zone(held quotum.subscriptions) RETURNS text
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT coalesce(CASE WHEN held.gateway_status IS NULL THEN held.billing_time_zone END, 'UTC')
+$$;
+
+CREATE OR REPLACE FUNCTION quotum.months_after(anchor timestamptz, months integer, time_zone text)
+RETURNS timestamptz
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE months
+        WHEN 0 THEN anchor -- It may lie in an hour that the clocks repeat.
+        ELSE (anchor AT TIME ZONE time_zone + months * interval '1 month') AT TIME ZONE time_zone
+    END
+$$;
+
 -- The run of whole months from the anchor that holds the instant. Each bound is counted from the
--- anchor itself, so 31 January leads to 28 February and then to 31 March. Like the gateways, it
--- counts in UTC.
+-- anchor itself, so 31 January leads to 28 February and then to 31 March.
 CREATE OR REPLACE FUNCTION quotum.anchored_months(
-    anchor timestamptz, months integer, instant timestamptz
+    anchor timestamptz, months integer, instant timestamptz, time_zone text
 ) RETURNS tstzrange
 LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
-    origin timestamp := anchor AT TIME ZONE 'UTC';
-    target timestamp := instant AT TIME ZONE 'UTC';
+    origin timestamp := anchor AT TIME ZONE time_zone;
+    target timestamp := instant AT TIME ZONE time_zone;
     elapsed integer := months * floor((
         12 * (date_part('year', target) - date_part('year', origin))
         + date_part('month', target) - date_part('month', origin)
     ) / months);
 BEGIN
-    IF origin + elapsed * interval '1 month' > target THEN
+    IF quotum.months_after(anchor, elapsed, time_zone) > instant THEN
         elapsed := elapsed - months;
     END IF;
     RETURN tstzrange(
-        (origin + elapsed * interval '1 month') AT TIME ZONE 'UTC',
-        (origin + (elapsed + months) * interval '1 month') AT TIME ZONE 'UTC'
+        quotum.months_after(anchor, elapsed, time_zone),
+        quotum.months_after(anchor, elapsed + months, time_zone)
     );
 END
 $$;
@@ -26,14 +40,15 @@ $$;
 -- The same, for runs that begin at a known bound. They keep to the anchor if the bound is on it,
 -- since only the anchor remembers a 31st.
 CREATE OR REPLACE FUNCTION quotum.months_from(
-    bound timestamptz, anchor timestamptz, months integer, instant timestamptz
+    bound timestamptz, anchor timestamptz, months integer, instant timestamptz, time_zone text
 ) RETURNS tstzrange
 LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
-    IF anchor > bound OR lower(quotum.anchored_months(anchor, months, bound)) <> bound THEN
+    IF anchor > bound OR lower(quotum.anchored_months(anchor, months, bound, time_zone)) <> bound
+    THEN
         anchor := bound;
     END IF;
-    RETURN quotum.anchored_months(anchor, months, instant);
+    RETURN quotum.anchored_months(anchor, months, instant, time_zone);
 END
 $$;
 
@@ -43,14 +58,15 @@ RETURNS tstzrange
 LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
     months integer := CASE held.billing_interval WHEN 'year' THEN 12 ELSE 1 END;
+    time_zone text := quotum.billing_zone(held);
 BEGIN
     IF instant >= held.next_plan_at AND held.next_interval <> held.billing_interval THEN
         RETURN CASE held.next_interval
-            WHEN 'year' THEN quotum.anchored_months(held.next_plan_at, 12, instant)
-            ELSE quotum.anchored_months(held.billing_anchor, 1, instant)
+            WHEN 'year' THEN quotum.anchored_months(held.next_plan_at, 12, instant, time_zone)
+            ELSE quotum.anchored_months(held.billing_anchor, 1, instant, time_zone)
         END;
     ELSIF instant >= held.period_end THEN
-        RETURN quotum.months_from(held.period_end, held.billing_anchor, months, instant);
+        RETURN quotum.months_from(held.period_end, held.billing_anchor, months, instant, time_zone);
     ELSIF instant >= held.period_start THEN
         RETURN tstzrange(held.period_start, held.period_end);
     ELSIF instant >= held.billing_anchor AND held.gateway = 'asaas'
@@ -59,7 +75,7 @@ BEGIN
         -- Its cycles need not be months, so its anchor is where the period before began.
         RETURN tstzrange(held.billing_anchor, held.period_start);
     ELSIF instant >= held.billing_anchor THEN
-        RETURN quotum.anchored_months(held.billing_anchor, months, instant)
+        RETURN quotum.anchored_months(held.billing_anchor, months, instant, time_zone)
             * tstzrange(NULL, held.period_start);
     END IF;
     RETURN NULL;
