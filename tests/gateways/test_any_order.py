@@ -52,12 +52,14 @@ def stripe_history(dice, customer):
 def asaas_history(dice, customer):
     dues = dice.choice([("2027-01-15", "2027-02-15"), ("2027-01-22", "2027-02-22")])
     events = [asaas.event("CREATED", asaas.subscription(customer, next_due=dues[0]))]
+    value = 49  # Charges follow the subscription's, or they would only ever buy the first plan.
     for moment in moments(dice):
-        charge = asaas.payment(customer, dues[moment >= day(30) and dice.random() < 0.8])
+        due = dues[moment >= day(30) and dice.random() < 0.8]
+        charge = asaas.payment(customer, due, value=value)
         events.append(asaas.event(dice.choice(CHARGE_VERBS), charge, moment))
         if dice.random() < 0.3:
-            plan = dice.choice(["pro", "enterprise", "unknown"])
-            body = asaas.subscription(customer, plan, dues[1], value=1)
+            plan, value = dice.choice([("pro", 1), ("enterprise", 2), ("unknown", 3)])
+            body = asaas.subscription(customer, plan, dues[1], value=value)
             verb = dice.choice(["UPDATED", "INACTIVATED", "DELETED"])
             events.append(asaas.event(verb, body, moment))
     return events
