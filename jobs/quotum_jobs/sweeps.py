@@ -10,6 +10,7 @@ from quotum.orders.generating import sweep_orders
 from quotum.repeating import surviving
 from quotum.retention.pruning import prune
 from quotum.settlement.dispatching import dispatch
+from quotum.settlement.payers import name_meters
 from quotum.settlement.processing import process
 from quotum.subscriptions.sweeping import Duty, carry_out, passed_deadlines
 from quotum.sweeps.progress import Progress
@@ -41,13 +42,15 @@ async def _reconcile(bench: Workbench, progress: Progress) -> None:
 
 async def _settle(bench: Workbench, progress: Progress) -> None:
     """Trouble with one source of usage does not keep the other's from being sent."""
+    stripe = stripe_among(bench.apis)
+    await name_meters(progress, stripe)
     with surviving("dispatch usage") as failures:
         await dispatch(progress)
     if bench.settings.cost_window_redis_url:
         with surviving("take in windows") as trouble:
             await take_in_windows(progress, bench.settings)
         failures += trouble
-    await process(progress, stripe_among(bench.apis), bench.settings)
+    await process(progress, stripe, bench.settings)
     if failures:
         raise Unavailable("DISPATCH_FAILED", " ".join(failures))
 

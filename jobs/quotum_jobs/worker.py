@@ -27,11 +27,12 @@ from quotum.repeating import repeat
 from quotum.sealing import Sealer
 from quotum.settings import Settings, revealed
 from quotum.settlement.jobs import SettlementJobs
+from quotum.sweeps.schedule import Sweep
 from quotum.webhooks.delivering import Deliverer
 from quotum.webhooks.destinations import Destinations, Resolver, resolve_by_dns
 from quotum.webhooks.posting import Poster
 from quotum_jobs.broker import Broker
-from quotum_jobs.dispatch import relay_lost_runs, start_due_sweeps
+from quotum_jobs.dispatch import hand_over, relay_lost_runs, start_due_sweeps
 from quotum_jobs.runner import Runner
 from quotum_jobs.workbench import Workbench
 
@@ -64,7 +65,7 @@ async def running_worker(
         watchdog = Watchdog(settings.runtime_url(), database, courier_database)
         stack.push_async_callback(watchdog.aclose)
         await watchdog.start()
-        courier = Courier(courier_database, _handlers(bench, poster, templates))
+        courier = Courier(courier_database, _handlers(bench, broker, poster, templates))
         stack.enter_context(_in_background(courier.run()))
         stack.push_async_callback(courier.finish, FINISH_TIMEOUT_SECONDS)
 
@@ -81,13 +82,16 @@ async def running_worker(
         _log.info("draining")
 
 
-def _handlers(bench: Workbench, poster: Poster, templates: Templates) -> dict[str, Handler]:
+def _handlers(
+    bench: Workbench, broker: Broker, poster: Poster, templates: Templates
+) -> dict[str, Handler]:
     settings, database = bench.settings, bench.database
     webhooks = Deliverer(database, Sealer(settings), poster, objection_to_webhook)
     mailer = Mailer(revealed(settings.smtp_url), settings.mail_from)
-    gateways = GatewayJobs(database, bench.apis, settings.is_production)
     disputes = DisputeJobs(database, stripe_among(bench.apis))
-    settlement = SettlementJobs(database, stripe_among(bench.apis))
+    start_settling = partial(hand_over, database, broker, Sweep.SETTLEMENT)
+    settlement = SettlementJobs(database, stripe_among(bench.apis), start_settling)
+    gateways = GatewayJobs(database, bench.apis, settings.is_production, settlement.settle_now)
 
     async def send_mail(job: Job) -> Result:
         send = send_order if job.queue == MAIL_QUEUE else send_letter

@@ -12,6 +12,7 @@ from quotum.sweeps.progress import Progress
 from quotum.sweeps.schedule import Sweep
 from tests.audit.rehearsing import succeeded
 from tests.settlement.scenes import metered, payer
+from tests.support import stripe_events
 from tests.support.deployment import START
 from tests.support.stripe_events import send, update
 
@@ -166,6 +167,24 @@ async def test_old_and_failed_jobs_are_found(rehearsal):
 
     await rehearsal.execute(JOB, "void", "failed")
     assert named(await rehearsal.finds("backlog.failed_jobs")) == {"void"}
+
+
+async def test_usage_sent_to_a_customer_with_no_metered_subscription_is_found(
+    api, deployment, rehearsal
+):
+    await deployment.apply(metered())
+    await api.new_tenant(id="acme", stripe_customer_id="cus_a")
+    bought = stripe_events.update("cus_a", "active", "price_pro_monthly", stripe_events.metered())
+    await stripe_events.send(api, bought)
+    await api.consume("acme", tokens=300)
+    await rehearsal.execute("SELECT quotum.has_unsettled_usage('acme')")
+    await rehearsal.execute(
+        "UPDATE quotum.cost_batches SET state = 'settled', first_sent_at = created_at"
+    )
+    await rehearsal.passes("backlog.uninvoiced_usage")
+
+    await rehearsal.execute("UPDATE quotum.cost_batches SET customer_id = 'cus_old'")
+    await rehearsal.finds("backlog.uninvoiced_usage", "300 for tokens_used went to 'cus_old'")
 
 
 async def test_usage_that_is_unsettled_or_wrongly_batched_is_found(api, deployment, rehearsal):

@@ -4,8 +4,9 @@ import pytest
 
 from quotum.settlement import sending
 from tests.imports.conftest import run_import  # noqa: F401
-from tests.settlement.scenes import metered, payer
+from tests.settlement.scenes import Shop, metered, payer, unlimited
 from tests.support.fake_stripe import fake_stripe
+from tests.support.processes import quotum
 from tests.support.stripe_events import SECRET
 from tests.support.workers import WarmWorker
 
@@ -61,6 +62,17 @@ def settle(worker):
         return run
 
     return sweep
+
+
+@pytest.fixture
+def command(deployment, stripe):
+    return lambda *words: quotum("settlement", *words, env=deployment.env | stripe.env)
+
+
+@pytest.fixture
+async def shop(deployment, api, stripe, worker):
+    await deployment.apply(unlimited())
+    return Shop(api, stripe.billing, worker)
 
 
 @pytest.fixture

@@ -1,14 +1,8 @@
-import pytest
 import yaml
 
 from tests.settlement.scenes import batches, payer
 from tests.support.examples import example
 from tests.support.processes import quotum
-
-
-@pytest.fixture
-def command(deployment, stripe):
-    return lambda *words: quotum("settlement", *words, env=deployment.env | stripe.env)
 
 
 async def test_the_docs_catalog_bills_overage_that_commands_list_void_and_retry(

@@ -178,17 +178,6 @@ async def test_a_reservation_is_billed_in_the_period_in_which_it_was_made(
     assert [(each.value, each.at) for each in stripe.meters.counted] == [(35, RENEWAL - SECOND)]
 
 
-async def test_a_value_too_long_for_stripe_is_split(deployment, api, stripe, settle):
-    catalog = metered()
-    catalog["plans"]["pro"]["limits"]["tokens"] = "unlimited"
-    await deployment.apply(catalog)
-    await api.consume(await payer(api, "a"), tokens=2 * 10**15 + 1)
-
-    await settle()
-
-    assert stripe.meters.values == [10**15 - 1, 10**15 - 1, 3]
-
-
 async def test_a_payer_with_no_customer_waits_and_a_free_tenant_is_never_billed(
     deployment, api, stripe, settle
 ):
@@ -305,6 +294,9 @@ async def test_retention_and_erasure_spare_unsettled_usage(api, acme, owner, wor
         ("tokens", {"event_name": "two words"}, "not a meter's event name"),
         ("tokens", {"include": 5}, "Did you mean 'included'"),
         ("tokens", {"included": -1}, "too small"),
+        ("tokens", {"stripe_price_ids": "price_a"}, "must be a list"),
+        ("tokens", {"stripe_price_ids": ["price a"]}, "not a Stripe price id"),
+        ("tokens", {"stripe_price_ids": ["price_a", "price_a"]}, "already used by"),
     ],
 )
 async def test_a_bad_meter_is_refused(deployment, dimension, meter, saying):
@@ -315,3 +307,6 @@ async def test_a_bad_meter_is_refused(deployment, dimension, meter, saying):
 async def test_applying_a_meter_again_changes_nothing(deployment):
     assert await deployment.apply(metered(included=3))
     assert not await deployment.apply(metered(included=3))
+    [change] = await deployment.apply(metered(included=3, stripe_price_ids=["price_a"]))
+    assert str(change) == '~ dimensions.tokens.meter.stripe_price_ids: [] -> ["price_a"]'
+    assert not await deployment.apply(metered(included=3, stripe_price_ids=["price_a"]))

@@ -9,6 +9,7 @@ from starlette.applications import Starlette
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
+from tests.support.fake_billing import FakeBilling
 from tests.support.fake_meters import FakeMeters
 from tests.support.http_server import serving_app
 
@@ -73,6 +74,7 @@ class FakeStripe(FakeGateway):
         self.charges = {}
         self.disputes = {}
         self.meters = FakeMeters()
+        self.billing = FakeBilling(self)
         self.sells(
             price("price_pro_monthly", 4900),
             price("price_pro_yearly", 49000, "year"),
@@ -148,7 +150,11 @@ class FakeStripe(FakeGateway):
         held = self.subscriptions.get(request.path_params["id"])
         if held is None or held["status"] == "canceled":
             return self._found(None)
-        self.holds(held | {"status": "canceled"})
+        if running := self.billing.running.get(held["id"]):
+            wants_invoice = request.query_params.get("invoice_now", "").lower() == "true"
+            self.billing.cancel(running, invoice_now=wants_invoice)
+        else:
+            self.holds(held | {"status": "canceled"})
         return self._get_subscription(request)
 
     def _found(self, body):

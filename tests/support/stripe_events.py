@@ -21,7 +21,7 @@ def _with_seconds(fields):
     return {k: int(v.timestamp()) if isinstance(v, datetime) else v for k, v in fields.items()}
 
 
-def metered(price="price_tokens", meter="mtr_tokens", interval="month", start=None, end=None):
+def metered(price="price_tokens", meter="mtr_tokens_used", interval="month", start=None, end=None):
     """An item to give among the prices. It has the subscription's period, unless given a start."""
     recurring = {"interval": interval, "interval_count": 1, "usage_type": "metered", "meter": meter}
     period = start and {

@@ -140,12 +140,40 @@ async def unsettled_usage(site: Site) -> Flaws:
     verify="quotum settlement verify",
 )
 async def batched_usage(site: Site) -> Flaws:
-    async with site.data.reading() as tx:
-        if not await tx.value("SELECT EXISTS (TABLE quotum.meters)"):
-            raise NotApplicable("No dimension is metered.")
-    start = tx.now - USAGE_COMPARED
-    async for words in Verification(site.data, CALLER, start, tx.now, "", site.advance).ledger():
+    async for words in (await _verification(site)).ledger():
         yield Flaw(words)
 
 
-CHECKS = (parked_events, old_jobs, failed_deliveries, failed_jobs, unsettled_usage, batched_usage)
+@Concern(
+    id="backlog.uninvoiced_usage",
+    priority=P1,
+    effort="medium",
+    expects="The last 31 days' usage went to customers with a live metered subscription",
+    problem="Usage is not on its payer's invoice",
+    location="`quotum.cost_batches` and `quotum.stripe_items`",
+    impact="It reads as settled, but nobody is charged for it, or the wrong customer is.",
+    advice="Void each batch and retry it, within a day of its sending. Later, bill it by hand and"
+    " void it.",
+    verify="quotum settlement verify",
+)
+async def uninvoiced_usage(site: Site) -> Flaws:
+    async for words in (await _verification(site)).payers():
+        yield Flaw(words)
+
+
+async def _verification(site: Site) -> Verification:
+    async with site.data.reading() as tx:
+        if not await tx.value("SELECT EXISTS (TABLE quotum.meters)"):
+            raise NotApplicable("No dimension is metered.")
+    return Verification(site.data, CALLER, tx.now - USAGE_COMPARED, tx.now, "", site.advance)
+
+
+CHECKS = (
+    parked_events,
+    old_jobs,
+    failed_deliveries,
+    failed_jobs,
+    unsettled_usage,
+    batched_usage,
+    uninvoiced_usage,
+)

@@ -3,7 +3,7 @@
 import json
 
 from quotum.catalog.diff import Change, changes
-from quotum.catalog.model import Catalog, Plan
+from quotum.catalog.model import Catalog, Meter, Plan
 from quotum.catalog.obstacles import obstacles
 from quotum.catalog.store import load_catalog
 from quotum.db.transactions import Transaction
@@ -53,9 +53,9 @@ async def _write_dimensions(tx: Transaction, new: Catalog) -> None:
         ],
     )
     await tx.execute_many(
-        "SELECT quotum.set_meter(:id, :event_name, :included)",
+        "SELECT quotum.set_meter(:id, :event_name, :included, :stripe_price_ids)",
         [
-            {"id": key, "event_name": None, "included": None, **dict(dimension.meter or ())}
+            {"id": key, **dict.fromkeys(Meter.model_fields), **dict(dimension.meter or ())}
             for key, dimension in new.dimensions.items()
         ],
     )

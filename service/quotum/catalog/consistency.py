@@ -3,9 +3,10 @@
 They read the tree, not the model, so that they are reported together with any other problem.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import product
+from typing import NamedTuple
 
 from quotum.catalog import scalars
 from quotum.catalog.document import Mapping, Node, Sequence
@@ -27,7 +28,8 @@ def inconsistencies(root: Node) -> Iterator[Problem]:
         for key, entry in entries.items()
     }
     yield from _unknown_dimensions(_child(root, "dimensions"), sold)
-    yield from _repeated_price_ids(sold)
+    yield from _repeated_price_ids(_sold_price_ids(sold))
+    yield from _repeated_price_ids(_metered_price_ids(_child(root, "dimensions")))
 
 
 def _unusable_default_plan(default: Node | None, plans: Mapping) -> Iterator[Problem]:
@@ -53,21 +55,47 @@ def _unknown_dimensions(dimensions: Node | None, sold: Sold) -> Iterator[Problem
                 yield Problem(place, (*owner, field, key), f"is not a dimension. {fix}")
 
 
-def _repeated_price_ids(sold: Sold) -> Iterator[Problem]:
-    first_uses: dict[str, KeyPath] = {}
+class _PriceUse(NamedTuple):
+    price_id: Node | None
+    path: KeyPath
+    user: KeyPath
+    event_name: str = ""
+
+
+def _sold_price_ids(sold: Sold) -> Iterator[_PriceUse]:
     for owner, entry in sold.items():
-        prices = _child(entry, "prices")
-        for index, price in enumerate(prices if isinstance(prices, Sequence) else ()):
-            price_id = _child(price, "stripe_price_id")
-            if not isinstance(price_id, Scalar) or price_id.is_null:
-                continue
-            path = (*owner, "prices", index)
-            if (first := first_uses.setdefault(price_id.text, path)) != path:
-                message = f"{price_id} is already used by {dotted(first)}. Give each its own id."
-                yield Problem(price_id.place, (*path, "stripe_price_id"), message)
+        for index, price in _numbered(_child(entry, "prices")):
+            user = (*owner, "prices", index)
+            yield _PriceUse(_child(price, "stripe_price_id"), (*user, "stripe_price_id"), user)
 
 
-def _child(node: Node, key: str) -> Node | None:
+def _metered_price_ids(dimensions: Node | None) -> Iterator[_PriceUse]:
+    for key, dimension in dimensions.items() if isinstance(dimensions, Mapping) else ():
+        meter, user = _child(dimension, "meter"), ("dimensions", key, "meter")
+        name = _child(meter, "event_name")
+        for index, price_id in _numbered(_child(meter, "stripe_price_ids")):
+            event_name = name.text if isinstance(name, Scalar) else ""
+            yield _PriceUse(price_id, (*user, "stripe_price_ids", index), user, event_name)
+
+
+def _repeated_price_ids(uses: Iterable[_PriceUse]) -> Iterator[Problem]:
+    """Dimensions that report to one meter share its prices."""
+    first_uses: dict[str, _PriceUse] = {}
+    for use in uses:
+        if not isinstance(price_id := use.price_id, Scalar) or price_id.is_null:
+            continue
+        first = first_uses.setdefault(price_id.text, use)
+        is_shared = use.event_name and use.event_name == first.event_name and use.user != first.user
+        if first is not use and not is_shared:
+            message = f"{price_id} is already used by {dotted(first.user)}. Give each its own id."
+            yield Problem(price_id.place, use.path, message)
+
+
+def _numbered(node: Node | None) -> Iterable[tuple[int, Node]]:
+    return enumerate(node if isinstance(node, Sequence) else ())
+
+
+def _child(node: Node | None, key: str) -> Node | None:
     return node.get(key) if isinstance(node, Mapping) else None
 
 

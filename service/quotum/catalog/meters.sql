@@ -5,7 +5,9 @@ $$;
 
 -- Makes a dimension report to that event name from this moment on, or to none. The caller holds
 -- every gate, so each entry falls wholly before or after.
-CREATE OR REPLACE FUNCTION quotum.set_meter(metered text, name text, free_units bigint) RETURNS void
+CREATE OR REPLACE FUNCTION quotum.set_meter(
+    metered text, name text, free_units bigint, price_ids text[]
+) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 AS $$
@@ -16,15 +18,15 @@ BEGIN
     IF NOT quotum.may_reach('') THEN
         RAISE insufficient_privilege;
     ELSIF old.event_name = name THEN
-        UPDATE quotum.meters SET included = free_units WHERE id = old.id;
+        UPDATE quotum.meters SET included = free_units, stripe_price_ids = price_ids WHERE id = old.id;
         RETURN;
     END IF;
     UPDATE quotum.meters SET until = moment, until_entry = quotum.last_entry() WHERE id = old.id;
     IF name IS NULL THEN
         RETURN;
     END IF;
-    INSERT INTO quotum.meters (dimension, event_name, included, since, since_entry)
-    VALUES (metered, name, free_units, moment, quotum.last_entry());
+    INSERT INTO quotum.meters (dimension, event_name, included, stripe_price_ids, since, since_entry)
+    VALUES (metered, name, free_units, price_ids, moment, quotum.last_entry());
 
     -- Earlier usage is never sent, but it has had its share of what is included.
     IF old.id IS NULL THEN

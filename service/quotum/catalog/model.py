@@ -71,6 +71,7 @@ def _ascending(days: tuple[int, ...]) -> tuple[int, ...]:
 
 
 Key = Annotated[str, Field(pattern=KEY_PATTERN)]
+PriceId = Annotated[str, Field(pattern=PRICE_ID_PATTERN), written_as(scalars.text)]
 Flag = Annotated[bool, written_as(scalars.boolean)]
 Days = Annotated[int, Field(ge=0, le=MAX_DAYS), written_as(scalars.integer)]
 Quantity = Annotated[int, Field(ge=0, le=MAX_QUANTITY)]
@@ -110,6 +111,8 @@ class Meter(_Entry):
     """The event name of a Stripe meter that sums raw events."""
     included: Units = 0
     """How much in each window is not reported, unless the plan says otherwise."""
+    stripe_price_ids: Annotated[tuple[PriceId, ...], Field(max_length=MAX_PRICES)] = ()
+    """The metered prices at Stripe that bill this meter's usage."""
 
 
 class Dimension(_Entry):

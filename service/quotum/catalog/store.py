@@ -62,7 +62,9 @@ async def load_catalog(tx: Transaction) -> StoredCatalog | None:
     dimensions = await tx.rows(
         """
         SELECT *, (
-            SELECT json_build_object('event_name', event_name, 'included', included)
+            SELECT json_build_object(
+                'event_name', event_name, 'included', included, 'stripe_price_ids', stripe_price_ids
+            )
             FROM quotum.meters WHERE dimension = dimensions.id AND until IS NULL
         ) AS meter
         FROM quotum.dimensions ORDER BY position

@@ -1,6 +1,6 @@
 """The outbox's work for gateways: fetching after an event, replaying, and cancelling."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 
 from quotum.caller import Caller
@@ -11,7 +11,7 @@ from quotum.gateways.apis import GatewayApi
 from quotum.gateways.pictures import Obstacle
 from quotum.gateways.tombstones import is_buried
 from quotum.gateways.weighing import weigh
-from quotum.outbox.model import DONE, Job, Result, Status
+from quotum.outbox.model import DONE, MAX_ATTEMPTS, Job, Result, Status
 from quotum.repeating import surviving
 from quotum.subscriptions import store
 from quotum.subscriptions.model import Gateway
@@ -25,6 +25,8 @@ class GatewayJobs:
     database: Database
     apis: Mapping[Gateway, GatewayApi]
     production: bool
+    settle_now: Callable[[Caller, str], Awaitable[bool]]
+    """Sends a tenant's metered usage to Stripe, and says whether all of it went."""
 
     async def refresh(self, job: Job) -> Result:
         gateway, subject, caller = Gateway(job.queue), job.payload["subject"], _caller(job)
@@ -63,6 +65,10 @@ class GatewayJobs:
             return _NOT_OWED
         if gateway not in self.apis:
             return Result(Status.PENDING, f"QUOTUM_{gateway.upper()}_API_KEY is not set.")
+        # What is sent afterwards is on no invoice. The last attempt cancels even so.
+        is_settled = gateway is not Gateway.STRIPE or await self.settle_now(caller, job.tenant_id)
+        if not is_settled and job.failures + 1 < MAX_ATTEMPTS:
+            return Result(Status.PENDING, "The tenant's usage has yet to reach Stripe.")
         # A payment whose event is late must not be answered with a cancellation.
         if (fetched := await self._fetch(caller, gateway, subject)) != DONE:
             return fetched

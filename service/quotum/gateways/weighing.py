@@ -67,6 +67,8 @@ async def weigh(
         changed = await mirror(
             tx, tenant_id, gateway, subject, picture, held, book, reason, is_import
         )
+    if gateway is Gateway.STRIPE:
+        await tx.execute("SELECT quotum.record_items(:tenant, :id)", tenant=tenant_id, id=subject)
     for event_id in parked:
         if status := reading.revivals.get(event_id):
             await reject_revival(tx, gateway, subject, status)

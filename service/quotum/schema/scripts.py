@@ -44,6 +44,8 @@ ROUTINES = tuple(
         "imports/usage.sql",
         "tenants/search.sql",
         "notices/due.sql",
+        "gateways/stripe/items.sql",
+        "settlement/payers.sql",
         "settlement/usage.sql",
         "settlement/dispatch.sql",
         "orders/schedule.sql",

@@ -114,11 +114,12 @@ async def settle(
         tx,
         """
         state = 'settled', reason = '', settled_at = :now, external_reference = identifier,
-        is_late = (last_sent_at - period_end > :grace) IS TRUE,
-        detail = CASE
-            WHEN last_sent_at - period_end > :grace AND first_sent_at - period_end <= :grace
-            THEN :caution ELSE ''
-        END
+        (is_late, detail) = (
+            SELECT last_sent_at > deadline IS TRUE, CASE
+                WHEN last_sent_at > deadline AND first_sent_at <= deadline THEN :caution ELSE ''
+            END
+            FROM quotum.invoice_deadline(cost_batches, :grace) AS deadline
+        )
         """,
         condition,
         EventType.COST_BATCH_SETTLED,

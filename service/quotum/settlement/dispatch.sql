@@ -49,33 +49,26 @@ BEGIN
 END
 $$;
 
--- Stripe takes 15 digits, so a larger value is stored as several batches. Returns how many.
-CREATE OR REPLACE FUNCTION quotum.store_batch(draft quotum.cost_batches) RETURNS integer
+CREATE OR REPLACE FUNCTION quotum.store_batch(draft quotum.cost_batches) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-    most constant numeric := 999999999999999;
-    parts integer := greatest(ceil(abs(draft.value) / most), 1);
     -- A restore hands entries' ids out again, while Stripe still remembers their first batches.
-    recorded text := (
+    -- The 1 keeps the identifiers that 0.1.0 gave, which numbered a batch's parts.
+    reference text := concat_ws(':', 'ledger', draft.meter_id, draft.first_entry, 1, (
         SELECT quotum.rfc3339(recorded_at) FROM quotum.ledger
         WHERE (tenant_id, id) = (draft.tenant_id, draft.first_entry)
-    );
+    ));
 BEGIN
     INSERT INTO quotum.cost_batches (
         tenant_id, window_reference, identifier, event_name, customer_id, value, stamped_at,
         period_end, state, reason, unsettled_since, created_at, meter_id, dimension, window_start,
         first_entry, last_entry, usage
-    )
-    SELECT draft.tenant_id, reference, quotum.batch_identifier(reference, 0), draft.event_name,
-        draft.customer_id, share, draft.stamped_at, draft.period_end, draft.state, draft.reason,
+    ) VALUES (
+        draft.tenant_id, reference, quotum.batch_identifier(reference, 0), draft.event_name,
+        draft.customer_id, draft.value, draft.stamped_at, draft.period_end, draft.state, draft.reason,
         draft.unsettled_since, draft.created_at, draft.meter_id, draft.dimension, draft.window_start,
-        draft.first_entry, draft.last_entry,
-        share + CASE part WHEN 1 THEN draft.usage - draft.value ELSE 0 END
-    FROM generate_series(1, parts) AS part, LATERAL (
-        SELECT concat_ws(':', 'ledger', draft.meter_id, draft.first_entry, part, recorded) AS reference,
-            sign(draft.value) * least(abs(draft.value) - (part - 1) * most, most) AS share
-    ) AS each;
-    RETURN parts;
+        draft.first_entry, draft.last_entry, draft.usage
+    );
 END
 $$;
 
@@ -97,11 +90,10 @@ BEGIN
     WHILE next_start <= latest LOOP
         starts := starts || next_start;
         EXIT WHEN next_start = latest;
-        next_start := upper((quotum.billing_terms(tenant, next_start, moment)).span);
+        next_start := upper((quotum.billing_terms(tenant, NULL, next_start, moment)).span);
     END LOOP;
     draft.tenant_id := tenant;
     draft.created_at := moment;
-    draft.customer_id := (SELECT stripe_customer_id FROM quotum.tenants WHERE id = tenant);
 
     FOR part IN
         SELECT meter_id, dimension, window_start, sum(quantity) AS usage, min(id) AS first_entry,
@@ -121,22 +113,11 @@ BEGIN
         END IF;
 
         meter := (SELECT meters FROM quotum.meters WHERE id = part.meter_id);
-        terms := quotum.billing_terms(tenant, part.occurred_at, moment);
+        terms := quotum.billing_terms(tenant, meter.event_name, part.occurred_at, moment);
         draft.value := quotum.billed_part(
-            draft, terms.span, coalesce((terms.included ->> part.dimension)::bigint, meter.included)
+            draft, terms.invoiced_together,
+            coalesce((terms.included ->> part.dimension)::bigint, meter.included)
         );
-        draft.state := CASE
-            WHEN draft.value = 0 THEN 'unbilled'
-            WHEN draft.customer_id <> '' THEN 'pending'
-            WHEN terms.is_paying THEN 'waiting'
-            ELSE 'unbilled'
-        END;
-        draft.reason := CASE
-            WHEN draft.value = 0 THEN 'nothing_to_report'
-            WHEN draft.customer_id = '' THEN 'no_customer'
-            ELSE ''
-        END;
-        draft.value := CASE draft.state WHEN 'unbilled' THEN 0 ELSE draft.value END;
         draft.event_name := meter.event_name;
         draft.period_end := terms.period_end;
         draft.unsettled_since := part.recorded_at;
@@ -147,7 +128,29 @@ BEGIN
         IF draft.stamped_at < lower(terms.span) THEN
             draft.stamped_at := draft.stamped_at + interval '1 second';
         END IF;
-        made := made + quotum.store_batch(draft);
+        draft.customer_id := CASE
+            WHEN draft.value < 0 THEN quotum.batch_customer(draft, moment) ELSE terms.customer
+        END;
+
+        draft.state := 'pending';
+        draft.reason := '';
+        IF draft.value = 0 THEN
+            draft.state := 'unbilled';
+            draft.reason := 'nothing_to_report';
+        ELSIF draft.customer_id = '' AND terms.is_paying IS NOT TRUE THEN
+            draft.state := 'unbilled';
+            draft.reason := 'no_customer';
+            draft.value := 0;
+        -- Stripe takes 15 digits. The refund of such a use is held too, or it would cancel others.
+        ELSIF greatest(draft.value, -draft.usage) >= 1e15 THEN
+            draft.state := 'held';
+            draft.reason := 'too_large';
+        ELSIF draft.customer_id = '' THEN
+            draft.state := 'waiting';
+            draft.reason := 'no_customer';
+        END IF;
+        PERFORM quotum.store_batch(draft);
+        made := made + 1;
     END LOOP;
     RETURN made;
 END

@@ -31,6 +31,7 @@ _IN_DOUBT = f"""
         FROM quotum.cost_batches
         WHERE (customer_id, event_name) = (doubt.customer_id, doubt.event_name)
             AND stamped_at >= minute AND stamped_at < minute + interval '1 minute'
+            AND last_sent_at IS NOT NULL
     ) AS weighed
     WHERE NOT has_other_doubts
 """

@@ -1,5 +1,8 @@
-"""The outbox's work for settlement: cancelling at Stripe, and fetching its reports of errors."""
+"""The outbox's work for settlement: voiding, reports of errors, and settling before an end."""
 
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 import structlog
@@ -14,8 +17,16 @@ from quotum.outbox.model import DONE, MAX_ATTEMPTS, Job, Result, Status
 from quotum.repeating import surviving
 from quotum.settlement import claims, repairs, store
 from quotum.settlement.model import State
+from quotum.sweeps import runs
+
+WAIT_FOR_SWEEP_SECONDS = 20
+LOOK_EVERY_SECONDS = 0.1
 
 _STILL_VOIDING = "id = :id AND state = 'voiding'"
+_UNSENT = """
+    SELECT id FROM quotum.cost_batches
+    WHERE tenant_id = :tenant_id AND is_open AND state IN ('pending', 'unknown')
+"""
 
 _log = structlog.get_logger()
 
@@ -24,6 +35,24 @@ _log = structlog.get_logger()
 class SettlementJobs:
     database: Database
     stripe: StripeApi | None
+    start_sweep: Callable[[], Awaitable[str]]
+    """Returns the id of a run of the settlement sweep, which alone sends batches."""
+
+    async def settle_now(self, caller: Caller, tenant_id: str) -> bool:
+        """Whether Stripe has been sent what the tenant had used when this was called."""
+        async with self.database.writing(caller) as tx:
+            await tx.execute("SELECT quotum.has_unsettled_usage(:id)", id=tenant_id)
+            unsent = set(await tx.values(_UNSENT, tenant_id=tenant_id))
+        if not unsent:
+            return True
+        run_id, deadline = await self.start_sweep(), time.monotonic() + WAIT_FOR_SWEEP_SECONDS
+        while True:
+            await asyncio.sleep(LOOK_EVERY_SECONDS)
+            async with self.database.reading(caller) as tx:
+                run, _ = await runs.get_run(tx, run_id)
+                unsent &= set(await tx.values(_UNSENT, tenant_id=tenant_id))
+            if not unsent or run.ended_at or time.monotonic() > deadline:
+                return not unsent
 
     async def void(self, job: Job) -> Result:
         caller = Caller("worker", job.id)

@@ -14,6 +14,7 @@ from quotum.events.model import Event, EventType
 STRIPE_REMEMBERS = timedelta(hours=24)
 RESEND_FOR = STRIPE_REMEMBERS - timedelta(hours=1)
 OLDEST_ACCEPTED = timedelta(days=35) - timedelta(minutes=10)
+MAX_DIGITS = 15
 
 
 class State(StrEnum):

@@ -7,7 +7,7 @@ from quotum.events.model import EventType
 from quotum.gateways.stripe.api import StripeApi
 from quotum.gateways.stripe.meters import Meters
 from quotum.settings import Settings
-from quotum.settlement import claims, store
+from quotum.settlement import claims, payers, store
 from quotum.settlement.doubts import compare_held
 from quotum.settlement.model import OLDEST_ACCEPTED, RESEND_FOR, State
 from quotum.settlement.sending import Sender
@@ -18,11 +18,10 @@ LOOK_FOR_TURN_EVERY_SECONDS = 0.2
 
 # A Redis window may have named its tenant before that existed.
 _TENANT = "coalesce(nullif(tenant_id, ''), customer_reference)"
-_CUSTOMER = f"(SELECT stripe_customer_id FROM quotum.tenants WHERE id = {_TENANT})"
 _SORTING = (
     (
-        f"state = 'waiting' AND reason = 'no_customer' AND {_CUSTOMER} <> ''",
-        f"state = 'pending', reason = '', customer_id = {_CUSTOMER}, tenant_id = {_TENANT}",
+        f"state = 'waiting' AND reason = 'no_customer' AND {payers.PAYER} <> ''",
+        f"state = 'pending', reason = '', customer_id = {payers.PAYER}, tenant_id = {_TENANT}",
         None,
     ),
     ("state = 'pending' AND stamped_at <= :oldest", "state = 'waiting', reason = 'too_old'", None),
@@ -37,6 +36,7 @@ _NEEDING_A_PERSON = (State.WAITING, State.HELD, State.FAILED)
 
 async def process(progress: Progress, stripe: StripeApi | None, settings: Settings) -> None:
     await _wait_for_turn(progress)
+    await payers.review(progress, settings.invoice_grace)
     await _sort(progress)
     backlog = await _backlog(progress)
     if stripe and backlog.keys() & {State.PENDING, State.UNKNOWN, State.HELD}:

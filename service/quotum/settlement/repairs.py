@@ -7,13 +7,13 @@ from quotum.events.model import EventType
 from quotum.outbox import store as outbox
 from quotum.outbox.model import Kind
 from quotum.settlement import store
-from quotum.settlement.model import OLDEST_ACCEPTED, STRIPE_REMEMBERS, Batch, State
+from quotum.settlement.model import MAX_DIGITS, OLDEST_ACCEPTED, STRIPE_REMEMBERS, Batch, State
+from quotum.settlement.payers import PRESENT_CUSTOMER
 
-# What Stripe surely does not count may go to the customer that its tenant has now.
-_PRESENT_CUSTOMER = """coalesce(
-    (SELECT nullif(stripe_customer_id, '') FROM quotum.tenants WHERE id = tenant_id), customer_id
-)"""
 _AT_STRIPE = (State.UNKNOWN, State.HELD, State.SETTLED)
+_HAS_INVOICE_FAULT = (
+    "SELECT quotum.invoice_fault(batch) FROM quotum.cost_batches AS batch WHERE id = :id"
+)
 
 
 async def retry(tx: Transaction, batch_id: str, reason: str) -> Batch:
@@ -24,6 +24,14 @@ async def retry(tx: Transaction, batch_id: str, reason: str) -> Batch:
         return batch
     if batch.state not in (State.WAITING, State.HELD, State.FAILED, State.VOIDED):
         raise Refused("NOT_RETRYABLE", f"The batch is {batch.state}, so it is not sent again.")
+    if batch.reason == "billed_by_hand":
+        raise Refused("NOT_RETRYABLE", "The batch was billed by hand, so it is not sent again.")
+    if batch.reason == "too_large" or abs(batch.value) >= 10**MAX_DIGITS:
+        raise Refused(
+            "VALUE_TOO_LARGE",
+            f"Stripe takes at most {MAX_DIGITS} digits. Invoice what is really owed by hand, and"
+            " void the batch.",
+        )
     if batch.stamped_at <= tx.now - OLDEST_ACCEPTED:
         raise Refused(
             "USAGE_TOO_OLD",
@@ -38,7 +46,7 @@ async def retry(tx: Transaction, batch_id: str, reason: str) -> Batch:
     if batch.reason == "written_off" or batch.state is State.HELD:
         customer, reissues = "customer_id", "reissues"  # Stripe may still know it for a duplicate.
     else:
-        customer, reissues = _PRESENT_CUSTOMER, f"reissues + {int(bool(batch.first_sent_at))}"
+        customer, reissues = PRESENT_CUSTOMER, f"reissues + {int(bool(batch.first_sent_at))}"
     changed = await store.change(
         tx,
         f"""
@@ -64,8 +72,6 @@ async def void(tx: Transaction, batch_id: str, reason: str) -> Batch:
     batch = await store.get_batch(tx, batch_id, lock=True)
     if batch.state in (State.VOIDING, State.VOIDED):
         return batch
-    if batch.state is State.UNBILLED:
-        raise Refused("NOTHING_TO_VOID", "The batch is unbilled, so it is never sent.")
     if batch.state in _AT_STRIPE and can_be_cancelled(tx, batch):
         job = {"cost_batch_id": batch.id, "reason": reason}
         await outbox.add(tx, Kind.VOID, Kind.VOID, [(batch.tenant_id, job)])
@@ -78,12 +84,16 @@ async def void(tx: Transaction, batch_id: str, reason: str) -> Batch:
             id=batch.id,
         )
         return batch
+    if await tx.value(_HAS_INVOICE_FAULT, id=batch.id):
+        return (await mark_voided(tx, "id = :id", batch.id, "billed_by_hand", reason))[0]
+    if batch.state is State.UNBILLED:
+        raise Refused("NOTHING_TO_VOID", "The batch is unbilled, so it is never sent.")
     if batch.state is State.SETTLED:
         raise Refused(
             "TOO_LATE_TO_VOID",
             "Stripe cancels an event only within 24 hours. Refund the usage, or credit it there.",
         )
-    cause = "written_off" if batch.state in _AT_STRIPE else "never_counted"
+    cause = "written_off" if batch.state in _AT_STRIPE and batch.last_sent_at else "never_counted"
     return (await mark_voided(tx, "id = :id", batch.id, cause, reason))[0]
 
 

@@ -49,12 +49,16 @@ BEGIN
 END
 $$;
 
--- The stretch of time around an instant in which no subscription of the tenant starts, renews or
--- ends. Any of them may carry the metered price. The terms are the highest one's. The period ends
--- with the first invoice that could hold the usage, which another's start does not bring forward.
+-- `span` is the stretch of time around an instant in which no subscription or metered item of the
+-- tenant starts, renews or ends. What is included is the highest subscription's.
+--
+-- The item that bills the meter gives the customer and the period. Without one, the customer is the
+-- highest subscription's, or else the tenant's own, and the period ends with the first invoice that
+-- could hold the usage, which another subscription's start does not bring forward.
 CREATE OR REPLACE FUNCTION quotum.billing_terms(
-    tenant text, instant timestamptz, moment timestamptz,
-    OUT span tstzrange, OUT period_end timestamptz, OUT included jsonb, OUT is_paying boolean
+    tenant text, meter_name text, instant timestamptz, moment timestamptz,
+    OUT span tstzrange, OUT customer text, OUT invoiced_together tstzrange,
+    OUT period_end timestamptz, OUT included jsonb, OUT is_paying boolean
 )
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -62,23 +66,23 @@ DECLARE
     highest quotum.subscriptions;
     starts timestamptz;
     ends timestamptz;
+    bounds timestamptz[] := '{}';
     bound timestamptz;
     highest_ends timestamptz;
+    item quotum.stripe_items;
 BEGIN
     span := '(,)';
     FOR held IN
         SELECT each.* FROM quotum.subscriptions AS each WHERE tenant_id = tenant
-        ORDER BY (SELECT rank FROM quotum.plans WHERE id = quotum.plan_at(each, instant)), sequence
+        ORDER BY (status = 'unpaid' AND past_due_since <= instant) IS NOT TRUE,
+            (SELECT rank FROM quotum.plans WHERE id = quotum.plan_at(each, instant)) NULLS FIRST,
+            instant < trial_ends_at IS NOT TRUE,
+            CASE WHEN count(*) OVER () > 1 THEN quotum.amount_given(each, plan, plan_version) END,
+            least(billing_anchor, activated_at, created_at), sequence
     LOOP
         starts := least(quotum.first_period_start(held), held.created_at);
         ends := quotum.end_of(held, moment);
-        FOREACH bound IN ARRAY array_remove(
-            ARRAY[starts, ends, quotum.first_period_start(held), held.next_plan_at], NULL
-        ) LOOP
-            span := span * CASE
-                WHEN bound <= instant THEN tstzrange(bound, NULL) ELSE tstzrange(NULL, bound)
-            END;
-        END LOOP;
+        bounds := bounds || ARRAY[starts, ends, quotum.first_period_start(held), held.next_plan_at];
         CONTINUE WHEN instant < starts OR instant >= ends;
         span := span * coalesce(quotum.billing_period(held, instant), '(,)');
         IF num_nonnulls(held.activated_at, held.trial_ends_at) > 0 OR held.status = 'active' THEN
@@ -92,13 +96,47 @@ BEGIN
         END IF;
     END LOOP;
 
+    FOR item IN
+        SELECT * FROM quotum.stripe_items AS each WHERE tenant_id = tenant AND EXISTS (
+            SELECT FROM quotum.meters WHERE quotum.meter_match(each, event_name) IS NOT NULL
+        )
+    LOOP
+        bounds := bounds || ARRAY[item.since, item.until];
+        IF quotum.item_life(item) @> instant THEN
+            span := span * quotum.item_period(item, instant);
+        END IF;
+    END LOOP;
+    FOREACH bound IN ARRAY array_remove(bounds, NULL) LOOP
+        span := span * CASE
+            WHEN bound <= instant THEN tstzrange(bound, NULL) ELSE tstzrange(NULL, bound)
+        END;
+    END LOOP;
+
+    SELECT * INTO item
+    FROM quotum.paying_items(tenant, meter_name, instant, highest.gateway_subscription_id) LIMIT 1;
+    IF FOUND THEN
+        invoiced_together := quotum.item_period(item, instant) * quotum.item_life(item);
+        period_end := least(upper(invoiced_together), item.until);
+    ELSE
+        invoiced_together := span;
+        period_end := coalesce(period_end, highest_ends);
+    END IF;
+    customer := coalesce(
+        nullif(item.customer_id, ''),
+        (
+            SELECT nullif(max(customer_id), '') FROM quotum.stripe_items
+            WHERE subscription_id = highest.gateway_subscription_id AND highest.gateway = 'stripe'
+        ),
+        (SELECT stripe_customer_id FROM quotum.tenants WHERE id = tenant),
+        ''
+    );
+
     IF highest.id IS NULL THEN
         SELECT newest.included INTO included FROM quotum.catalog
         JOIN quotum.plan_versions AS newest ON (plan, version) = (default_plan, default_plan_version);
         is_paying := false;
         RETURN;
     END IF;
-    period_end := coalesce(period_end, highest_ends);
     SELECT terms.included, instant < highest.trial_ends_at IS NOT TRUE AND (
         highest.gateway IS NOT NULL
         OR EXISTS (SELECT FROM quotum.prices WHERE plan = terms.plan AND amount_minor > 0)
@@ -107,6 +145,31 @@ BEGIN
     WHERE plan = quotum.plan_at(highest, instant) AND version = CASE
         WHEN highest.next_plan_at <= instant THEN highest.next_plan_version ELSE highest.plan_version
     END;
+END
+$$;
+
+-- The customer that a batch should go to, by what is known now. Empty if there is none.
+CREATE OR REPLACE FUNCTION quotum.batch_customer(batch quotum.cost_batches, moment timestamptz)
+RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    -- A window from Redis names a customer, or a tenant, which may not have existed then.
+    tenant text := coalesce(batch.customer_reference, batch.tenant_id);
+    terms record := quotum.billing_terms(tenant, batch.event_name, batch.stamped_at, moment);
+BEGIN
+    RETURN coalesce(
+        -- A correction follows what it corrects, even to the wrong customer.
+        (
+            SELECT customer_id FROM quotum.cost_batches
+            WHERE batch.value < 0 AND value > 0 AND last_sent_at IS NOT NULL AND state <> 'voided'
+                AND (tenant_id, meter_id, window_start) = (tenant, batch.meter_id, batch.window_start)
+                AND terms.invoiced_together @> stamped_at
+            ORDER BY stamped_at < batch.stamped_at, stamped_at LIMIT 1
+        ),
+        nullif(terms.customer, ''),
+        (SELECT stripe_customer_id FROM quotum.tenants WHERE id = batch.tenant_id),
+        ''
+    );
 END
 $$;
 

@@ -1,4 +1,4 @@
-"""Compares the ledger with the batches, and the batches with Stripe."""
+"""Compares the ledger with the batches, and the batches with their payers and with Stripe."""
 
 from collections.abc import AsyncIterator, Callable
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from quotum.gateways.stripe.meters import Meter, Meters
 from quotum.settlement.doubts import SUMMARY_LAG, is_same
 
 AT_ONCE = 200
+BATCHES_NAMED = 20
 
 # From the end of the last batch that is too old to compare, to the end of what has been dispatched.
 _LEDGER = f"""
@@ -40,8 +41,11 @@ _LEDGER = f"""
 """
 _BATCHES = f"""
     SELECT customer_id, event_name,
-        coalesce(sum(value) FILTER (WHERE state = 'settled'), 0) AS settled,
-        coalesce(sum(value) FILTER (WHERE state IN ('unknown', 'held', 'voiding')), 0) AS in_doubt,
+        coalesce(sum(value) FILTER (WHERE state = 'settled' OR reason = 'billed_by_hand'), 0)
+            AS settled,
+        coalesce(sum(value) FILTER (
+            WHERE state IN ('unknown', 'held', 'voiding') AND last_sent_at IS NOT NULL
+        ), 0) AS in_doubt,
         max(last_sent_at) AS last_sent_at
     FROM quotum.cost_batches
     WHERE (customer_id, event_name) > (:customer_id, :event_name) AND customer_id <> ''
@@ -49,6 +53,41 @@ _BATCHES = f"""
     GROUP BY 1, 2 HAVING bool_or(last_sent_at IS NOT NULL AND :tenant_id IN ('', tenant_id))
     ORDER BY 1, 2 LIMIT {AT_ONCE}
 """
+_PAYING_TENANTS = f"""
+    SELECT DISTINCT tenant_id FROM quotum.cost_batches
+    WHERE tenant_id > :after AND :tenant_id IN ('', tenant_id)
+        AND EXISTS (TABLE quotum.stripe_items)
+    ORDER BY 1 LIMIT {AT_ONCE}
+"""
+# Nearly every batch has one running item, which spares it the closer look.
+_INVOICE_FAULTS = """
+    WITH items AS MATERIALIZED (
+        SELECT item.*, event_name, quotum.item_life(item) AS life
+        FROM quotum.stripe_items AS item, (SELECT DISTINCT event_name FROM quotum.meters) AS names
+        WHERE tenant_id = ANY (:tenants) AND quotum.meter_match(item, event_name) IS NOT NULL
+    ), doubtful AS MATERIALIZED (
+        SELECT batch.id FROM quotum.cost_batches AS batch
+        LEFT JOIN items ON life @> stamped_at
+            AND (items.tenant_id, items.customer_id, items.event_name)
+                = (batch.tenant_id, batch.customer_id, batch.event_name)
+        WHERE batch.tenant_id = ANY (:tenants) AND stamped_at >= :start
+            AND (state = 'settled' OR (state, reason) = ('unbilled', 'no_customer'))
+        GROUP BY batch.id HAVING count(life) <> 1 OR bool_or(is_cut_short)
+    )
+    SELECT tenant_id, customer_id, event_name, fault, array_agg(id ORDER BY sequence) AS ids,
+        sum(CASE state WHEN 'settled' THEN value ELSE usage END) AS units
+    FROM doubtful JOIN quotum.cost_batches AS batch USING (id), quotum.invoice_fault(batch) AS fault
+    WHERE fault IS NOT NULL GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4
+"""
+_FAULTS = {
+    "no_subscription": "went to {}, who had no live metered subscription, so it is on no invoice",
+    "wrong_customer": "went to {}, though another customer's subscription pays for it",
+    "sent_after_the_end": "went to {} after the metered subscription had ended, so it is on no"
+    " invoice",
+    "no_final_invoice": "went to {}, whose subscription was canceled with no final invoice",
+    "billed_twice": "went to {}, who had two subscriptions that both bill it",
+    "never_sent": "was never sent, since word of the subscription that pays for it came later",
+}
 _EVENT_NAMES = """
     SELECT event_name FROM quotum.meters WHERE until IS NULL
     UNION SELECT event_name FROM quotum.cost_batches WHERE is_open
@@ -74,6 +113,20 @@ class Verification:
                 for words in row["differences"]:
                     yield f"Tenant {row['tenant_id']!r}: {words}"
             after = page[-1]["tenant_id"]
+            self.advance(len(page))
+
+    async def payers(self) -> AsyncIterator[str]:
+        """Stripe's summaries count usage whether or not an invoice will ever hold it."""
+        after = ""
+        while page := await self._rows(_PAYING_TENANTS, after=after):
+            tenants = [row["tenant_id"] for row in page]
+            for row in await self._rows(_INVOICE_FAULTS, tenants=tenants, start=self.start):
+                fault = _FAULTS[row["fault"]].format(repr(row["customer_id"]))
+                yield (
+                    f"Tenant {row['tenant_id']!r}: {row['units']:f} for {row['event_name']}"
+                    f" {fault}. Batches: {_some_of(row['ids'])}."
+                )
+            after = tenants[-1]
             self.advance(len(page))
 
     async def meters(self, stripe: Meters) -> AsyncIterator[str]:
@@ -114,6 +167,11 @@ class Verification:
     async def _rows(self, sql: str, **values: object) -> list[RowMapping]:
         async with self.database.reading(self.caller) as tx:
             return list(await tx.rows(sql, tenant_id=self.tenant_id, **values))
+
+
+def _some_of(ids: list[str]) -> str:
+    more = len(ids) - BATCHES_NAMED
+    return ", ".join(ids[:BATCHES_NAMED]) + (f" and {more} more" if more > 0 else "")
 
 
 def _minute(moment: datetime) -> datetime:

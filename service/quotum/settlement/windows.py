@@ -9,9 +9,9 @@ from decimal import Decimal
 
 from quotum.db.transactions import Transaction
 from quotum.errors import Invalid
+from quotum.settlement.model import MAX_DIGITS
 
 MAX_KEY_BYTES = 1000
-MAX_DIGITS = 15
 
 _UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _ENDS_IN_UUID = re.compile(rf"{_UUID}\Z".encode())
@@ -88,7 +88,11 @@ _TAKE_IN = """
         ORDER BY stripe_customer_id = customer DESC LIMIT 1
     ) AS tenant ON true, LATERAL (
         SELECT coalesce(
-            nullif(stripe_customer_id, ''),
+            CASE WHEN stripe_customer_id = customer THEN customer END,
+            (
+                SELECT nullif(terms.customer, '')
+                FROM quotum.billing_terms(tenant.id, event_name, :now, :now) AS terms
+            ),
             CASE WHEN starts_with(customer, 'cus_') THEN customer ELSE '' END
         ) AS customer_id
     ) AS found

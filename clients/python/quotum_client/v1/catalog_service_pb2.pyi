@@ -42,12 +42,14 @@ class Dimension(_message.Message):
     def __init__(self, id: _Optional[str] = ..., kind: _Optional[str] = ..., window: _Optional[str] = ..., observe: _Optional[bool] = ..., meter: _Optional[_Union[Meter, _Mapping]] = ...) -> None: ...
 
 class Meter(_message.Message):
-    __slots__ = ("event_name", "included")
+    __slots__ = ("event_name", "included", "stripe_price_ids")
     EVENT_NAME_FIELD_NUMBER: _ClassVar[int]
     INCLUDED_FIELD_NUMBER: _ClassVar[int]
+    STRIPE_PRICE_IDS_FIELD_NUMBER: _ClassVar[int]
     event_name: str
     included: int
-    def __init__(self, event_name: _Optional[str] = ..., included: _Optional[int] = ...) -> None: ...
+    stripe_price_ids: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, event_name: _Optional[str] = ..., included: _Optional[int] = ..., stripe_price_ids: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Plan(_message.Message):
     __slots__ = ("id", "name", "version", "visible", "test_only", "trial_days", "prices", "features", "limits", "included")

@@ -55,7 +55,8 @@ class StripeApi:
         return await unless_missing(self.call("get", _path("subscriptions", subject)))
 
     async def cancel(self, subject: str) -> None:
-        await self.call("delete", _path("subscriptions", subject))
+        """Without a final invoice, Stripe would drop the period's metered usage."""
+        await self.call("delete", _path("subscriptions", subject), invoice_now=True)
 
     def read(self, body: Any) -> GatewayEvent:
         answer = with_subscription(blank_answer(Gateway.STRIPE), body)

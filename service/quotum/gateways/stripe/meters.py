@@ -109,13 +109,16 @@ class Meters:
             cancel={"identifier": identifier},
         )
 
-    async def by_event_name(self) -> Mapping[str, Meter]:
-        """Of several with one name, the active one."""
-        found = [
+    async def listed(self) -> list[Meter]:
+        return [
             payloads.checked(Meter, body, "meter")
             async for page in self._api.pages("/v1/billing/meters")
             for body in page
         ]
+
+    async def by_event_name(self) -> Mapping[str, Meter]:
+        """Of several with one name, the active one."""
+        found = await self.listed()
         return {each.event_name: each for each in sorted(found, key=lambda m: m.status == "active")}
 
     async def total(self, meter: Meter, customer_id: str, start: datetime, end: datetime) -> float:
