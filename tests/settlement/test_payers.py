@@ -268,7 +268,16 @@ async def test_what_the_first_release_stored_gives_the_payer_after_migrating(pos
                 report, '{items,0}', '{"price_id": "price_tokens", "quantity": 1,
                     "period": ["2027-01-15T12:00:00Z", "2027-02-01T00:00:00Z"]}'
             ) WHERE tenant_id = 'at-stripe';
-            UPDATE quotum.cost_batches SET state = 'settled' WHERE tenant_id = 'at-stripe'
+            UPDATE quotum.cost_batches SET state = 'settled' WHERE tenant_id = 'at-stripe';
+
+            -- And another tenant's absurd value was split into parts, which are still to be sent.
+            INSERT INTO quotum.cost_batches (
+                tenant_id, window_reference, identifier, event_name, customer_id, value, stamped_at,
+                state, unsettled_since, created_at, meter_id, first_entry
+            )
+            SELECT tenant_id, part, part, event_name, customer_id, 1e15 - 1, stamped_at, 'pending',
+                created_at, created_at, meter_id, 99
+            FROM quotum.cost_batches, generate_series(1, 2) AS part WHERE tenant_id = 'acme'
             """
         )
         await migrate(deployment.owner_url, deployment.runtime_url, Environment.DEVELOPMENT)
@@ -281,4 +290,6 @@ async def test_what_the_first_release_stored_gives_the_payer_after_migrating(pos
             WHERE tenant_id = 'at-stripe'
             """
         )
+        held = await owner.fetch("SELECT reason FROM quotum.cost_batches WHERE state = 'held'")
+    assert [row["reason"] for row in held] == ["too_large"] * 2
     assert tuple(found) == ("no_subscription", "cus_b", at("2027-02-01"))

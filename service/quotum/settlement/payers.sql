@@ -55,7 +55,7 @@ BEGIN
     IF period @> instant THEN
         NULL;
     ELSIF months > 0 THEN
-        period := quotum.months_from(bound, item.anchor, months, instant);
+        period := quotum.months_from(bound, item.anchor, months, instant, 'UTC');
     ELSE
         bound := date_bin(item.period_length, instant, bound);
         period := tstzrange(bound, bound + extract(epoch FROM item.period_length) * interval '1 second');
