@@ -223,6 +223,25 @@ async def test_usage_that_went_astray_before_a_purchase_was_known_can_be_sent_ag
     assert (stripe.meters.totals(), await shop.findings()) == ({"cus_new": 15}, [])
 
 
+async def test_a_batch_that_spans_a_change_of_payer_learnt_too_late_is_found(
+    api, shop, acme, settle
+):
+    await shop.buy(acme, "cus_a", PRO)
+    between = shop.billing.subscribe(acme, "cus_b", TOKENS)
+    await api.consume(acme, tokens=1)
+    await shop.wait(minutes=5)
+    shop.billing.cancel(between, invoice_now=True)
+    shop.billing.subscribe(acme, "cus_a", TOKENS)
+    await shop.wait(minutes=5)
+    await api.consume(acme, tokens=2)
+    await settle()
+
+    await shop.deliver()
+
+    [finding] = await shop.findings()
+    assert "another customer pays for the first of it" in finding
+
+
 async def test_a_batch_not_yet_sent_follows_late_word_of_its_payer(
     api, shop, owner, stripe, settle
 ):

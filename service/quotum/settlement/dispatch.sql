@@ -62,12 +62,12 @@ BEGIN
     INSERT INTO quotum.cost_batches (
         tenant_id, window_reference, identifier, event_name, customer_id, value, stamped_at,
         period_end, state, reason, unsettled_since, created_at, meter_id, dimension, window_start,
-        first_entry, last_entry, usage
+        first_entry, last_entry, usage, first_used_at
     ) VALUES (
         draft.tenant_id, reference, quotum.batch_identifier(reference, 0), draft.event_name,
         draft.customer_id, draft.value, draft.stamped_at, draft.period_end, draft.state, draft.reason,
         draft.unsettled_since, draft.created_at, draft.meter_id, draft.dimension, draft.window_start,
-        draft.first_entry, draft.last_entry, draft.usage
+        draft.first_entry, draft.last_entry, draft.usage, draft.first_used_at
     );
 END
 $$;
@@ -97,7 +97,8 @@ BEGIN
 
     FOR part IN
         SELECT meter_id, dimension, window_start, sum(quantity) AS usage, min(id) AS first_entry,
-            max(id) AS last_entry, max(occurred_at) AS occurred_at, min(recorded_at) AS recorded_at
+            max(id) AS last_entry, max(occurred_at) AS occurred_at, min(recorded_at) AS recorded_at,
+            min(occurred_at) AS first_used_at
         FROM quotum.metered_entries(tenant, after, through)
         GROUP BY meter_id, dimension, window_start, width_bucket(occurred_at, starts)
         ORDER BY meter_id IS NOT NULL, max(occurred_at)
@@ -121,6 +122,7 @@ BEGIN
         draft.event_name := meter.event_name;
         draft.period_end := terms.period_end;
         draft.unsettled_since := part.recorded_at;
+        draft.first_used_at := part.first_used_at;
         draft.first_entry := part.first_entry;
         draft.last_entry := part.last_entry;
         -- Stripe takes whole seconds, and a period may begin within one.

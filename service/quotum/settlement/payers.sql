@@ -106,11 +106,16 @@ DECLARE
     items quotum.stripe_items[] := ARRAY(
         SELECT quotum.paying_items(batch.tenant_id, batch.event_name, batch.stamped_at)
     );
+    -- The batch may span a change of payer that was not known when it was made.
+    first_payers text[] := ARRAY(
+        SELECT customer_id
+        FROM quotum.paying_items(batch.tenant_id, batch.event_name, batch.first_used_at)
+    );
     item quotum.stripe_items;
 BEGIN
     IF batch.state <> 'settled' THEN
-        RETURN CASE WHEN (batch.state, batch.reason) = ('unbilled', 'no_customer') AND items <> '{}'
-            THEN 'never_sent' END;
+        RETURN CASE WHEN (batch.state, batch.reason) = ('unbilled', 'no_customer')
+            AND (items <> '{}' OR first_payers <> '{}') THEN 'never_sent' END;
     END IF;
     SELECT * INTO item FROM unnest(items) WHERE customer_id = batch.customer_id LIMIT 1;
     IF NOT FOUND THEN
@@ -129,7 +134,9 @@ BEGIN
         END IF;
     END IF;
 
-    IF item.is_cut_short AND item.until < upper(quotum.item_period(item, batch.stamped_at)) THEN
+    IF first_payers <> '{}' AND batch.customer_id <> ALL (first_payers) THEN
+        RETURN 'partly_wrong_customer';
+    ELSIF item.is_cut_short AND item.until < upper(quotum.item_period(item, batch.stamped_at)) THEN
         IF batch.is_late OR batch.last_sent_at >= upper(quotum.item_life(item)) THEN
             RETURN 'sent_after_the_end';
         ELSIF item.lacks_final_invoice THEN

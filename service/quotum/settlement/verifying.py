@@ -67,7 +67,7 @@ _INVOICE_FAULTS = """
         WHERE tenant_id = ANY (:tenants) AND quotum.meter_match(item, event_name) IS NOT NULL
     ), doubtful AS MATERIALIZED (
         SELECT batch.id FROM quotum.cost_batches AS batch
-        LEFT JOIN items ON life @> stamped_at
+        LEFT JOIN items ON life @> stamped_at AND life @> coalesce(first_used_at, stamped_at)
             AND (items.tenant_id, items.customer_id, items.event_name)
                 = (batch.tenant_id, batch.customer_id, batch.event_name)
         WHERE batch.tenant_id = ANY (:tenants) AND stamped_at >= :start
@@ -82,6 +82,7 @@ _INVOICE_FAULTS = """
 _FAULTS = {
     "no_subscription": "went to {}, who had no live metered subscription, so it is on no invoice",
     "wrong_customer": "went to {}, though another customer's subscription pays for it",
+    "partly_wrong_customer": "went to {}, though another customer pays for the first of it",
     "sent_after_the_end": "went to {} after the metered subscription had ended, so it is on no"
     " invoice",
     "no_final_invoice": "went to {}, whose subscription was canceled with no final invoice",

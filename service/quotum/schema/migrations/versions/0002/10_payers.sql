@@ -36,6 +36,9 @@ CREATE TABLE quotum.stripe_meters (
     event_name text COLLATE "C" -- NULL if Stripe does not list it.
 );
 
+-- When the first of its usage happened. It is stamped with the last.
+ALTER TABLE quotum.cost_batches ADD first_used_at timestamptz;
+
 ALTER TABLE quotum.cost_batches DROP CONSTRAINT sent_means_dated,
     ADD CONSTRAINT sent_means_dated CHECK (
         state NOT IN ('unknown', 'held', 'settled') OR first_sent_at IS NOT NULL
