@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from quotum.subscriptions.transitions import TRANSITIONS
+from quotum.plans.subscriptions.transitions import TRANSITIONS
 
 PAGE = Path(__file__).parent.parent / "docs/subscriptions.md"
 

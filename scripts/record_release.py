@@ -11,12 +11,12 @@ import tempfile
 import tomllib
 from pathlib import Path
 
-from quotum.catalog.reading import read_catalog
-from quotum.db.revision import SCHEMA_REVISION
+from quotum.base.db.revision import SCHEMA_REVISION
+from quotum.base.telemetry.logs import configure_logs
 from quotum.dev import binaries
 from quotum.dev.postgres import running_postgres
 from quotum.dev.valkey import running_valkey
-from quotum.logs import configure_logs
+from quotum.plans.catalog.reading import read_catalog
 from tests.releases import record
 from tests.releases.answers import ask, questions
 from tests.releases.names import public_names

@@ -4,12 +4,12 @@ import asyncio
 import tempfile
 from pathlib import Path
 
+from quotum.base.settings import Settings
 from quotum.dev import binaries
 from quotum.dev.postgres import running_postgres
-from quotum.settings import Settings
 from tests.support.browser import running_browser, watched_page
 from tests.support.deployment import Deployment
-from tests.widgets.host import Host, serving_host
+from tests.web.widgets.host import Host, serving_host
 
 IMAGE = Path(__file__).parent.parent / "docs/images/widgets.png"
 SCENE = """

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from quotum.sweeps.schedule import SCHEDULE
+from quotum.base.sweeps.schedule import SCHEDULE
 
 FILE = Path(__file__).parent.parent / "deploy/helm/quotum/schedule.yaml"
 HEADER = "# Written by scripts/write_chart_schedule.py from quotum/sweeps/schedule.py.\n"

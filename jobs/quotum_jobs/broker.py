@@ -8,7 +8,7 @@ import dramatiq
 import redis
 from dramatiq.brokers.redis import RedisBroker
 
-from quotum.errors import Invalid, Unavailable
+from quotum.base.errors import Invalid, Unavailable
 
 TIMEOUT_SECONDS = 3
 LOOK_EVERY_MS = 200

@@ -5,10 +5,10 @@ from typing import Any
 import redis
 from redis.asyncio import Redis
 
-from quotum.errors import Invalid, Unavailable
-from quotum.settings import Settings, revealed
-from quotum.settlement.windows import Layout, Window, take_in
-from quotum.sweeps.progress import Progress
+from quotum.base.errors import Invalid, Unavailable
+from quotum.base.settings import Settings, revealed
+from quotum.base.sweeps.progress import Progress
+from quotum.billing.settlement.windows import Layout, Window, take_in
 
 KEYS_AT_ONCE = 500
 MAX_FIELDS = 100

@@ -3,10 +3,10 @@
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from quotum.caller import Caller
-from quotum.db.transactions import Database
-from quotum.sweeps import runs
-from quotum.sweeps.schedule import Sweep, last_due
+from quotum.base.caller import Caller
+from quotum.base.db.transactions import Database
+from quotum.base.sweeps import runs
+from quotum.base.sweeps.schedule import Sweep, last_due
 from quotum_jobs.broker import Broker
 
 

@@ -4,13 +4,13 @@ import asyncio
 
 import structlog
 
-from quotum import tracing
-from quotum.caller import Caller
-from quotum.repeating import repeat, surviving
-from quotum.sweeps import runs
-from quotum.sweeps.progress import Progress
-from quotum.sweeps.runs import Run
-from quotum.sweeps.schedule import Sweep
+from quotum.base.caller import Caller
+from quotum.base.repeating import repeat, surviving
+from quotum.base.sweeps import runs
+from quotum.base.sweeps.progress import Progress
+from quotum.base.sweeps.runs import Run
+from quotum.base.sweeps.schedule import Sweep
+from quotum.base.telemetry import tracing
 from quotum_jobs.sweeps import WORK
 from quotum_jobs.workbench import Workbench
 

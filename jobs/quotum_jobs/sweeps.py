@@ -2,19 +2,19 @@
 
 from collections.abc import Awaitable, Callable
 
-from quotum.errors import Unavailable
-from quotum.gateways.apis import stripe_among
-from quotum.gateways.reconciling import Reconciliation
-from quotum.notices import duties
-from quotum.orders.generating import sweep_orders
-from quotum.repeating import surviving
-from quotum.retention.pruning import prune
-from quotum.settlement.dispatching import dispatch
-from quotum.settlement.payers import name_meters
-from quotum.settlement.processing import process
-from quotum.subscriptions.sweeping import Duty, carry_out, passed_deadlines
-from quotum.sweeps.progress import Progress
-from quotum.sweeps.schedule import Sweep
+from quotum.admin.retention.pruning import prune
+from quotum.base.errors import Unavailable
+from quotum.base.repeating import surviving
+from quotum.base.sweeps.progress import Progress
+from quotum.base.sweeps.schedule import Sweep
+from quotum.billing.gateways.apis import stripe_among
+from quotum.billing.gateways.reconciling import Reconciliation
+from quotum.billing.notices import duties
+from quotum.billing.orders.generating import sweep_orders
+from quotum.billing.settlement.dispatching import dispatch
+from quotum.billing.settlement.payers import name_meters
+from quotum.billing.settlement.processing import process
+from quotum.plans.subscriptions.sweeping import Duty, carry_out, passed_deadlines
 from quotum_jobs.cost_windows import take_in_windows
 from quotum_jobs.workbench import Workbench
 

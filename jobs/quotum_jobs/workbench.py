@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from quotum.db.transactions import Database
-from quotum.gateways.apis import GatewayApi
-from quotum.settings import Settings
-from quotum.subscriptions.model import Gateway
+from quotum.base.db.transactions import Database
+from quotum.base.settings import Settings
+from quotum.billing.gateways.apis import GatewayApi
+from quotum.plans.subscriptions.model import Gateway
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,29 +8,29 @@ from typing import Any
 
 import structlog
 
-from quotum.db.revision import require_schema
-from quotum.db.transactions import Database
-from quotum.db.watchdog import Watchdog
-from quotum.gateways.apis import open_apis, stripe_among
-from quotum.gateways.disputes import DisputeJobs
-from quotum.gateways.jobs import GatewayJobs
-from quotum.mail.sending import Mailer
-from quotum.mail.templates import Templates
-from quotum.notices.guards import objection_to_webhook
-from quotum.notices.letters import send_letter
-from quotum.orders.generating import MAIL_QUEUE
-from quotum.orders.letters import send_order
-from quotum.outbox.courier import Courier, Handler
-from quotum.outbox.model import Job, Kind, Result
-from quotum.process import announce
-from quotum.repeating import repeat
-from quotum.sealing import Sealer
-from quotum.settings import Settings, revealed
-from quotum.settlement.jobs import SettlementJobs
-from quotum.sweeps.schedule import Sweep
-from quotum.webhooks.delivering import Deliverer
-from quotum.webhooks.destinations import Destinations, Resolver, resolve_by_dns
-from quotum.webhooks.posting import Poster
+from quotum.base.db.revision import require_schema
+from quotum.base.db.transactions import Database
+from quotum.base.db.watchdog import Watchdog
+from quotum.base.outbox.courier import Courier, Handler
+from quotum.base.outbox.model import Job, Kind, Result
+from quotum.base.process import announce
+from quotum.base.repeating import repeat
+from quotum.base.sealing import Sealer
+from quotum.base.settings import Settings, revealed
+from quotum.base.sweeps.schedule import Sweep
+from quotum.billing.gateways.apis import open_apis, stripe_among
+from quotum.billing.gateways.disputes import DisputeJobs
+from quotum.billing.gateways.jobs import GatewayJobs
+from quotum.billing.notices.guards import objection_to_webhook
+from quotum.billing.notices.letters import send_letter
+from quotum.billing.orders.generating import MAIL_QUEUE
+from quotum.billing.orders.letters import send_order
+from quotum.billing.settlement.jobs import SettlementJobs
+from quotum.delivery.mail.sending import Mailer
+from quotum.delivery.mail.templates import Templates
+from quotum.delivery.webhooks.delivering import Deliverer
+from quotum.delivery.webhooks.destinations import Destinations, Resolver, resolve_by_dns
+from quotum.delivery.webhooks.posting import Poster
 from quotum_jobs.broker import Broker
 from quotum_jobs.dispatch import hand_over, relay_lost_runs, start_due_sweeps
 from quotum_jobs.runner import Runner

@@ -4,13 +4,13 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
-from quotum.db.revision import require_schema
-from quotum.db.transactions import Database
-from quotum.db.watchdog import Watchdog
-from quotum.entitlements.watching import Changes
-from quotum.quotas.decider import Decider
-from quotum.settings import Settings
-from quotum.tenants.keyring import Keyring
+from quotum.accounts.keys.keyring import Keyring
+from quotum.base.db.revision import require_schema
+from quotum.base.db.transactions import Database
+from quotum.base.db.watchdog import Watchdog
+from quotum.base.settings import Settings
+from quotum.limits.decisions.decider import Decider
+from quotum.limits.rights.watching import Changes
 
 
 @dataclass(frozen=True, slots=True)

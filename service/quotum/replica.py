@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import structlog
 
 from quotum.backend import Backend, open_backend
-from quotum.listening import join_address
-from quotum.process import announce
+from quotum.base.listening import join_address
+from quotum.base.process import announce
+from quotum.base.settings import Settings
 from quotum.rpc.server import serving_grpc
-from quotum.settings import Settings
 from quotum.web.server import serving_http
 
 _log = structlog.get_logger()

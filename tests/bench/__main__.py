@@ -9,9 +9,9 @@ from pathlib import Path
 
 import uvloop
 
+from quotum.base.settings import Settings
 from quotum.dev import binaries
 from quotum.dev.postgres import running_postgres
-from quotum.settings import Settings
 from tests.bench import (
     audit,
     baseline,

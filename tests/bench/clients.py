@@ -16,9 +16,9 @@ import redis.asyncio
 from limits.aio.storage import RedisStorage
 from limits.aio.strategies import FixedWindowRateLimiter
 
+from quotum.base.settings import Settings
 from quotum.dev import binaries
 from quotum.dev.valkey import running_valkey
-from quotum.settings import Settings
 from quotum_client import AsyncClient
 from tests.bench.decisions import TENANTS, crowds
 from tests.bench.load import Consumer, calls_per_second, median_microseconds

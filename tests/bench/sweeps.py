@@ -9,14 +9,14 @@ from pathlib import Path
 
 import psutil
 
+from quotum.base.settings import Settings
 from quotum.dev import binaries
 from quotum.dev.valkey import running_valkey
-from quotum.settings import Settings
+from tests.base.sweeps.scenes import downgrades, numbered, seed_overdue
 from tests.bench.load import Consumer
 from tests.bench.population import LIMIT
 from tests.support.deployment import Deployment, catalog_data, connected
 from tests.support.processes import running, serving
-from tests.sweeps.scenes import downgrades, numbered, seed_overdue
 
 SIZES = (10_000, 100_000)
 MAX_ROUNDS = 3

@@ -12,7 +12,7 @@ import grpc
 import uvloop
 from sqlalchemy import BigInteger, Column, MetaData, Table, Text, insert, select, update
 
-from quotum.db.connections import create_engine
+from quotum.base.db.connections import create_engine
 from quotum_client.v1 import entitlement_service_pb2 as pb
 from quotum_client.v1 import entitlement_service_pb2_grpc as rpc
 

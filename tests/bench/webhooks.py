@@ -12,10 +12,10 @@ from pathlib import Path
 import httpx
 import uvloop
 
+from quotum.base.settings import Settings
+from quotum.base.telemetry.logs import configure_logs
 from quotum.dev import binaries
 from quotum.dev.valkey import running_valkey
-from quotum.logs import configure_logs
-from quotum.settings import Settings
 from quotum_jobs.worker import WEBHOOKS_AT_ONCE
 from tests.support.deployment import Deployment, connected
 from tests.support.examples import ROOT

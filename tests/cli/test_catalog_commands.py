@@ -3,7 +3,7 @@ import json
 import pytest
 import yaml
 
-from quotum.catalog.schema import json_schema
+from quotum.plans.catalog.schema import json_schema
 from tests.support.deployment import CATALOG, catalog_data
 from tests.support.processes import quotum
 

@@ -3,7 +3,7 @@
 import httpx
 import pytest
 
-from quotum.db.powers import bypasses
+from quotum.base.db.powers import bypasses
 from tests.support.processes import FREE_PORTS, quotum, running
 
 

@@ -2,8 +2,8 @@ import socket
 
 import pytest
 
-from quotum.errors import Invalid
-from quotum.settings import load_settings
+from quotum.base.errors import Invalid
+from quotum.base.settings import load_settings
 from quotum_client._replicas import Replicas
 from tests.support.processes import quotum
 

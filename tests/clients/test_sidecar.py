@@ -7,7 +7,7 @@ import grpc
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
-from quotum.entitlements import watching
+from quotum.limits.rights import watching
 from quotum_client import AsyncClient
 from quotum_client.sidecar import _relay, _server, main
 from tests.clients.observing import age, answered, metric, news, until, until_cached, watch

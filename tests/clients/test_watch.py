@@ -4,7 +4,7 @@ from contextlib import AsyncExitStack
 import grpc
 import pytest
 
-from quotum.entitlements import watching
+from quotum.limits.rights import watching
 from quotum.rpc import streams
 from tests.clients.observing import answered, news, watch
 from tests.faults.locks import plan_change_held

@@ -6,8 +6,8 @@ import tomllib
 import pytest
 import yaml
 
-from quotum.settings import Settings
-from quotum.sweeps.schedule import SCHEDULE
+from quotum.base.settings import Settings
+from quotum.base.sweeps.schedule import SCHEDULE
 from tests.deploy.chart import (
     CHART,
     DOCUMENTED,

@@ -10,7 +10,7 @@ import grpc
 import httpx
 import pytest
 
-from quotum.sweeps.schedule import Sweep
+from quotum.base.sweeps.schedule import Sweep
 from tests.deploy.chart import DOCUMENTED, PLAINTEXT, SIDECAR, Release, pod_of, variables_of
 from tests.deploy.kubelet import Kubelet, free_ports
 from tests.support.api import Api

@@ -6,7 +6,7 @@ import pytest
 import yaml
 from kubernetes_validate.utils import ValidationError, latest_version, validate
 
-from quotum.sweeps.schedule import SCHEDULE
+from quotum.base.sweeps.schedule import SCHEDULE
 from tests.deploy.chart import (
     CHART,
     DOCUMENTED,

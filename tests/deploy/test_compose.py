@@ -12,10 +12,10 @@ from pathlib import Path
 import grpc
 import pytest
 
+from quotum.base.settings import Settings
+from quotum.base.sweeps.schedule import Sweep
 from quotum.dev import binaries
 from quotum.dev.postgres import running_postgres
-from quotum.settings import Settings
-from quotum.sweeps.schedule import Sweep
 from tests.deploy.chart import CATALOG
 from tests.deploy.kubelet import free_ports, succeeds, translator, while_running
 from tests.support.api import Api

@@ -51,7 +51,7 @@ async def test_a_silent_collector_holds_up_neither_calls_nor_the_exit(deployment
             "OTEL_EXPORTER_OTLP_TIMEOUT": "100000",
             "OTEL_BSP_MAX_EXPORT_BATCH_SIZE": "1",
         }
-        limits = {"quotum.tracing.FLUSH_TIMEOUT_SECONDS": 0}
+        limits = {"quotum.base.telemetry.tracing.FLUSH_TIMEOUT_SECONDS": 0}
         async with serving(env, deployment.admin_key, limits) as server:
             assert await server.api.plan(await server.api.new_tenant("pro")) == "pro"
             (await server.stop()).succeeded()

@@ -12,7 +12,7 @@ import pytest
 import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
-from quotum.sweeps.schedule import Sweep
+from quotum.base.sweeps.schedule import Sweep
 from tests.deploy.prometheus import ALERTS, promtool, running_prometheus, selectors
 from tests.support.api import Api, items
 from tests.support.examples import ROOT, example

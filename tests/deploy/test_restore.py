@@ -8,11 +8,11 @@ import pytest
 from sqlalchemy import make_url
 from standardwebhooks import Webhook
 
+from quotum.base.schema.migrate import migrate
+from quotum.base.settings import Environment
 from quotum.dev import folder
 from quotum.dev.postgres import running_postgres
-from quotum.guards.managing import list_guards
-from quotum.schema.migrate import migrate
-from quotum.settings import Environment
+from quotum.limits.guards.managing import list_guards
 from tests.releases import record
 from tests.releases.answers import ask
 from tests.releases.comparing import differences

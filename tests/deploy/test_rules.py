@@ -3,7 +3,7 @@ import re
 import pytest
 import yaml
 
-from quotum.sweeps.schedule import Sweep, period
+from quotum.base.sweeps.schedule import Sweep, period
 from tests.deploy.prometheus import ALERTS, RULES, promtool
 from tests.support.examples import ROOT
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from quotum.base.errors import Refused
 from quotum.dev import binaries
-from quotum.errors import Refused
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from quotum.base.errors import Refused
 from quotum.dev.folder import claim
-from quotum.errors import Refused
 
 
 def test_a_folder_has_one_user_at_a_time(tmp_path: Path) -> None:

@@ -16,13 +16,13 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 
+from quotum.base.errors import Refused
 from quotum.dev.binaries import postgres_bin, valkey_server
 from quotum.dev.children import folder_tag
 from quotum.dev.folder import claim
 from quotum.dev.ports import start_on_free_port
 from quotum.dev.postgres import running_postgres
 from quotum.dev.valkey import running_valkey
-from quotum.errors import Refused
 
 AWKWARD_NAME = 'João\'s "data" $HOME'
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")

@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from quotum.events.model import EventType
+from quotum.accounts.events.model import EventType
 
 
 def test_the_api_page_lists_every_billing_event():

@@ -8,17 +8,17 @@ from contextlib import asynccontextmanager
 
 import grpc
 
-from quotum.caller import Caller
-from quotum.catalog.applying import apply_catalog
-from quotum.catalog.reading import parse_catalog
-from quotum.db.transactions import Database
+from quotum.accounts.keys.keys import create_key
+from quotum.base.caller import Caller
+from quotum.base.db.transactions import Database
+from quotum.base.schema.migrate import migrate
+from quotum.base.settings import Environment, Settings
 from quotum.dev import binaries
 from quotum.dev.children import Child
 from quotum.dev.cluster import OWNER, RUNTIME
 from quotum.dev.valkey import CONFIG
-from quotum.schema.migrate import migrate
-from quotum.settings import Environment, Settings
-from quotum.tenants.keys import create_key
+from quotum.plans.catalog.applying import apply_catalog
+from quotum.plans.catalog.reading import parse_catalog
 from tests.drills import plans
 from tests.drills.partners import partners
 from tests.drills.postgres import Pair

@@ -4,11 +4,11 @@ import asyncio
 import itertools
 from contextlib import closing, suppress
 
-from quotum.caller import Caller
-from quotum.db.transactions import Database
+from quotum.base.caller import Caller
+from quotum.base.db.transactions import Database
+from quotum.base.errors import Unavailable
+from quotum.base.sweeps.schedule import Sweep
 from quotum.dev.cluster import RUNTIME
-from quotum.errors import Unavailable
-from quotum.sweeps.schedule import Sweep
 from quotum_jobs.broker import Broker
 from quotum_jobs.dispatch import hand_over
 from tests.drills.waiting import until

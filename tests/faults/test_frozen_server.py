@@ -3,9 +3,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from quotum.db.connections import APPLICATION_NAME, connect
-from quotum.db.transactions import IDLE_TIMEOUT_SECONDS, LOCK_TIMEOUT_SECONDS
-from quotum.db.watchdog import CHECK_EVERY_SECONDS
+from quotum.base.db.connections import APPLICATION_NAME, connect
+from quotum.base.db.transactions import IDLE_TIMEOUT_SECONDS, LOCK_TIMEOUT_SECONDS
+from quotum.base.db.watchdog import CHECK_EVERY_SECONDS
 from tests.faults.load import under_load, unlimited_tenants
 from tests.faults.locks import gate_is_held, plan_change_held
 from tests.support.api import fails

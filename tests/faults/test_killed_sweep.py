@@ -1,11 +1,11 @@
 import signal
 
-from quotum.sweeps.schedule import Sweep
+from quotum.base.sweeps.schedule import Sweep
 from quotum_jobs.dispatch import hand_over
+from tests.base.sweeps.scenes import downgrades, numbered, seed_overdue, stalled
 from tests.support.patience import PATIENT
 from tests.support.processes import running
 from tests.support.workers import reaching_workers, working
-from tests.sweeps.scenes import downgrades, numbered, seed_overdue, stalled
 
 
 async def test_a_sweep_killed_halfway_and_run_again_handles_each_item_once(

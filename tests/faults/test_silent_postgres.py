@@ -9,7 +9,7 @@ from tests.support.workers import working
 async def test_servers_and_workers_go_on_after_a_failover_that_closes_no_connection(
     deployment, redis_url, monkeypatch
 ):
-    monkeypatch.setattr("quotum.db.watchdog.CHECK_TIMEOUT_SECONDS", 5)
+    monkeypatch.setattr("quotum.base.db.watchdog.CHECK_TIMEOUT_SECONDS", 5)
     address = urlsplit(deployment.runtime_url).netloc.rpartition("@")[2]
     async with proxying(address) as old_host, proxying(old_host.address) as front:
         url = deployment.runtime_url.replace(address, front.address)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import psutil
 
-from quotum.errors import QuotumError
+from quotum.base.errors import QuotumError
 
 PROCESSES = multiprocessing.get_context("forkserver")
 CPU_SECONDS = 10

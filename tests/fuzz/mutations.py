@@ -4,8 +4,8 @@ import copy
 
 from hypothesis import strategies as st
 
-from quotum.catalog.reading import MAX_FILE_BYTES
-from quotum.gateways.payloads import MAX_PAYLOAD_BYTES
+from quotum.billing.gateways.payloads import MAX_PAYLOAD_BYTES
+from quotum.plans.catalog.reading import MAX_FILE_BYTES
 from tests.fuzz import seeds
 from tests.fuzz.documents import Raw, as_sheet, encoded, places_in, written
 from tests.fuzz.extremes import CROWDS, NESTS, NUMBERS, SIZES, WORDS, YAML_ODDITIES

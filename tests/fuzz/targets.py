@@ -5,16 +5,16 @@ import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 
-from quotum.catalog.reading import parse_catalog
-from quotum.gateways.asaas import events as asaas_events
-from quotum.gateways.reports import REPORTS
-from quotum.gateways.stripe import events as stripe_events
-from quotum.imports.cells import Spelling, Vocabulary
-from quotum.imports.dates import DateOrder
-from quotum.imports.entries import read_entries
-from quotum.imports.holdings import faults_of_time
-from quotum.imports.problems import Problems
-from quotum.imports.sheet import Sheet
+from quotum.admin.imports.cells import Spelling, Vocabulary
+from quotum.admin.imports.dates import DateOrder
+from quotum.admin.imports.entries import read_entries
+from quotum.admin.imports.holdings import faults_of_time
+from quotum.admin.imports.problems import Problems
+from quotum.admin.imports.sheet import Sheet
+from quotum.billing.gateways.asaas import events as asaas_events
+from quotum.billing.gateways.reports import REPORTS
+from quotum.billing.gateways.stripe import events as stripe_events
+from quotum.plans.catalog.reading import parse_catalog
 
 VOCABULARY = Vocabulary(["free", "pro"], ["api_calls", "projects"], {"UTC", "America/Sao_Paulo"})
 NOW = datetime(2027, 1, 15, tzinfo=UTC)

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from quotum.errors import Invalid
+from quotum.base.errors import Invalid
 from tests.fuzz import seeds, targets
 from tests.fuzz.cage import ACCEPTED, REFUSED, Cage
 from tests.fuzz.documents import as_sheet

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from quotum.errors import Invalid
+from quotum.base.errors import Invalid
 from tests.fuzz import mutations, seeds, targets
 from tests.fuzz.cage import ACCEPTED, REFUSED, Cage
 from tests.fuzz.campaign import one_round

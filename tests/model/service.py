@@ -5,11 +5,11 @@ from itertools import pairwise
 
 import grpc
 
-from quotum.caller import Caller
-from quotum.errors import QuotumError
-from quotum.quotas import requests as checked
+from quotum.base.caller import Caller
+from quotum.base.errors import QuotumError
+from quotum.limits.decisions import requests as checked
+from quotum.plans.subscriptions.versions import move_outdated
 from quotum.rpc.statuses import status_code
-from quotum.subscriptions.versions import move_outdated
 from tests.model import replies
 from tests.model.answers import (
     UNLIMITED,

@@ -2,15 +2,15 @@ import time
 
 from prometheus_client import REGISTRY
 
-from quotum.caller import Caller
-from quotum.db.long_transactions import TransactionTimer
-from quotum.sweeps.schedule import SCHEDULE, Sweep, period
+from quotum.base.caller import Caller
+from quotum.base.db.long_transactions import TransactionTimer
+from quotum.base.sweeps.schedule import SCHEDULE, Sweep, period
 from quotum.web.backlog import read_backlog
+from tests.base.sweeps.scenes import seed_overdue
 from tests.support.api import METHODS
 from tests.support.deployment import connected
 from tests.support.metrics import scraped
 from tests.support.waiting import eventually
-from tests.sweeps.scenes import seed_overdue
 
 AGE = "SELECT date_part('epoch', clock_timestamp() - now())"
 

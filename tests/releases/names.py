@@ -14,15 +14,15 @@ import typer.main
 import uvicorn
 from prometheus_client.parser import text_string_to_metric_families
 
-from quotum.audit.auditing import CHECKS
+from quotum.accounts.events.model import EventType
+from quotum.accounts.keys.scopes import Scope
+from quotum.admin.audit.auditing import CHECKS
+from quotum.base.errors import QuotumError
+from quotum.base.settings import Settings, load_settings
 from quotum.cli import app
 from quotum.dev import binaries, cluster
 from quotum.dev.folder import LOCK_NAME
 from quotum.dev.secrets import KeptSecrets
-from quotum.errors import QuotumError
-from quotum.events.model import EventType
-from quotum.settings import Settings, load_settings
-from quotum.tenants.scopes import Scope
 from quotum_client.sidecar import _parser as sidecar_parser
 from tests.releases.comparing import NEEDS
 from tests.releases.python_names import python_names

@@ -8,8 +8,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from quotum.schema.migrate import MIGRATIONS
-from quotum.schema.scripts import ROUTINES
+from quotum.base.schema.migrate import MIGRATIONS
+from quotum.base.schema.scripts import ROUTINES
 from tests.support.examples import ROOT
 
 FOLDER = Path(__file__).parent

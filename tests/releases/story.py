@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
 
-from quotum.caller import Caller
-from quotum.catalog.applying import apply_catalog
-from quotum.catalog.reading import read_catalog
-from quotum.db.clock import set_test_clock
-from quotum.schema.migrate import migrate
-from quotum.settings import Environment
-from quotum.tenants.keys import create_key
-from tests.orders.shop import Shop
+from quotum.accounts.keys.keys import create_key
+from quotum.base.caller import Caller
+from quotum.base.db.clock import set_test_clock
+from quotum.base.schema.migrate import migrate
+from quotum.base.settings import Environment
+from quotum.plans.catalog.applying import apply_catalog
+from quotum.plans.catalog.reading import read_catalog
+from tests.billing.orders.shop import Shop
 from tests.support import asaas_events, guards, stripe_events
 from tests.support.api import fails, items
 from tests.support.console import console_at

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from quotum.schema.migrate import MIGRATIONS
-from quotum.schema.scripts import ROUTINES
+from quotum.base.schema.migrate import MIGRATIONS
+from quotum.base.schema.scripts import ROUTINES
 from quotum_client import Client
 from tests.releases import names, record
 from tests.releases.comparing import broken_names, differences

@@ -5,13 +5,13 @@ from collections import Counter
 import pytest
 from standardwebhooks import Webhook
 
-from quotum.caller import Caller
-from quotum.catalog.applying import preview
-from quotum.catalog.reading import read_catalog
-from quotum.db.revision import SCHEMA_REVISION
-from quotum.guards.managing import list_guards
-from quotum.schema.migrate import migrate
-from quotum.settings import Environment
+from quotum.base.caller import Caller
+from quotum.base.db.revision import SCHEMA_REVISION
+from quotum.base.schema.migrate import migrate
+from quotum.base.settings import Environment
+from quotum.limits.guards.managing import list_guards
+from quotum.plans.catalog.applying import preview
+from quotum.plans.catalog.reading import read_catalog
 from tests.releases import record
 from tests.releases.answers import ask
 from tests.releases.comparing import broken_names, differences
@@ -29,7 +29,7 @@ each_release = pytest.mark.parametrize("release", record.RELEASES, ids=str)
 
 @pytest.fixture(autouse=True)
 def hurried(monkeypatch):
-    monkeypatch.setattr("quotum.outbox.courier.LOOK_EVERY_SECONDS", 0.02)
+    monkeypatch.setattr("quotum.base.outbox.courier.LOOK_EVERY_SECONDS", 0.02)
     monkeypatch.setattr("quotum_jobs.broker.LOOK_EVERY_MS", 20)
 
 

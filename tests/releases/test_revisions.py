@@ -7,12 +7,12 @@ from contextlib import contextmanager
 import pytest
 from alembic.script import ScriptDirectory
 
-from quotum.db import revision
-from quotum.db.revision import SCHEMA_REVISION, require_schema, wait_while_served
-from quotum.errors import Refused
-from quotum.schema import migrate as migrating
-from quotum.schema.migrate import MIGRATIONS, migrate
-from quotum.settings import Environment
+from quotum.base.db import revision
+from quotum.base.db.revision import SCHEMA_REVISION, require_schema, wait_while_served
+from quotum.base.errors import Refused
+from quotum.base.schema import migrate as migrating
+from quotum.base.schema.migrate import MIGRATIONS, migrate
+from quotum.base.settings import Environment
 from tests.support.deployment import CATALOG
 from tests.support.processes import quotum, running
 

@@ -9,9 +9,9 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 from structlog.testing import capture_logs
 
+from quotum.base.schema.migrate import migrate
+from quotum.base.settings import Environment
 from quotum.rpc.server import SERVICES
-from quotum.schema.migrate import migrate
-from quotum.settings import Environment
 from quotum_client._wire import SERVER_OPTIONS
 from tests.clients.observing import news, watch
 from tests.support.api import METHODS, Api, fails, when

@@ -5,7 +5,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
 from structlog.testing import capture_logs
 
-from quotum.errors import Invalid
+from quotum.base.errors import Invalid
 from quotum.rpc.tls import Certificates
 from quotum_client import AsyncClient
 from tests.support.api import Api

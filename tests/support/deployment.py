@@ -10,15 +10,15 @@ import asyncpg
 import grpc
 import yaml
 
-from quotum.caller import Caller
-from quotum.catalog.applying import apply_catalog
-from quotum.catalog.reading import parse_catalog, read_catalog
-from quotum.db.clock import set_test_clock
-from quotum.db.transactions import Database
+from quotum.accounts.keys.keys import create_key
+from quotum.base.caller import Caller
+from quotum.base.db.clock import set_test_clock
+from quotum.base.db.transactions import Database
+from quotum.base.schema.migrate import migrate
+from quotum.base.settings import Environment, Settings
+from quotum.plans.catalog.applying import apply_catalog
+from quotum.plans.catalog.reading import parse_catalog, read_catalog
 from quotum.replica import running_replica
-from quotum.schema.migrate import migrate
-from quotum.settings import Environment, Settings
-from quotum.tenants.keys import create_key
 from tests.support.api import Api, at
 
 CATALOG = Path(__file__).parent.parent / "catalog.yaml"

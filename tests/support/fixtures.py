@@ -9,12 +9,12 @@ import pytest
 import redis
 import uvloop
 
+from quotum.base.process import spare_the_collector
+from quotum.base.settings import Settings
+from quotum.base.telemetry.logs import configure_logs
 from quotum.dev import binaries
 from quotum.dev.postgres import running_postgres
 from quotum.dev.valkey import running_valkey
-from quotum.logs import configure_logs
-from quotum.process import spare_the_collector
-from quotum.settings import Settings
 from tests.support.browser import running_browser, watched_page
 from tests.support.deployment import Deployment, connected
 from tests.support.patience import PATIENT, places

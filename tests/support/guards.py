@@ -4,8 +4,8 @@ from contextlib import contextmanager
 import asyncpg
 import pytest
 
-from quotum.guards import managing
-from quotum.guards.managing import Binding
+from quotum.limits.guards import managing
+from quotum.limits.guards.managing import Binding
 
 QUOTA_EXCEEDED, UNKNOWN_TENANT, NEW_PARTITION = "QT010", "QT011", "QT012"
 

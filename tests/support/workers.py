@@ -5,12 +5,12 @@ from contextlib import AsyncExitStack, asynccontextmanager, closing
 from functools import cache
 from unittest.mock import patch
 
-from quotum.caller import Caller
-from quotum.mail import templates
-from quotum.outbox.courier import Courier
-from quotum.sweeps import runs
-from quotum.sweeps.schedule import Sweep
-from quotum.webhooks.destinations import resolve_by_dns
+from quotum.base.caller import Caller
+from quotum.base.outbox.courier import Courier
+from quotum.base.sweeps import runs
+from quotum.base.sweeps.schedule import Sweep
+from quotum.delivery.mail import templates
+from quotum.delivery.webhooks.destinations import resolve_by_dns
 from quotum_jobs.broker import Broker
 from quotum_jobs.dispatch import hand_over
 from quotum_jobs.worker import running_worker

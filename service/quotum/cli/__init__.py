@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from quotum.base.errors import QuotumError
 from quotum.cli import (
     audit,
     catalog,
@@ -20,7 +21,6 @@ from quotum.cli import (
     sweeps,
     tenants,
 )
-from quotum.errors import QuotumError
 
 _PASS_THROUGH = {"allow_extra_args": True, "ignore_unknown_options": True}
 

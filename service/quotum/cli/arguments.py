@@ -1,6 +1,6 @@
 """Checks that only a command line needs."""
 
-from quotum.errors import Invalid
+from quotum.base.errors import Invalid
 
 
 def text(name: str, value: str) -> str:

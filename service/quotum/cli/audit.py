@@ -5,12 +5,12 @@ from typing import Annotated
 import typer
 import uvloop
 
-from quotum.audit import auditing
-from quotum.audit.model import Verdict
-from quotum.audit.rendering import Format, render
+from quotum.admin.audit import auditing
+from quotum.admin.audit.model import Verdict
+from quotum.admin.audit.rendering import Format, render
+from quotum.base.errors import Invalid
+from quotum.base.schema.scripts import ROUTINES
 from quotum.cli.progress import progress
-from quotum.errors import Invalid
-from quotum.schema.scripts import ROUTINES
 
 
 def audit(

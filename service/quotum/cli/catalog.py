@@ -7,16 +7,16 @@ from typing import Annotated
 
 import typer
 
-from quotum.caller import Caller
-from quotum.catalog import applying
-from quotum.catalog.diff import Change
-from quotum.catalog.reading import read_catalog
-from quotum.catalog.schema import json_schema
+from quotum.base.caller import Caller
+from quotum.base.db.transactions import Database
 from quotum.cli import arguments
 from quotum.cli.progress import progress
 from quotum.cli.running import with_database
-from quotum.db.transactions import Database
-from quotum.subscriptions import versions
+from quotum.plans.catalog import applying
+from quotum.plans.catalog.diff import Change
+from quotum.plans.catalog.reading import read_catalog
+from quotum.plans.catalog.schema import json_schema
+from quotum.plans.subscriptions import versions
 
 app = typer.Typer(no_args_is_help=True, help="Check, compare and apply the plan catalog.")
 

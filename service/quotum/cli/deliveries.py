@@ -4,14 +4,14 @@ from typing import Annotated
 
 import typer
 
-from quotum.caller import Caller
+from quotum.base.caller import Caller
+from quotum.base.db.pages import MAX_PAGE_SIZE
+from quotum.base.db.transactions import Database
+from quotum.base.outbox import store as outbox
+from quotum.base.outbox.model import Job, Status
 from quotum.cli import arguments
 from quotum.cli.running import with_database
-from quotum.db.pages import MAX_PAGE_SIZE
-from quotum.db.transactions import Database
-from quotum.outbox import store as outbox
-from quotum.outbox.model import Job, Status
-from quotum.webhooks import history
+from quotum.delivery.webhooks import history
 
 app = typer.Typer(no_args_is_help=True, help="List and replay webhooks and e-mails.")
 

@@ -4,12 +4,12 @@ import sys
 
 import typer
 
-from quotum.caller import Caller
+from quotum.base.caller import Caller
+from quotum.base.db.transactions import Database
+from quotum.base.sealing import Sealer
+from quotum.base.settings import load_settings
 from quotum.cli.running import with_database
-from quotum.db.transactions import Database
-from quotum.sealing import Sealer
-from quotum.settings import load_settings
-from quotum.webhooks.resealing import Resealed, reseal
+from quotum.delivery.webhooks.resealing import Resealed, reseal
 
 app = typer.Typer(no_args_is_help=True, help="Look after the key that encrypts stored secrets.")
 

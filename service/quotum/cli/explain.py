@@ -7,15 +7,15 @@ from typing import Annotated
 
 import typer
 
-from quotum.caller import Caller
+from quotum.base.caller import Caller
+from quotum.base.db.pages import MAX_PAGE_SIZE
+from quotum.base.db.transactions import Database
 from quotum.cli import arguments
 from quotum.cli.running import with_database
-from quotum.db.pages import MAX_PAGE_SIZE
-from quotum.db.transactions import Database
-from quotum.entitlements.overrides import Kind
-from quotum.quotas import explaining
-from quotum.quotas.explaining import Explanation, Limit
-from quotum.quotas.holds import reading_usage
+from quotum.limits.reservations.lapsing import reading_usage
+from quotum.limits.rights.overrides import Kind
+from quotum.limits.usage import explaining
+from quotum.limits.usage.explaining import Explanation, Limit
 
 
 def explain(

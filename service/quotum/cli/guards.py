@@ -7,13 +7,13 @@ from typing import Annotated, TypeVar
 import typer
 import uvloop
 
+from quotum.base.db.connections import DriverConnection
+from quotum.base.errors import NotFound
+from quotum.base.settings import load_settings
 from quotum.cli import arguments
 from quotum.cli.progress import progress
-from quotum.db.connections import DriverConnection
-from quotum.errors import NotFound
-from quotum.guards import managing
-from quotum.guards.managing import Binding
-from quotum.settings import load_settings
+from quotum.limits.guards import managing
+from quotum.limits.guards.managing import Binding
 
 MAX_LINES = 100
 

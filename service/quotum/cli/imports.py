@@ -5,17 +5,17 @@ from typing import Annotated, Literal
 
 import typer
 
+from quotum.admin.imports.cells import Spelling
+from quotum.admin.imports.dates import DateOrder
+from quotum.admin.imports.importing import import_file
+from quotum.admin.imports.stripe_account import AccountImport, AccountSummary
+from quotum.admin.imports.summary import MAX_NOTES, Fate, Kind, Summary
+from quotum.base.db.transactions import Database
+from quotum.base.errors import Invalid
+from quotum.base.settings import Settings, load_settings, revealed
+from quotum.billing.gateways.stripe.api import StripeApi
 from quotum.cli.progress import progress
 from quotum.cli.running import with_database
-from quotum.db.transactions import Database
-from quotum.errors import Invalid
-from quotum.gateways.stripe.api import StripeApi
-from quotum.imports.cells import Spelling
-from quotum.imports.dates import DateOrder
-from quotum.imports.importing import import_file
-from quotum.imports.stripe_account import AccountImport, AccountSummary
-from quotum.imports.summary import MAX_NOTES, Fate, Kind, Summary
-from quotum.settings import Settings, load_settings, revealed
 
 
 def import_(

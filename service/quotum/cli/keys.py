@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from quotum import fields
-from quotum.caller import Caller
+from quotum.accounts.keys import keys
+from quotum.base import fields
+from quotum.base.caller import Caller
+from quotum.base.db.pages import MAX_PAGE_SIZE
+from quotum.base.db.transactions import Database
 from quotum.cli import arguments
 from quotum.cli.running import with_database
-from quotum.db.pages import MAX_PAGE_SIZE
-from quotum.db.transactions import Database
-from quotum.tenants import keys
 
 app = typer.Typer(no_args_is_help=True, help="Make, list and revoke API keys.")
 

@@ -5,10 +5,10 @@ from typing import TypeVar
 
 import uvloop
 
-from quotum.caller import Caller
-from quotum.db.revision import require_schema
-from quotum.db.transactions import Database
-from quotum.settings import load_settings
+from quotum.base.caller import Caller
+from quotum.base.db.revision import require_schema
+from quotum.base.db.transactions import Database
+from quotum.base.settings import load_settings
 
 Result = TypeVar("Result")
 

@@ -10,13 +10,13 @@ from typing import Annotated
 import typer
 import uvloop
 
-from quotum.catalog.reading import read_catalog
-from quotum.db.revision import wait_while_served
-from quotum.logs import configure_logs
-from quotum.process import spare_the_collector, stop_signal
-from quotum.production import require_safe
-from quotum.settings import Settings, load_settings
-from quotum.tracing import exporting_traces
+from quotum.base.db.revision import wait_while_served
+from quotum.base.process import spare_the_collector, stop_signal
+from quotum.base.settings import Settings, load_settings
+from quotum.base.telemetry.logs import configure_logs
+from quotum.base.telemetry.tracing import exporting_traces
+from quotum.cli.production import require_safe
+from quotum.plans.catalog.reading import read_catalog
 from quotum_client.sidecar import main as run_sidecar
 
 GrpcPort = Annotated[
@@ -108,7 +108,7 @@ def sidecar(context: typer.Context) -> None:
 
 def migrate() -> None:
     """Create or upgrade the schema, and give the runtime role its rights."""
-    from quotum.schema import migrate as schema
+    from quotum.base.schema import migrate as schema
 
     settings = _settings()
     uvloop.run(

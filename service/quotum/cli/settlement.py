@@ -9,19 +9,19 @@ from typing import Annotated
 
 import typer
 
-from quotum.caller import Caller
+from quotum.accounts.tenants.store import get_tenant
+from quotum.base.caller import Caller
+from quotum.base.db.pages import MAX_PAGE_SIZE
+from quotum.base.db.transactions import Database
+from quotum.base.settings import load_settings
+from quotum.billing.gateways.apis import open_apis, stripe_among
+from quotum.billing.gateways.stripe.meters import Meters
+from quotum.billing.settlement import repairs, store
+from quotum.billing.settlement.model import Batch, State
+from quotum.billing.settlement.verifying import Verification
 from quotum.cli import arguments
 from quotum.cli.progress import progress
 from quotum.cli.running import with_database
-from quotum.db.pages import MAX_PAGE_SIZE
-from quotum.db.transactions import Database
-from quotum.gateways.apis import open_apis, stripe_among
-from quotum.gateways.stripe.meters import Meters
-from quotum.settings import load_settings
-from quotum.settlement import repairs, store
-from quotum.settlement.model import Batch, State
-from quotum.settlement.verifying import Verification
-from quotum.tenants.store import get_tenant
 
 app = typer.Typer(no_args_is_help=True, help="List, repair and verify the usage sent to Stripe.")
 

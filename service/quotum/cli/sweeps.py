@@ -8,15 +8,15 @@ from typing import Annotated
 
 import typer
 
-from quotum.caller import Caller
+from quotum.base.caller import Caller
+from quotum.base.db.transactions import Database
+from quotum.base.errors import Unavailable
+from quotum.base.settings import load_settings
+from quotum.base.sweeps import runs
+from quotum.base.sweeps.runs import Run
+from quotum.base.sweeps.schedule import Sweep
 from quotum.cli.progress import progress
 from quotum.cli.running import with_database
-from quotum.db.transactions import Database
-from quotum.errors import Unavailable
-from quotum.settings import load_settings
-from quotum.sweeps import runs
-from quotum.sweeps.runs import Run
-from quotum.sweeps.schedule import Sweep
 
 LOOK_EVERY_SECONDS = 0.1
 

@@ -5,15 +5,15 @@ from typing import Annotated
 
 import typer
 
-from quotum import fields
-from quotum.caller import Caller
+from quotum.admin.privacy.erasing import erase_tenant
+from quotum.admin.privacy.exporting import export_page
+from quotum.base import fields
+from quotum.base.caller import Caller
+from quotum.base.db.pages import MAX_PAGE_SIZE
+from quotum.base.db.transactions import Database
 from quotum.cli import arguments
 from quotum.cli.progress import progress
 from quotum.cli.running import with_database
-from quotum.db.pages import MAX_PAGE_SIZE
-from quotum.db.transactions import Database
-from quotum.privacy.erasing import erase_tenant
-from quotum.privacy.exporting import export_page
 
 app = typer.Typer(no_args_is_help=True, help="Export or erase a tenant's data.")
 

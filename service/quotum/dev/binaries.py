@@ -10,7 +10,7 @@ from pathlib import Path
 
 import platformdirs
 
-from quotum.errors import Refused
+from quotum.base.errors import Refused
 
 # Postgres refuses to run as root, and the user that it runs as cannot read root's home.
 ROOT_CACHE = Path("/var/cache/quotum")

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import psutil
 
-from quotum.errors import Refused
+from quotum.base.errors import Refused
 
 START_TIMEOUT_SECONDS = 120
 STOP_TIMEOUT_SECONDS = 10

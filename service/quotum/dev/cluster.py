@@ -12,9 +12,9 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from quotum.base.errors import Refused
 from quotum.dev.children import Child, folder_tag
 from quotum.dev.folder import write_private
-from quotum.errors import Refused
 
 SUPERUSER = "postgres"
 OWNER = "quotum_owner"

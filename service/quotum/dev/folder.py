@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from quotum.errors import Refused
+from quotum.base.errors import Refused
 
 # Stays after exit, as the sign that the names below are Quotum's.
 LOCK_NAME = "quotum.lock"

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from quotum.base.settings import revealed, secret_variables
 from quotum.dev.folder import write_private
 from quotum.dev.secrets import KeptSecrets
 from quotum.replica import Replica
-from quotum.settings import revealed, secret_variables
 
 # A second replica needs ports of its own, and is in plaintext like the first.
 _NOT_SHARED = ("QUOTUM_HOST", "QUOTUM_GRPC_PORT", "QUOTUM_HTTP_PORT", "QUOTUM_TLS_")

@@ -4,7 +4,7 @@ import socket
 from collections.abc import Callable
 from pathlib import Path
 
-from quotum.errors import Refused
+from quotum.base.errors import Refused
 
 LOOPBACK = "127.0.0.1"
 START_ATTEMPTS = 3

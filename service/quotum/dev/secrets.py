@@ -6,8 +6,8 @@ from typing import Self
 
 from pydantic import BaseModel, Field, ValidationError
 
+from quotum.base.errors import Refused
 from quotum.dev.folder import write_private
-from quotum.errors import Refused
 
 _FILE_NAME = "secrets.json"
 

@@ -2,18 +2,18 @@
 
 from pathlib import Path
 
-from quotum.caller import Caller
-from quotum.catalog.applying import apply_catalog
-from quotum.catalog.model import Catalog
-from quotum.catalog.reading import read_catalog
-from quotum.catalog.store import load_catalog
-from quotum.db.transactions import Database, Transaction
+from quotum.accounts.keys.keys import create_key, find_live_key
+from quotum.accounts.keys.scopes import Scope
+from quotum.accounts.tenants.model import Tenant
+from quotum.accounts.tenants.store import create_tenant, list_tenants
+from quotum.base.caller import Caller
+from quotum.base.db.transactions import Database, Transaction
 from quotum.dev.secrets import KeptSecrets
 from quotum.dev.seed_companies import seed_companies
-from quotum.tenants.keys import create_key, find_live_key
-from quotum.tenants.model import Tenant
-from quotum.tenants.scopes import Scope
-from quotum.tenants.store import create_tenant, list_tenants
+from quotum.plans.catalog.applying import apply_catalog
+from quotum.plans.catalog.model import Catalog
+from quotum.plans.catalog.reading import read_catalog
+from quotum.plans.catalog.store import load_catalog
 
 DEMO_TENANT = "demo"
 

@@ -9,20 +9,20 @@ from datetime import datetime, timedelta
 
 from dateutil.relativedelta import relativedelta
 
-from quotum.catalog.applying import apply_catalog
-from quotum.catalog.model import Catalog
-from quotum.db.clock import set_test_clock
-from quotum.db.connections import driver_connection
-from quotum.db.transactions import Transaction
+from quotum.accounts.tenants.model import Tenant
+from quotum.accounts.tenants.store import create_tenant
+from quotum.base.db.clock import set_test_clock
+from quotum.base.db.connections import driver_connection
+from quotum.base.db.transactions import Transaction
 from quotum.dev.seed_sales import seed_sales
 from quotum.dev.seed_work import begin_deliveries, finish_work
-from quotum.entitlements.grants import create_grant
-from quotum.entitlements.overrides import Kind, Override, set_override
-from quotum.quotas.requests import Operation, checked_request
-from quotum.subscriptions.lifecycle import Lifecycle
-from quotum.subscriptions.starting import Terms, subscribe
-from quotum.tenants.model import Tenant
-from quotum.tenants.store import create_tenant
+from quotum.limits.decisions.requests import Operation, checked_request
+from quotum.limits.grants.grants import create_grant
+from quotum.limits.rights.overrides import Kind, Override, set_override
+from quotum.plans.catalog.applying import apply_catalog
+from quotum.plans.catalog.model import Catalog
+from quotum.plans.subscriptions.lifecycle import Lifecycle
+from quotum.plans.subscriptions.starting import Terms, subscribe
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,13 +2,13 @@
 
 from dateutil.relativedelta import relativedelta
 
-from quotum.db.transactions import Transaction
-from quotum.orders.books import Books
-from quotum.orders.customers import Customer, create_customer
-from quotum.orders.orders import OrderFilter, OrderStatus, close_order, list_orders
-from quotum.orders.products import Product, create_product
-from quotum.orders.sale_model import Terms
-from quotum.orders.sales import create_sale
+from quotum.base.db.transactions import Transaction
+from quotum.billing.orders.books import Books
+from quotum.billing.orders.customers import Customer, create_customer
+from quotum.billing.orders.orders import OrderFilter, OrderStatus, close_order, list_orders
+from quotum.billing.orders.products import Product, create_product
+from quotum.billing.orders.sale_model import Terms
+from quotum.billing.orders.sales import create_sale
 
 _PRODUCTS = (
     Product("Dashboard hosting", 14_900, "USD"),

@@ -3,10 +3,10 @@ the endpoint is on loopback and disabled, and no cost batch has a customer."""
 
 from datetime import timedelta
 
-from quotum.db.transactions import Transaction
-from quotum.gateways import inbox
-from quotum.gateways.reports import FailedInvoice, GatewayEvent
-from quotum.subscriptions.model import Gateway
+from quotum.base.db.transactions import Transaction
+from quotum.billing.gateways import inbox
+from quotum.billing.gateways.reports import FailedInvoice, GatewayEvent
+from quotum.plans.subscriptions.model import Gateway
 
 _ENDPOINT = """
     INSERT INTO quotum.webhook_endpoints (

@@ -7,17 +7,17 @@ from pathlib import Path
 import uvloop
 from pydantic import SecretStr
 
-from quotum.catalog.model import Catalog
+from quotum.base.listening import listen
+from quotum.base.process import STOP_SIGNALS, spare_the_collector, stop_signal
+from quotum.base.schema.migrate import migrate
+from quotum.base.settings import Environment, Settings, revealed
 from quotum.dev import folder, handout
 from quotum.dev.mailbox import catching_mail
 from quotum.dev.secrets import KeptSecrets
 from quotum.dev.seed import example_subject, seed
 from quotum.dev.stores import running_stores
-from quotum.listening import listen
-from quotum.process import STOP_SIGNALS, spare_the_collector, stop_signal
+from quotum.plans.catalog.model import Catalog
 from quotum.replica import running_replica
-from quotum.schema.migrate import migrate
-from quotum.settings import Environment, Settings, revealed
 from quotum_jobs.worker import running_worker
 
 _LOOPBACK = "127.0.0.1"

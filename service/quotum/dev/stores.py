@@ -6,11 +6,11 @@ from pathlib import Path
 
 from pydantic import SecretStr
 
+from quotum.base.settings import Settings
 from quotum.dev import binaries
 from quotum.dev.postgres import running_postgres
 from quotum.dev.secrets import KeptSecrets
 from quotum.dev.valkey import running_valkey
-from quotum.settings import Settings
 
 
 @contextmanager

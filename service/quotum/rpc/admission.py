@@ -5,7 +5,7 @@ import time
 
 from prometheus_client import Gauge
 
-from quotum.quotas.decider import server_full
+from quotum.limits.decisions.decider import server_full
 
 TICK_SECONDS = 0.01
 

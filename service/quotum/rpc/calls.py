@@ -13,13 +13,13 @@ from grpc import StatusCode
 from grpc.aio import ServicerContext
 from prometheus_client import Counter, Histogram
 
+from quotum.accounts.keys.scopes import other_tenant, require
 from quotum.backend import Backend
-from quotum.caller import Caller, new_correlation_id
-from quotum.errors import Invalid, QuotumError, Unauthenticated, Unavailable
+from quotum.base.caller import Caller, new_correlation_id
+from quotum.base.errors import Invalid, QuotumError, Unauthenticated, Unavailable
 from quotum.rpc.admission import Admission
 from quotum.rpc.services import Method
 from quotum.rpc.statuses import status_code, status_details
-from quotum.tenants.scopes import other_tenant, require
 from quotum_client._wire import FAILED_OPEN_HEADER, REASON_TRAILER
 
 MAX_CALL_SECONDS = 10

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
+from quotum.accounts.keys.scopes import Scope, require
 from quotum.backend import Backend
-from quotum.caller import Caller
-from quotum.catalog.model import AddOn, Plan
-from quotum.catalog.store import load_catalog, no_catalog
+from quotum.base.caller import Caller
+from quotum.plans.catalog.model import AddOn, Plan
+from quotum.plans.catalog.store import load_catalog, no_catalog
 from quotum.rpc import wire
 from quotum.rpc.services import Service
-from quotum.tenants.scopes import Scope, require
 from quotum_client.v1 import catalog_service_pb2 as pb
 
 service = Service(pb.DESCRIPTOR)

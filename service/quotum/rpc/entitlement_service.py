@@ -3,20 +3,21 @@
 from collections.abc import AsyncGenerator
 from typing import Any
 
+from quotum.accounts.keys.scopes import Scope, other_tenant, require
 from quotum.backend import Backend
-from quotum.caller import Caller
-from quotum.errors import Invalid, QuotumError
-from quotum.gateways import receiving
-from quotum.quotas import history, requests
-from quotum.quotas.answers import Decision, Outcome
-from quotum.quotas.holds import current_entitlements, reading_usage
-from quotum.quotas.requests import Operation, Request
+from quotum.base.caller import Caller
+from quotum.base.errors import Invalid, QuotumError
+from quotum.billing.gateways import receiving
+from quotum.limits.decisions import requests
+from quotum.limits.decisions.answers import Decision, Outcome
+from quotum.limits.decisions.requests import Operation, Request
+from quotum.limits.reservations.lapsing import current_entitlements, reading_usage
+from quotum.limits.usage import history
 from quotum.rpc import wire
 from quotum.rpc.calls import reported
 from quotum.rpc.rights import entitlements_message, quota_message, render_decision
 from quotum.rpc.services import Service
 from quotum.rpc.statuses import status_code
-from quotum.tenants.scopes import Scope, other_tenant, require
 from quotum_client.v1 import entitlement_service_pb2 as pb
 
 service = Service(pb.DESCRIPTOR)

@@ -1,13 +1,13 @@
 """GatewayService."""
 
+from quotum.accounts.keys.scopes import Scope
 from quotum.backend import Backend
-from quotum.caller import Caller
-from quotum.gateways import inbox
-from quotum.gateways.dismissing import dismiss
-from quotum.gateways.receiving import gateway_named
+from quotum.base.caller import Caller
+from quotum.billing.gateways import inbox
+from quotum.billing.gateways.dismissing import dismiss
+from quotum.billing.gateways.receiving import gateway_named
 from quotum.rpc import wire
 from quotum.rpc.services import Service
-from quotum.tenants.scopes import Scope
 from quotum_client.v1 import gateway_service_pb2 as pb
 
 service = Service(pb.DESCRIPTOR)

@@ -1,11 +1,11 @@
 """OperationsService."""
 
+from quotum.accounts.keys.scopes import Scope
 from quotum.backend import Backend
-from quotum.caller import Caller
-from quotum.db import clock
+from quotum.base.caller import Caller
+from quotum.base.db import clock
 from quotum.rpc import wire
 from quotum.rpc.services import Service
-from quotum.tenants.scopes import Scope
 from quotum_client.v1 import operations_service_pb2 as pb
 
 service = Service(pb.DESCRIPTOR)

@@ -1,15 +1,15 @@
 """OrderService: customers, products and settings."""
 
-from quotum import fields
+from quotum.accounts.keys.scopes import Scope
 from quotum.backend import Backend
-from quotum.caller import Caller
-from quotum.orders import customers, letters, products
-from quotum.orders.books import reading_books, writing_books
-from quotum.orders.customers import Customer, FixedAmount
-from quotum.orders.products import Product
+from quotum.base import fields
+from quotum.base.caller import Caller
+from quotum.billing.orders import customers, letters, products
+from quotum.billing.orders.books import reading_books, writing_books
+from quotum.billing.orders.customers import Customer, FixedAmount
+from quotum.billing.orders.products import Product
 from quotum.rpc import wire
 from quotum.rpc.order_service import service
-from quotum.tenants.scopes import Scope
 from quotum_client.v1 import order_records_pb2 as pb
 from quotum_client.v1 import orders_pb2
 

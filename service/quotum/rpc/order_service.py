@@ -2,17 +2,17 @@
 
 from typing import Any
 
+from quotum.accounts.keys.scopes import Scope
 from quotum.backend import Backend
-from quotum.caller import Caller
-from quotum.orders import orders, sale_lists, sales
-from quotum.orders.books import reading_books, writing_books
-from quotum.orders.checks import MAX_AMOUNT
-from quotum.orders.orders import Order, OrderFilter, OrderStatus
-from quotum.orders.sale_lists import SaleFilter
-from quotum.orders.sale_model import CHANGEABLE, MonthlyTotal, Sale, SaleStatus, Terms
+from quotum.base.caller import Caller
+from quotum.billing.orders import orders, sale_lists, sales
+from quotum.billing.orders.books import reading_books, writing_books
+from quotum.billing.orders.checks import MAX_AMOUNT
+from quotum.billing.orders.orders import Order, OrderFilter, OrderStatus
+from quotum.billing.orders.sale_lists import SaleFilter
+from quotum.billing.orders.sale_model import CHANGEABLE, MonthlyTotal, Sale, SaleStatus, Terms
 from quotum.rpc import wire
 from quotum.rpc.services import Service
-from quotum.tenants.scopes import Scope
 from quotum_client.v1 import order_service_pb2 as pb
 from quotum_client.v1 import orders_pb2
 

@@ -3,8 +3,8 @@
 from datetime import datetime
 from functools import lru_cache
 
-from quotum.entitlements.model import Entitlements, Quota
-from quotum.quotas.answers import Decision, Outcome
+from quotum.limits.decisions.answers import Decision, Outcome
+from quotum.limits.rights.model import Entitlements, Quota
 from quotum.rpc import wire
 from quotum_client.v1 import entitlement_service_pb2 as pb
 

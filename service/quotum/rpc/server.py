@@ -10,7 +10,8 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from quotum.backend import Backend
-from quotum.listening import join_address, listen
+from quotum.base.listening import join_address, listen
+from quotum.base.settings import Settings
 from quotum.rpc import (
     catalog_service,
     entitlement_service,
@@ -29,7 +30,6 @@ from quotum.rpc.calls import MAX_CALL_SECONDS, Endpoint
 from quotum.rpc.spans import traced
 from quotum.rpc.streams import answer_stream
 from quotum.rpc.tls import Certificates
-from quotum.settings import Settings
 from quotum_client._wire import SERVER_OPTIONS
 
 SERVICES = (

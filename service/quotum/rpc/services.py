@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 from google.protobuf.descriptor import FileDescriptor, MethodDescriptor
 from google.protobuf.message import Message
 
+from quotum.accounts.keys.scopes import Scope
 from quotum.backend import Backend
-from quotum.caller import Caller
-from quotum.tenants.scopes import Scope
+from quotum.base.caller import Caller
 
 Handler = Callable[[Backend, Caller, Any], Coroutine[Any, Any, Message]]
 SomeHandler = TypeVar("SomeHandler", bound=Handler)

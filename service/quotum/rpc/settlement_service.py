@@ -1,12 +1,12 @@
 """SettlementService."""
 
+from quotum.accounts.keys.scopes import Scope
 from quotum.backend import Backend
-from quotum.caller import Caller
+from quotum.base.caller import Caller
+from quotum.billing.settlement import repairs, store
+from quotum.billing.settlement.model import Batch, State
 from quotum.rpc import wire
 from quotum.rpc.services import Service
-from quotum.settlement import repairs, store
-from quotum.settlement.model import Batch, State
-from quotum.tenants.scopes import Scope
 from quotum_client.v1 import settlement_service_pb2 as pb
 
 service = Service(pb.DESCRIPTOR)

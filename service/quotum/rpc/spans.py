@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from grpc import StatusCode
 from grpc.aio import ServicerContext
 
-from quotum import tracing
+from quotum.base.telemetry import tracing
 
 Answer = Callable[[bytes, ServicerContext[bytes, bytes]], Awaitable[bytes]]
 

@@ -5,7 +5,7 @@ from google.rpc.error_details_pb2 import ErrorInfo
 from google.rpc.status_pb2 import Status
 from grpc import StatusCode
 
-from quotum import errors
+from quotum.base import errors
 
 ERROR_DOMAIN = "quotum"
 

@@ -7,12 +7,12 @@ from typing import Any
 from google.protobuf.message_factory import GetMessageClass
 from grpc.aio import ServicerContext
 
+from quotum.accounts.keys.scopes import require
 from quotum.backend import Backend
-from quotum.caller import new_correlation_id
-from quotum.errors import Unavailable
+from quotum.base.caller import new_correlation_id
+from quotum.base.errors import Unavailable
 from quotum.rpc.calls import fail, parsed, reported, secret_in
 from quotum.rpc.services import Stream
-from quotum.tenants.scopes import require
 
 WRITE_TIMEOUT_SECONDS = 5
 

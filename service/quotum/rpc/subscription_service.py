@@ -4,15 +4,15 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
+from quotum.accounts.keys.scopes import Scope, require
 from quotum.backend import Backend
-from quotum.caller import Caller
+from quotum.base.caller import Caller
+from quotum.plans.subscriptions import store
+from quotum.plans.subscriptions.lifecycle import Lifecycle
+from quotum.plans.subscriptions.model import Outlook, Status, Subscription
+from quotum.plans.subscriptions.starting import Terms, subscribe
 from quotum.rpc import wire
 from quotum.rpc.services import Service
-from quotum.subscriptions import store
-from quotum.subscriptions.lifecycle import Lifecycle
-from quotum.subscriptions.model import Outlook, Status, Subscription
-from quotum.subscriptions.starting import Terms, subscribe
-from quotum.tenants.scopes import Scope, require
 from quotum_client.v1 import subscription_service_pb2 as pb
 
 service = Service(pb.DESCRIPTOR)

@@ -4,19 +4,20 @@ from typing import Any
 
 from google.protobuf.json_format import ParseDict
 
+from quotum.accounts.keys.scopes import Scope
 from quotum.backend import Backend
-from quotum.caller import Caller
-from quotum.entitlements import grants, overrides
-from quotum.entitlements.grants import Grant
-from quotum.entitlements.overrides import Kind, Override
-from quotum.errors import Invalid
-from quotum.quotas import corrections, explaining
-from quotum.quotas.holds import catch_up_holds, reading_usage
+from quotum.base.caller import Caller
+from quotum.base.errors import Invalid
+from quotum.limits.grants import grants
+from quotum.limits.grants.grants import Grant
+from quotum.limits.reservations.lapsing import catch_up_holds, reading_usage
+from quotum.limits.rights import overrides
+from quotum.limits.rights.overrides import Kind, Override
+from quotum.limits.usage import corrections, explaining
 from quotum.rpc import wire
 from quotum.rpc.rights import entitlements_message, quota_message
 from quotum.rpc.subscription_service import subscription_message
 from quotum.rpc.tenant_service import service
-from quotum.tenants.scopes import Scope
 from quotum_client.v1 import adjustments_pb2 as pb
 from quotum_client.v1 import explanation_pb2 as explanation
 

@@ -1,18 +1,19 @@
 """TenantService."""
 
-from quotum import fields
+from quotum.accounts.events import log
+from quotum.accounts.events.model import LoggedEvent, public_id
+from quotum.accounts.keys import keys
+from quotum.accounts.keys.scopes import Scope
+from quotum.accounts.keys.widget_tokens import create_token
+from quotum.accounts.tenants import store
+from quotum.accounts.tenants.model import CHANGEABLE, Tenant
+from quotum.admin.privacy import erasing
+from quotum.admin.privacy.exporting import export_page
 from quotum.backend import Backend
-from quotum.caller import Caller
-from quotum.events import log
-from quotum.events.model import LoggedEvent, public_id
-from quotum.privacy import erasing
-from quotum.privacy.exporting import export_page
+from quotum.base import fields
+from quotum.base.caller import Caller
 from quotum.rpc import wire
 from quotum.rpc.services import Service
-from quotum.tenants import keys, store
-from quotum.tenants.model import CHANGEABLE, Tenant
-from quotum.tenants.scopes import Scope
-from quotum.widgets.tokens import create_token
 from quotum_client.v1 import tenant_service_pb2 as pb
 
 service = Service(pb.DESCRIPTOR)

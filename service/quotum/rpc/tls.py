@@ -11,7 +11,7 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
-from quotum.errors import Invalid
+from quotum.base.errors import Invalid
 
 _log = structlog.get_logger()
 

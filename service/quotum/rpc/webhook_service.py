@@ -2,18 +2,18 @@
 
 from datetime import timedelta
 
+from quotum.accounts.keys.scopes import Scope
 from quotum.backend import Backend
-from quotum.caller import Caller
-from quotum.outbox import store as outbox
-from quotum.outbox.model import Job, Kind, Status
+from quotum.base.caller import Caller
+from quotum.base.outbox import store as outbox
+from quotum.base.outbox.model import Job, Kind, Status
+from quotum.base.sealing import Sealer
+from quotum.delivery.webhooks import endpoints, history
+from quotum.delivery.webhooks.destinations import Destinations
+from quotum.delivery.webhooks.endpoints import Endpoint
+from quotum.delivery.webhooks.formats import Format
 from quotum.rpc import wire
 from quotum.rpc.services import Service
-from quotum.sealing import Sealer
-from quotum.tenants.scopes import Scope
-from quotum.webhooks import endpoints, history
-from quotum.webhooks.destinations import Destinations
-from quotum.webhooks.endpoints import Endpoint
-from quotum.webhooks.formats import Format
 from quotum_client.v1 import webhook_service_pb2 as pb
 
 service = Service(pb.DESCRIPTOR)

@@ -11,7 +11,7 @@ from google.protobuf.duration_pb2 import Duration
 from google.protobuf.struct_pb2 import Struct
 from google.protobuf.timestamp_pb2 import Timestamp
 
-from quotum.errors import Invalid
+from quotum.base.errors import Invalid
 
 Choice = TypeVar("Choice", bound=Enum)
 

@@ -7,16 +7,16 @@ from typing import Any
 from prometheus_client import Metric
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 
-from quotum.db.long_transactions import TransactionTimer
-from quotum.db.transactions import Transaction
-from quotum.gateways import inbox
-from quotum.outbox import store as outbox
-from quotum.outbox.model import Kind
-from quotum.settlement import store as batches
-from quotum.settlement.model import OPEN_STATES
-from quotum.subscriptions.model import Gateway
-from quotum.sweeps import runs
-from quotum.sweeps.schedule import Sweep, period
+from quotum.base.db.long_transactions import TransactionTimer
+from quotum.base.db.transactions import Transaction
+from quotum.base.outbox import store as outbox
+from quotum.base.outbox.model import Kind
+from quotum.base.sweeps import runs
+from quotum.base.sweeps.schedule import Sweep, period
+from quotum.billing.gateways import inbox
+from quotum.billing.settlement import store as batches
+from quotum.billing.settlement.model import OPEN_STATES
+from quotum.plans.subscriptions.model import Gateway
 
 _GAUGES = {
     "database_oldest_transaction_seconds": ("How long anybody's oldest has been open.",),

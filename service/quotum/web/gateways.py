@@ -9,12 +9,12 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from quotum.backend import Backend
-from quotum.caller import Caller
-from quotum.db.failures import database_away
-from quotum.errors import QuotumError, Unauthenticated, Unavailable
-from quotum.gateways.payloads import MAX_PAYLOAD_BYTES, PayloadTooLarge
-from quotum.gateways.receiving import SIGNATURE_HEADERS, receive
-from quotum.subscriptions.model import Gateway
+from quotum.base.caller import Caller
+from quotum.base.db.failures import database_away
+from quotum.base.errors import QuotumError, Unauthenticated, Unavailable
+from quotum.billing.gateways.payloads import MAX_PAYLOAD_BYTES, PayloadTooLarge
+from quotum.billing.gateways.receiving import SIGNATURE_HEADERS, receive
+from quotum.plans.subscriptions.model import Gateway
 
 # Asaas waits ten seconds.
 TIMEOUT_SECONDS = 8

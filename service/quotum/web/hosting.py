@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, contextmanager
 import uvicorn
 from starlette.types import ASGIApp
 
-from quotum.listening import listen
+from quotum.base.listening import listen
 
 DRAIN_SECONDS = 10
 

@@ -10,8 +10,8 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from quotum.db.watchdog import Watchdog
-from quotum.listening import join_address
+from quotum.base.db.watchdog import Watchdog
+from quotum.base.listening import join_address
 from quotum.web.hosting import hosting
 
 _log = structlog.get_logger()

@@ -9,8 +9,8 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from quotum.backend import Backend
-from quotum.caller import Caller
-from quotum.errors import Unavailable
+from quotum.base.caller import Caller
+from quotum.base.errors import Unavailable
 from quotum.web.backlog import read_backlog
 
 READ_TIMEOUT_SECONDS = 3

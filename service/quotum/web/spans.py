@@ -2,7 +2,7 @@
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from quotum import tracing
+from quotum.base.telemetry import tracing
 
 _UNTRACED = ("/healthz", "/readyz", "/metrics")
 _METHODS = ("GET", "HEAD", "OPTIONS", "POST")

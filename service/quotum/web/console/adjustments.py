@@ -6,15 +6,15 @@ from functools import partial
 
 from starlette.responses import Response
 
-from quotum.catalog.store import load_catalog
-from quotum.db.transactions import Transaction
-from quotum.entitlements.grants import create_grant
-from quotum.entitlements.overrides import Kind, Override, set_override
-from quotum.entitlements.reading import get_entitlements
-from quotum.quotas.corrections import set_usage
-from quotum.quotas.holds import reading_usage
-from quotum.tenants.scopes import Scope
-from quotum.tenants.store import get_tenant
+from quotum.accounts.keys.scopes import Scope
+from quotum.accounts.tenants.store import get_tenant
+from quotum.base.db.transactions import Transaction
+from quotum.limits.grants.grants import create_grant
+from quotum.limits.reservations.lapsing import reading_usage
+from quotum.limits.rights.overrides import Kind, Override, set_override
+from quotum.limits.rights.reading import get_entitlements
+from quotum.limits.usage.corrections import set_usage
+from quotum.plans.catalog.store import load_catalog
 from quotum.web.console.forms import Form
 from quotum.web.console.serving import route
 from quotum.web.console.visit import Visit, redirect

@@ -2,9 +2,9 @@
 
 from starlette.responses import Response
 
-from quotum.errors import Invalid
-from quotum.settlement import repairs, store
-from quotum.settlement.model import State
+from quotum.base.errors import Invalid
+from quotum.billing.settlement import repairs, store
+from quotum.billing.settlement.model import State
 from quotum.web.console.lists import Listing, columns, from_snapshots
 from quotum.web.console.serving import route
 from quotum.web.console.visit import Visit, redirect

@@ -2,8 +2,8 @@
 
 from starlette.responses import Response
 
-from quotum.catalog.history import list_versions
-from quotum.catalog.store import load_catalog
+from quotum.plans.catalog.history import list_versions
+from quotum.plans.catalog.store import load_catalog
 from quotum.web.console.lists import Listing, columns, from_snapshots
 from quotum.web.console.serving import route
 from quotum.web.console.visit import Visit

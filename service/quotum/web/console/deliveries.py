@@ -2,13 +2,13 @@
 
 from starlette.responses import Response
 
-from quotum.outbox import store as outbox
-from quotum.outbox.model import Kind, Status
+from quotum.base.outbox import store as outbox
+from quotum.base.outbox.model import Kind, Status
+from quotum.delivery.webhooks import history
+from quotum.delivery.webhooks.endpoints import get_endpoint
 from quotum.web.console.lists import Listing, columns, from_snapshots
 from quotum.web.console.serving import route
 from quotum.web.console.visit import Visit, redirect
-from quotum.webhooks import history
-from quotum.webhooks.endpoints import get_endpoint
 
 _LISTING = Listing(
     "deliveries",

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, date, datetime
 
-from quotum.db.idempotency import earlier_result
-from quotum.db.transactions import Transaction
-from quotum.errors import Conflict, Forbidden, Invalid, QuotumError
-from quotum.money import minor_digits
+from quotum.base.db.idempotency import earlier_result
+from quotum.base.db.transactions import Transaction
+from quotum.base.errors import Conflict, Forbidden, Invalid, QuotumError
+from quotum.base.money import minor_digits
 
 _MAX_INTEGER = 2**63 - 1
 # The field that an error is about, unless its message begins with a field's name.

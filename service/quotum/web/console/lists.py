@@ -14,7 +14,7 @@ from typing import Any
 
 from starlette.responses import Response, StreamingResponse
 
-from quotum.db.pages import Page
+from quotum.base.db.pages import Page
 from quotum.web.console.visit import Visit
 
 PAGE_SIZE = 50

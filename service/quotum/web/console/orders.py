@@ -5,11 +5,12 @@ from functools import partial
 
 from starlette.responses import Response
 
-from quotum.db.pages import Page
-from quotum.errors import Invalid
-from quotum.money import major_units
-from quotum.orders.books import Books, writing_books
-from quotum.orders.orders import (
+from quotum.accounts.tenants.store import get_tenant
+from quotum.base.db.pages import Page
+from quotum.base.errors import Invalid
+from quotum.base.money import major_units
+from quotum.billing.orders.books import Books, writing_books
+from quotum.billing.orders.orders import (
     Order,
     OrderFilter,
     OrderStatus,
@@ -18,7 +19,6 @@ from quotum.orders.orders import (
     list_orders,
     reprocess_order,
 )
-from quotum.tenants.store import get_tenant
 from quotum.web.console.forms import Form
 from quotum.web.console.lists import Listing, columns
 from quotum.web.console.pickers import both_pickers

@@ -2,10 +2,10 @@
 
 from starlette.responses import Response
 
-from quotum.quotas.near_limits import list_near_limits
-from quotum.subscriptions.past_due import list_past_due
-from quotum.sweeps import runs
-from quotum.sweeps.schedule import Sweep
+from quotum.base.sweeps import runs
+from quotum.base.sweeps.schedule import Sweep
+from quotum.limits.usage.near_limits import list_near_limits
+from quotum.plans.subscriptions.past_due import list_past_due
 from quotum.web.console import queries
 from quotum.web.console.lists import PAGE_SIZE, Listing, columns, from_snapshots
 from quotum.web.console.serving import route

@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from quotum.gateways.inbox import list_parked
+from quotum.billing.gateways.inbox import list_parked
 from quotum.web.console.lists import Listing, columns, from_snapshots
 from quotum.web.console.serving import route
 from quotum.web.console.visit import Visit

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from starlette.responses import JSONResponse, Response
 
-from quotum.errors import Invalid, NotFound
-from quotum.money import format_money
-from quotum.orders.books import Books, Kind
-from quotum.orders.customers import list_customers
-from quotum.orders.products import list_products
+from quotum.base.errors import Invalid, NotFound
+from quotum.base.money import format_money
+from quotum.billing.orders.books import Books, Kind
+from quotum.billing.orders.customers import list_customers
+from quotum.billing.orders.products import list_products
 from quotum.web.console.serving import route
 from quotum.web.console.visit import Visit
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from quotum.db.transactions import Transaction
+from quotum.base.db.transactions import Transaction
 
 MAX_COUNTED = 1000
 

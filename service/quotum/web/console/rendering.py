@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from babel.numbers import format_compact_decimal
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from quotum.money import format_money
+from quotum.base.money import format_money
 from quotum.web.console.assets import asset_url
 
 

@@ -2,14 +2,14 @@
 
 from starlette.responses import Response
 
-from quotum.money import major_units
-from quotum.orders import sales
-from quotum.orders.books import Books, writing_books
-from quotum.orders.products import get_product
-from quotum.orders.sale_lists import get_sale
-from quotum.orders.sale_model import CHANGEABLE, Sale, Terms
-from quotum.tenants.scopes import Scope
-from quotum.tenants.store import get_tenant
+from quotum.accounts.keys.scopes import Scope
+from quotum.accounts.tenants.store import get_tenant
+from quotum.base.money import major_units
+from quotum.billing.orders import sales
+from quotum.billing.orders.books import Books, writing_books
+from quotum.billing.orders.products import get_product
+from quotum.billing.orders.sale_lists import get_sale
+from quotum.billing.orders.sale_model import CHANGEABLE, Sale, Terms
 from quotum.web.console.forms import Form
 from quotum.web.console.pickers import both_pickers
 from quotum.web.console.serving import route

@@ -2,13 +2,13 @@
 
 from starlette.responses import Response
 
-from quotum.db.pages import Page
-from quotum.money import major_units
-from quotum.orders import sale_lists
-from quotum.orders.orders import OrderFilter, list_orders
-from quotum.orders.sale_lists import SaleFilter
-from quotum.orders.sale_model import Sale, SaleStatus
-from quotum.tenants.store import get_tenant
+from quotum.accounts.tenants.store import get_tenant
+from quotum.base.db.pages import Page
+from quotum.base.money import major_units
+from quotum.billing.orders import sale_lists
+from quotum.billing.orders.orders import OrderFilter, list_orders
+from quotum.billing.orders.sale_lists import SaleFilter
+from quotum.billing.orders.sale_model import Sale, SaleStatus
 from quotum.web.console.forms import Form
 from quotum.web.console.lists import Listing, columns
 from quotum.web.console.pickers import both_pickers

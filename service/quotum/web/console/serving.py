@@ -12,11 +12,11 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from quotum.caller import new_correlation_id
-from quotum.db.failures import database_away
-from quotum.errors import Forbidden, Invalid, NotFound, QuotumError, Unavailable
-from quotum.tenants import sign_ins
-from quotum.tenants.scopes import Scope, require
+from quotum.accounts.keys import sign_ins
+from quotum.accounts.keys.scopes import Scope, require
+from quotum.base.caller import new_correlation_id
+from quotum.base.db.failures import database_away
+from quotum.base.errors import Forbidden, Invalid, NotFound, QuotumError, Unavailable
 from quotum.web.console.visit import Visit, redirect
 
 COOKIE = "quotum_console"

@@ -6,9 +6,9 @@ from ipaddress import IPv6Address, ip_network
 
 from starlette.responses import RedirectResponse, Response
 
-from quotum.errors import Refused, Unauthenticated
-from quotum.tenants import sign_ins
-from quotum.tenants.scopes import Scope
+from quotum.accounts.keys import sign_ins
+from quotum.accounts.keys.scopes import Scope
+from quotum.base.errors import Refused, Unauthenticated
 from quotum.web.console.forms import Form
 from quotum.web.console.rendering import url
 from quotum.web.console.serving import COOKIE, route

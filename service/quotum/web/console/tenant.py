@@ -6,15 +6,15 @@ from zoneinfo import ZoneInfo
 
 from starlette.responses import Response
 
-from quotum.db.transactions import Transaction
-from quotum.events.log import list_events
-from quotum.events.model import EventType
-from quotum.quotas.explaining import Entry, explain
-from quotum.quotas.history import list_usage
-from quotum.quotas.holds import reading_usage
-from quotum.subscriptions.store import list_subscriptions
-from quotum.tenants.model import Tenant
-from quotum.tenants.store import get_tenant
+from quotum.accounts.events.log import list_events
+from quotum.accounts.events.model import EventType
+from quotum.accounts.tenants.model import Tenant
+from quotum.accounts.tenants.store import get_tenant
+from quotum.base.db.transactions import Transaction
+from quotum.limits.reservations.lapsing import reading_usage
+from quotum.limits.usage.explaining import Entry, explain
+from quotum.limits.usage.history import list_usage
+from quotum.plans.subscriptions.store import list_subscriptions
 from quotum.web.console.lists import Listing, columns, from_snapshots
 from quotum.web.console.serving import route
 from quotum.web.console.visit import Visit

@@ -2,9 +2,9 @@
 
 from starlette.responses import Response
 
-from quotum.db.pages import Page
-from quotum.tenants import search
-from quotum.tenants.store import list_tenants
+from quotum.accounts.tenants import search
+from quotum.accounts.tenants.store import list_tenants
+from quotum.base.db.pages import Page
 from quotum.web.console import queries
 from quotum.web.console.lists import PAGE_SIZE, Listing, columns, from_snapshots, wants_csv
 from quotum.web.console.serving import route

@@ -9,12 +9,12 @@ from typing import TypeVar
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from quotum.caller import Caller
-from quotum.db.transactions import Database, Transaction
-from quotum.errors import Invalid
-from quotum.orders.books import Books, reading_books
-from quotum.tenants.scopes import Scope
-from quotum.tenants.sign_ins import Operator
+from quotum.accounts.keys.scopes import Scope
+from quotum.accounts.keys.sign_ins import Operator
+from quotum.base.caller import Caller
+from quotum.base.db.transactions import Database, Transaction
+from quotum.base.errors import Invalid
+from quotum.billing.orders.books import Books, reading_books
 from quotum.web.console.forms import Form
 from quotum.web.console.rendering import templates, url
 

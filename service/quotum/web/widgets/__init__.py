@@ -2,7 +2,7 @@
 
 from starlette.routing import Route
 
-from quotum.settings import Environment, Settings
+from quotum.base.settings import Environment, Settings
 from quotum.web.widgets import demo, script, usage
 
 

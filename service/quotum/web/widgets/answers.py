@@ -8,8 +8,15 @@ from pydantic_core import to_json
 from starlette.requests import Request
 from starlette.responses import Response
 
-from quotum.db.failures import database_away
-from quotum.errors import Forbidden, NotFound, QuotumError, Refused, Unauthenticated, Unavailable
+from quotum.base.db.failures import database_away
+from quotum.base.errors import (
+    Forbidden,
+    NotFound,
+    QuotumError,
+    Refused,
+    Unauthenticated,
+    Unavailable,
+)
 
 TIMEOUT_SECONDS = 8
 

@@ -7,13 +7,13 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
+from quotum.accounts.keys.widget_tokens import create_token
 from quotum.backend import Backend
-from quotum.caller import Caller
-from quotum.quotas.holds import current_entitlements
-from quotum.quotas.requests import MAX_QUANTITY, Operation, checked_request
+from quotum.base.caller import Caller
+from quotum.limits.decisions.requests import MAX_QUANTITY, Operation, checked_request
+from quotum.limits.reservations.lapsing import current_entitlements
 from quotum.web.widgets.answers import as_json
-from quotum.widgets.demo_tenants import demo_tenants, require_demo_tenant
-from quotum.widgets.tokens import create_token
+from quotum.web.widgets.demo_tenants import demo_tenants, require_demo_tenant
 
 _FILES = {"": "demo.html", ".css": "demo.css", ".js": "demo.js"}
 _POLICY = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"

@@ -8,15 +8,15 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.routing import Route
 
-from quotum import fields
+from quotum.accounts.keys.widget_tokens import tenant_of
 from quotum.backend import Backend
-from quotum.catalog.model import Catalog, Plan
-from quotum.entitlements.model import Quota
-from quotum.errors import Forbidden
-from quotum.money import major_units
+from quotum.base import fields
+from quotum.base.errors import Forbidden
+from quotum.base.money import major_units
+from quotum.limits.rights.model import Quota
+from quotum.plans.catalog.model import Catalog, Plan
 from quotum.web.widgets.answers import as_json
-from quotum.widgets.outlook import Outlook, read_outlook
-from quotum.widgets.tokens import tenant_of
+from quotum.web.widgets.outlook import Outlook, read_outlook
 
 
 def route(origins: Sequence[str]) -> Route:

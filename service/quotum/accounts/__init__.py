@@ -1,0 +1,1 @@
+"""Who calls and who is counted: tenants, API keys and their billing events."""

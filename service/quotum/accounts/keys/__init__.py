@@ -1,0 +1,1 @@
+"""API keys, their scopes, and the tokens that stand for them in a browser."""

@@ -1,0 +1,72 @@
+"""Short-lived tokens with which a browser reads one tenant's usage. Nothing is stored."""
+
+import base64
+import hmac
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+
+from cryptography.fernet import Fernet, InvalidToken, MultiFernet
+
+from quotum.accounts.tenants.store import get_tenant
+from quotum.base.db.transactions import Transaction
+from quotum.base.errors import Invalid, Unauthenticated
+from quotum.base.sealing import no_encryption_key
+from quotum.base.settings import Settings, listed
+
+USUAL_LIFETIME = timedelta(minutes=15)
+MIN_LIFETIME, MAX_LIFETIME = timedelta(seconds=1), timedelta(hours=1)
+
+_PREFIX = "qw_"
+_PURPOSE = b"quotum widget token 1"
+
+
+@dataclass(frozen=True, slots=True)
+class WidgetToken:
+    secret: str = field(repr=False)
+    expires_at: datetime
+
+
+async def create_token(
+    tx: Transaction, settings: Settings, tenant_id: str, lifetime: timedelta | None = None
+) -> WidgetToken:
+    lifetime = USUAL_LIFETIME if lifetime is None else lifetime
+    if not MIN_LIFETIME <= lifetime <= MAX_LIFETIME:
+        raise Invalid("INVALID_FIELD", "lifetime must be from one second to one hour.")
+    await get_tenant(tx, tenant_id)
+    keys = _keys(settings)
+    if not keys:
+        raise no_encryption_key()
+    expires_at = _real_time() + lifetime
+    signed = keys[0].encrypt(f"{expires_at.isoformat()} {tenant_id}".encode())
+    return WidgetToken(_PREFIX + signed.decode(), expires_at)
+
+
+def tenant_of(settings: Settings, secret: str) -> str:
+    keys = _keys(settings)
+    try:
+        if not (keys and secret.startswith(_PREFIX) and secret.isascii()):
+            raise InvalidToken
+        claim = MultiFernet(keys).decrypt(secret.removeprefix(_PREFIX)).decode()
+    except InvalidToken:
+        raise Unauthenticated(
+            "INVALID_WIDGET_TOKEN",
+            "Send a token from CreateWidgetToken, as `authorization: Bearer TOKEN`.",
+        ) from None
+    expires_at, _, tenant_id = claim.partition(" ")
+    if datetime.fromisoformat(expires_at) <= _real_time():
+        raise Unauthenticated(
+            "WIDGET_TOKEN_EXPIRED", "The token has expired. Get another from CreateWidgetToken."
+        )
+    return tenant_id
+
+
+def _keys(settings: Settings) -> list[Fernet]:
+    """Derived for this purpose, so that no sealed secret can pass for a token."""
+    return [
+        Fernet(base64.urlsafe_b64encode(hmac.digest(key.encode(), _PURPOSE, "sha256")))
+        for key in listed(settings.encryption_keys)
+    ]
+
+
+def _real_time() -> datetime:
+    return datetime.now(UTC)

@@ -1,0 +1,1 @@
+"""Tenants: the customers whose usage is limited."""

@@ -1,0 +1,1 @@
+"""What operators do to a whole deployment: audit, imports, retention and privacy."""

@@ -1,0 +1,59 @@
+"""Tells failures that a retry can cure from faults in the code, by SQLSTATE."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlalchemy import exc
+
+from quotum.base.errors import Unavailable
+
+# Connection, rolled back, out of resources, shut down or canceled, I/O, read-only after a
+# failover, and ended for idling.
+_AWAY = ("08", "40", "53", "57", "58", "25006", "25P03")
+LOCK_NOT_AVAILABLE = "55P03"
+
+
+def database_away() -> Unavailable:
+    return Unavailable(
+        "DATABASE_UNAVAILABLE",
+        "The database did not answer. Try again, with the same idempotency key.",
+    )
+
+
+def tenant_busy() -> Unavailable:
+    return Unavailable(
+        "LOCK_TIMEOUT",
+        "Another transaction has held a lock on this data for too long. Try again, with the same"
+        " idempotency key.",
+    )
+
+
+def driver_error(error: BaseException) -> BaseException:
+    """The asyncpg error inside SQLAlchemy's wrappers."""
+    if isinstance(error, exc.DBAPIError) and error.orig is not None:
+        return error.orig.__cause__ or error.orig
+    return error
+
+
+def sqlstate(error: BaseException) -> str:
+    return getattr(driver_error(error), "sqlstate", None) or ""
+
+
+def is_away(error: BaseException) -> bool:
+    return (
+        isinstance(error, OSError | exc.TimeoutError)
+        or sqlstate(error).startswith(_AWAY)
+        or getattr(error, "connection_invalidated", False)
+    )
+
+
+@contextmanager
+def translated_failures() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if sqlstate(error) == LOCK_NOT_AVAILABLE:
+            raise tenant_busy() from error
+        if is_away(error):
+            raise database_away() from error
+        raise

@@ -1,0 +1,192 @@
+"""The one way in which everything but a decision reaches Postgres."""
+
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+from typing import Any
+from weakref import WeakSet
+
+from asyncpg import Record
+from sqlalchemy import CursorResult, RowMapping, event, text
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from quotum.base import fields
+from quotum.base.caller import Caller
+from quotum.base.db.connections import POOL_SIZE, DriverConnection, create_engine, driver_connection
+from quotum.base.db.failures import translated_failures
+from quotum.base.errors import NotFound, RefusedOnRecord
+
+# A frozen replica loses its gates before those who wait for them give up.
+IDLE_TIMEOUT_SECONDS = 3
+LOCK_TIMEOUT_SECONDS = 4
+
+_statement = lru_cache(maxsize=512)(text)
+
+_BEGIN = f"""
+    SELECT set_config('quotum.bound_tenant', :bound_tenant, true),
+        set_config('idle_in_transaction_session_timeout', '{IDLE_TIMEOUT_SECONDS}s', true),
+        set_config('lock_timeout', '{LOCK_TIMEOUT_SECONDS}s', true),
+        set_config('jit', 'off', true),
+        CASE current_setting('synchronous_commit')
+            WHEN 'off' THEN set_config('synchronous_commit', 'on', true)
+        END,
+        quotum.business_time()
+"""
+
+# An update rather than a lock, so that a transaction with an older snapshot learns of the change
+# and cannot act on rights that have since been lowered.
+_TAKE_GATES = """
+    UPDATE quotum.tenants SET revision = revision
+    WHERE id = ANY (ARRAY(
+        SELECT id FROM quotum.tenants WHERE id = ANY (:tenant_ids) ORDER BY id FOR NO KEY UPDATE
+    ))
+    RETURNING id
+"""
+
+
+def unknown_tenant(tenant_id: str) -> NotFound:
+    return NotFound(
+        "TENANT_NOT_FOUND", f"There is no tenant {tenant_id!r}. Create it with CreateTenant."
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Transaction:
+    connection: AsyncConnection
+    caller: Caller
+    now: datetime
+    """Business time, read once, after the gates were taken."""
+    gated: frozenset[str]
+
+    async def execute(self, sql: str, /, **parameters: object) -> CursorResult[Any]:
+        return await self.connection.execute(_statement(sql), parameters)
+
+    async def execute_many(self, sql: str, rows: Sequence[Mapping[str, object]]) -> None:
+        if rows:
+            await self.connection.execute(_statement(sql), rows)
+
+    async def rows(self, sql: str, /, **parameters: object) -> Sequence[RowMapping]:
+        return (await self.execute(sql, **parameters)).mappings().all()
+
+    async def row(self, sql: str, /, **parameters: object) -> RowMapping | None:
+        return (await self.execute(sql, **parameters)).mappings().one_or_none()
+
+    async def value(self, sql: str, /, **parameters: object) -> Any:
+        return (await self.execute(sql, **parameters)).scalar()
+
+    async def values(self, sql: str, /, **parameters: object) -> list[Any]:
+        return list((await self.execute(sql, **parameters)).scalars())
+
+    async def keep_to_indexes(self) -> None:
+        """For tables that fill faster than their statistics: a plan made while one was empty would
+        scan all of it for each batch."""
+        await self.execute(
+            "SELECT set_config('enable_' || method, 'off', true)"
+            " FROM unnest(ARRAY['seqscan', 'bitmapscan', 'hashjoin', 'mergejoin']) AS method"
+        )
+
+    async def wait_for_locks_at_most(self, seconds: float) -> None:
+        await self.execute(
+            "SELECT set_config('lock_timeout', :timeout, true)", timeout=f"{seconds * 1000:.0f}ms"
+        )
+
+    async def with_gates(self, tenant_ids: Collection[str]) -> "Transaction":
+        """For work that learns its tenants only once it has begun. It reads the clock anew."""
+        assert not self.gated, "gates taken in two steps could deadlock"
+        gated = await self.values(_TAKE_GATES, tenant_ids=list(tenant_ids)) if tenant_ids else ()
+        now = await self.value("SELECT quotum.business_time()")
+        return Transaction(self.connection, self.caller, now, frozenset(gated))
+
+
+class Database:
+    def __init__(self, url: str, pool_size: int = POOL_SIZE) -> None:
+        self._writes = create_engine(url, pool_size)
+        self._opened: WeakSet[DriverConnection] = WeakSet()
+        event.listen(
+            self._writes.sync_engine,
+            "connect",
+            lambda connection, _: self._opened.add(connection.driver_connection),
+        )
+        self._reads = self._writes.execution_options(
+            isolation_level="REPEATABLE READ", postgresql_readonly=True
+        )
+
+    async def close(self) -> None:
+        self.drop_connections()
+        await self._writes.dispose()
+
+    def drop_connections(self) -> None:
+        """Work under way fails as unavailable, and the next transaction connects anew."""
+        # Not a polite goodbye, which would wait for a database that may never answer.
+        for connection in list(self._opened):
+            connection.terminate()
+
+    async def glance(self, sql: str, *arguments: object) -> Record | None:
+        """One read, past SQLAlchemy and with no transaction around it, at a fraction of the cost.
+
+        Also None if it failed, which a transaction can then retry or explain.
+        """
+        with translated_failures():
+            async with self._writes.connect() as connection:
+                driver = await driver_connection(connection)
+                try:
+                    return await driver.fetchrow(sql, *arguments)
+                except BaseException as error:
+                    driver.terminate()
+                    await connection.invalidate()
+                    if isinstance(error, Exception):
+                        return None
+                    raise
+
+    def reading(self, caller: Caller) -> AbstractAsyncContextManager[Transaction]:
+        """One snapshot, with no gate."""
+        return self._transaction(caller, writes=False)
+
+    def writing(
+        self, caller: Caller, tenant_ids: Collection[str] = ()
+    ) -> AbstractAsyncContextManager[Transaction]:
+        """Holds the gates of those of the tenants that exist."""
+        return self._transaction(caller, writes=True, tenant_ids=tenant_ids)
+
+    @asynccontextmanager
+    async def writing_for(self, caller: Caller, tenant_id: str) -> AsyncIterator[Transaction]:
+        """Holds the gate of one tenant, which must exist."""
+        async with self.writing(caller, [fields.identifier("tenant_id", tenant_id)]) as tx:
+            if not tx.gated:
+                raise unknown_tenant(tenant_id)
+            yield tx
+
+    @asynccontextmanager
+    async def _transaction(
+        self, caller: Caller, *, writes: bool, tenant_ids: Collection[str] = ()
+    ) -> AsyncIterator[Transaction]:
+        with translated_failures():
+            connection, now = await self._begin(caller, writes)
+            try:
+                tx = Transaction(connection, caller, now, frozenset())
+                yield await tx.with_gates(tenant_ids) if tenant_ids else tx
+                await connection.commit()
+            except RefusedOnRecord:
+                await connection.commit()
+                raise
+            finally:
+                await connection.close()
+
+    async def _begin(
+        self, caller: Caller, writes: bool, retry: bool = True
+    ) -> tuple[AsyncConnection, datetime]:
+        connection = await (self._writes if writes else self._reads).connect()
+        try:
+            begun = await connection.execute(
+                _statement(_BEGIN), {"bound_tenant": caller.bound_tenant}
+            )
+        except BaseException as error:
+            await connection.close()
+            # A connection that died in the pool, as at a restart, is no reason to fail the caller.
+            if retry and isinstance(error, DBAPIError) and error.connection_invalidated:
+                return await self._begin(caller, writes, retry=False)
+            raise
+        return connection, begun.one()[-1]

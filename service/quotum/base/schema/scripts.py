@@ -1,0 +1,64 @@
+"""The SQL files that define behaviour. Unlike tables, they are replaced whole by every migrate."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from quotum.base.db.connections import driver_connection
+
+# In order of dependency.
+ROUTINES = tuple(
+    Path(__file__).parents[2] / name
+    for name in (
+        "base/db/clock.sql",
+        "base/db/binding.sql",
+        "accounts/events/append_only.sql",
+        "base/outbox/causes.sql",
+        "plans/catalog/meters.sql",
+        "plans/subscriptions/periods.sql",
+        "plans/subscriptions/deadlines.sql",
+        "limits/rights/adjustments.sql",
+        "limits/rights/rights.sql",
+        "limits/counters/windows.sql",
+        "limits/counters/terms.sql",
+        "limits/rights/reading.sql",
+        "limits/rights/revisions.sql",
+        "limits/decisions/rules.sql",
+        "limits/decisions/shortcut.sql",
+        "limits/counters/announcing.sql",
+        "limits/grants/draws.sql",
+        "limits/reservations/giving_back.sql",
+        "limits/reservations/reservations.sql",
+        "limits/reservations/refunds.sql",
+        "limits/usage/corrections.sql",
+        "limits/decisions/batch.sql",
+        "limits/decisions/decide.sql",
+        "limits/decisions/entry.sql",
+        "limits/counters/barrier.sql",
+        "limits/guards/counting.sql",
+        "limits/guards/triggers.sql",
+        "limits/guards/recounting.sql",
+        "limits/guards/checking.sql",
+        "limits/guards/installing.sql",
+        "admin/imports/usage.sql",
+        "accounts/tenants/search.sql",
+        "billing/notices/due.sql",
+        "billing/gateways/stripe/items.sql",
+        "billing/settlement/payers.sql",
+        "billing/settlement/usage.sql",
+        "billing/settlement/dispatch.sql",
+        "billing/orders/schedule.sql",
+        "billing/orders/generating.sql",
+        "admin/retention/prune.sql",
+        "admin/privacy/erase.sql",
+        "base/schema/access.sql",
+    )
+)
+
+
+async def run_scripts(connection: AsyncConnection, paths: Iterable[Path]) -> None:
+    # SQLAlchemy prepares each statement, and a file of several cannot be prepared.
+    driver = await driver_connection(connection)
+    for path in paths:
+        await driver.execute(path.read_text(encoding="utf-8"))

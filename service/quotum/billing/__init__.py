@@ -1,0 +1,1 @@
+"""What involves money: gateways, settlement, orders and notices."""

@@ -1,0 +1,1 @@
+"""The channels through which Quotum tells others: webhooks and e-mail."""

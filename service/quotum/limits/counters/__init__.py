@@ -1,0 +1,1 @@
+"""A count for each tenant, dimension and window, with the terms that limit it."""

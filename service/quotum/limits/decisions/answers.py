@@ -1,0 +1,156 @@
+"""Turns what the SQL function answered into a decision, or into the error that it stands for."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from quotum.accounts.keys.scopes import other_tenant
+from quotum.base.db.idempotency import key_reused
+from quotum.base.db.transactions import unknown_tenant
+from quotum.base.errors import Invalid, NotFound, QuotumError, Refused
+from quotum.limits.decisions.requests import hold_too_long, overflow
+from quotum.limits.rights.model import Quota
+from quotum.plans.catalog.store import unknown_dimension
+
+
+class Outcome(StrEnum):
+    ALLOWED = "allowed"
+    REPLAYED = "replayed"
+    LIMIT_EXCEEDED = "limit_exceeded"
+    NOT_IN_PLAN = "not_in_plan"
+    NO_SUBSCRIPTION = "no_subscription"
+
+
+_OUTCOMES = {outcome.value: outcome for outcome in Outcome}
+
+# What each other answer stands for. The message is filled in from the quota concerned.
+_ERRORS: dict[str, tuple[type[QuotumError], str, str]] = {
+    "untimely": (
+        Invalid,
+        "OCCURRED_AT_OUT_OF_RANGE",
+        "occurred_at must lie within the last 35 days, and not in the future.",
+    ),
+    "not_stock": (
+        Invalid,
+        "NOT_A_STOCK_DIMENSION",
+        "{dimension!r} is a flow dimension. Only a stock can be released: use Refund.",
+    ),
+    "not_held": (
+        Refused,
+        "RELEASE_EXCEEDS_USAGE",
+        "The tenant holds {firm} of {dimension!r}, which is less than was released.",
+    ),
+    "guarded": (
+        Refused,
+        "DIMENSION_GUARDED",
+        "A guard counts {dimension!r} from its table's rows, so this call would count twice. Write"
+        " the rows instead. A dry run still tells whether there is room.",
+    ),
+    "undone": (
+        Refused,
+        "CONSUMPTION_UNDONE",
+        "What this idempotency_key consumed or reserved has been given back. Use a new key.",
+    ),
+    "too_many_holds": (
+        Invalid,
+        "TOO_MANY_RESERVATIONS",
+        "A tenant can have 10,000 open reservations. Settle some, or let them lapse.",
+    ),
+    "unknown_hold": (NotFound, "RESERVATION_NOT_FOUND", "The tenant has no such reservation."),
+    "hold_lapsed": (
+        Refused,
+        "RESERVATION_LAPSED",
+        "The reservation has lapsed, and its units were given back. Count what was used with"
+        " CheckAndConsume or RecordUsage, under a new key.",
+    ),
+    "hold_settled": (
+        Refused,
+        "RESERVATION_SETTLED",
+        "The reservation has been settled already. To lower what it used, refund it by its key.",
+    ),
+    "above_hold": (
+        Refused,
+        "SETTLEMENT_EXCEEDS_RESERVATION",
+        "That is more {dimension!r} than the reservation holds. Settle what it holds, and count the"
+        " rest with RecordUsage.",
+    ),
+    "unknown_consumption": (
+        NotFound,
+        "CONSUMPTION_NOT_FOUND",
+        "The tenant consumed nothing under this consumption_key, or it is too old to be kept.",
+    ),
+    "hold_open": (
+        Refused,
+        "RESERVATION_OPEN",
+        "That key names an open reservation. Give its units back with SettleReservation.",
+    ),
+    "above_consumption": (
+        Refused,
+        "REFUND_EXCEEDS_CONSUMPTION",
+        "That is more {dimension!r} than is left of the consumption. Name no items to refund all.",
+    ),
+    "above_usage": (
+        Refused,
+        "REFUND_EXCEEDS_USAGE",
+        "A release or a correction has left less {dimension!r} counted than that. Refund less.",
+    ),
+    "usage_changed": (
+        Refused,
+        "USAGE_CHANGED",
+        "The usage of {dimension!r} is {used}, not expected_used. Look again before correcting it.",
+    ),
+    "below_reserved": (
+        Refused,
+        "USAGE_BELOW_RESERVED",
+        "Open reservations hold {reserved} of {dimension!r}. Set at least that, or settle them.",
+    ),
+}
+
+
+class Decision(NamedTuple):
+    """In the order of the SQL type `quotum.answer_v1`."""
+
+    outcome: Outcome
+    dimension: str | None
+    """The one that was denied, or would have been."""
+    upgrade_plan: str | None
+    payment_required: bool | None
+    quotas: list[Quota]
+    would_deny: str | None
+    reservation_id: str | None
+    reserved_until: datetime | None
+
+
+def decision(tenant_id: str, answer: Sequence[Any]) -> Decision:
+    name, dimension, upgrade_plan, must_pay, rows, would_deny, hold_id, held_until = answer
+    quotas = list(map(Quota._make, rows or ()))
+    if outcome := _OUTCOMES.get(name):
+        return Decision(
+            outcome, dimension, upgrade_plan, must_pay, quotas, would_deny, hold_id, held_until
+        )
+    raise _error(tenant_id, name, dimension, quotas)
+
+
+def _error(tenant_id: str, name: str, dimension: str, quotas: list[Quota]) -> QuotumError:
+    match name:
+        case "forbidden":
+            return other_tenant()
+        case "unknown_tenant":
+            return unknown_tenant(tenant_id)
+        case "unknown_dimension":
+            return unknown_dimension(dimension)
+        case "key_reused":
+            return key_reused()
+        case "overflow":
+            return overflow(dimension)
+        case "hold_too_long":
+            return hold_too_long()
+    kind, reason, message = _ERRORS[name]
+    used, reserved = next(
+        ((q.used, q.reserved) for q in quotas if q.dimension == dimension), (0, 0)
+    )
+    return kind(
+        reason,
+        message.format(dimension=dimension, used=used, reserved=reserved, firm=used - reserved),
+    )

@@ -1,0 +1,1 @@
+"""Units on top of a plan, and what consumptions draw from them."""

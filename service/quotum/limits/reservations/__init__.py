@@ -1,0 +1,1 @@
+"""Units that are held, and the ways of giving units back."""

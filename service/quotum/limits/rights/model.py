@@ -1,0 +1,36 @@
+"""A tenant's rights and usage."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from quotum.plans.subscriptions.model import Status
+
+
+class Quota(NamedTuple):
+    """In the order of the SQL type `quotum.quota`."""
+
+    dimension: str
+    used: int
+    in_plan: bool
+    limit: int | None
+    """None is unlimited, if it is in the plan."""
+    level: str
+    window_start: datetime | None
+    window_end: datetime | None
+    remaining: int | None
+    reserved: int
+
+
+@dataclass(frozen=True, slots=True)
+class Entitlements:
+    plan: str | None
+    plan_version: int | None
+    subscription_id: str | None
+    status: Status | None
+    features: Mapping[str, bool | int | str]
+    quotas: Sequence[Quota]
+    valid_until: datetime | None
+    payment_required: bool
+    as_of: datetime

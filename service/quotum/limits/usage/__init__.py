@@ -1,0 +1,1 @@
+"""Reads usage, explains it and corrects it."""

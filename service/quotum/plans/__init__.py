@@ -1,0 +1,1 @@
+"""What is sold and who holds it: the catalog and subscriptions."""

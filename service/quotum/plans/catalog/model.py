@@ -1,0 +1,221 @@
+"""What a catalog holds. Rules that span several entries of a file are in `consistency`."""
+
+from enum import StrEnum
+from itertools import pairwise
+from typing import Annotated, Self, TypeVar
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    field_validator,
+    model_validator,
+)
+
+from quotum.plans.catalog import scalars
+from quotum.plans.catalog.scalars import written_as
+
+MAX_KEY_LENGTH = 64
+KEY_PATTERN = rf"^[A-Za-z0-9_.-]{{1,{MAX_KEY_LENGTH}}}$"
+CURRENCY_PATTERN = r"^[A-Z]{3}$"
+PRICE_ID_PATTERN = r"^[!-~]{1,255}$"
+EVENT_NAME_PATTERN = r"^[!-~]{1,100}$"
+MAX_QUANTITY = 2**63 - 1
+MAX_FEATURE_NUMBER = 2**53  # Features travel as protobuf Struct numbers, which are doubles.
+MAX_DAYS = 3650
+MAX_PLANS = 1000
+MAX_DIMENSIONS = 1000
+MAX_FEATURES = 1000
+MAX_PRICES = 200
+
+
+class DimensionKind(StrEnum):
+    """A flow counts use per window. A stock counts what exists now, and can be released."""
+
+    FLOW = "flow"
+    STOCK = "stock"
+
+
+class Window(StrEnum):
+    """The span over which a flow is counted."""
+
+    DAY = "day"
+    MONTH = "month"
+    YEAR = "year"
+    BILLING_PERIOD = "billing_period"
+    BILLING_MONTH = "billing_month"
+    LIFETIME = "lifetime"
+
+
+class Interval(StrEnum):
+    """How often a price is charged."""
+
+    MONTH = "month"
+    YEAR = "year"
+
+
+def _feature_value(value: object) -> bool | int | str:
+    if not isinstance(value, bool | int | str):
+        raise ValueError("must be a single value. Write true, false, a whole number or text.")
+    if isinstance(value, int) and abs(value) > MAX_FEATURE_NUMBER:
+        raise ValueError("is too large. Stay within 2^53 of zero, or quote it as text.")
+    return value
+
+
+def _ascending(days: tuple[int, ...]) -> tuple[int, ...]:
+    if any(earlier >= later for earlier, later in pairwise(days)):
+        raise ValueError("the days do not ascend. List each day once, earliest first.")
+    return days
+
+
+Key = Annotated[str, Field(pattern=KEY_PATTERN)]
+PriceId = Annotated[str, Field(pattern=PRICE_ID_PATTERN), written_as(scalars.text)]
+Flag = Annotated[bool, written_as(scalars.boolean)]
+Days = Annotated[int, Field(ge=0, le=MAX_DAYS), written_as(scalars.integer)]
+Quantity = Annotated[int, Field(ge=0, le=MAX_QUANTITY)]
+Limit = Annotated[Quantity | None, written_as(scalars.limit)]
+Units = Annotated[Quantity, written_as(scalars.integer)]
+PerSeat = Annotated[int, Field(ge=1, le=MAX_QUANTITY), written_as(scalars.integer)]
+Feature = Annotated[bool | int | str, PlainValidator(_feature_value), written_as(scalars.feature)]
+
+
+class _Entry(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+
+
+class Policy(_Entry):
+    """When tenants are warned, and what follows a failed payment."""
+
+    warn_at_percent: Annotated[int, Field(ge=1, le=100), written_as(scalars.integer)] = 80
+    """The share of a limit at which a tenant is warned."""
+    trial_warning_days: Days = 3
+    """How many days before a trial ends the tenant is warned."""
+    grace_days: Days = 7
+    """How many days a subscription keeps its plan after the first failed payment."""
+    dunning_days: Annotated[tuple[Days, ...], AfterValidator(_ascending)] = (1, 3, 5)
+    """Days after the first failed payment on which to remind, ascending. None comes after grace."""
+    cancel_at_gateway: Flag = False
+    """Whether the subscription is also canceled at the gateway when grace ends."""
+    serve_while_collection_paused: Flag = False
+    """Whether a subscription keeps its plan past the paid period while Stripe collects nothing."""
+    send_emails: Flag = True
+    """Whether Quotum sends notices by e-mail."""
+
+
+class Meter(_Entry):
+    """Where a flow's usage is reported, to be invoiced."""
+
+    event_name: Annotated[str, Field(pattern=EVENT_NAME_PATTERN), written_as(scalars.text)]
+    """The event name of a Stripe meter that sums raw events."""
+    included: Units = 0
+    """How much in each window is not reported, unless the plan says otherwise."""
+    stripe_price_ids: Annotated[tuple[PriceId, ...], Field(max_length=MAX_PRICES)] = ()
+    """The metered prices at Stripe that bill this meter's usage."""
+
+
+class Dimension(_Entry):
+    """Something that is counted and limited."""
+
+    kind: Annotated[DimensionKind, written_as(scalars.lower_case)]
+    """A flow counts use per window. A stock counts what exists now."""
+    window: Annotated[Window | None, written_as(scalars.lower_case, optional=True)] = None
+    """The span over which a flow is counted. A stock has none."""
+    observe: Flag = False
+    """Whether use past its limits is allowed and only reported, as while a limit is rolled out."""
+    meter: Meter | None = None
+    """Reports a flow's usage to Stripe, from the moment at which it is applied."""
+
+    @model_validator(mode="after")
+    def _only_flows_have_windows(self) -> Self:
+        if self.kind is DimensionKind.FLOW and self.window is None:
+            raise ValueError(f"a flow needs a window. Add window, one of: {', '.join(Window)}.")
+        if self.kind is DimensionKind.STOCK and self.window is not None:
+            raise ValueError("a stock has no window. Remove the window, or write kind: flow.")
+        if self.kind is DimensionKind.STOCK and self.meter is not None:
+            raise ValueError("a stock has no meter. Remove the meter, or write kind: flow.")
+        return self
+
+
+class Price(_Entry):
+    """One way to pay for a plan or an add-on."""
+
+    amount_minor: Annotated[Quantity, written_as(scalars.amount)]
+    """The amount in the currency's minor unit: 4900 for 49.00."""
+    currency: Annotated[str, Field(pattern=CURRENCY_PATTERN), written_as(scalars.upper_case)]
+    """A three-letter ISO 4217 code."""
+    interval: Annotated[Interval, written_as(scalars.lower_case)]
+    """How often the amount is charged."""
+    stripe_price_id: Annotated[
+        Annotated[str, Field(pattern=PRICE_ID_PATTERN)] | None,
+        written_as(scalars.text, optional=True),
+    ] = None
+    """The Stripe price that maps to it. An id may appear once in the catalog."""
+
+
+class Plan(_Entry):
+    """What a subscription grants, and what it costs."""
+
+    name: Annotated[str, Field(max_length=200), written_as(scalars.text)] = ""
+    """The name shown to people. The plan's key, if left out."""
+    visible: Flag = True
+    """Whether the plan is meant for pricing pages, and may be offered as an upgrade."""
+    test_only: Flag = False
+    """A test-only plan cannot be subscribed to in production, and is never offered."""
+    trial_days: Days = 0
+    """The length of the trial. 0 is no trial."""
+    prices: tuple[Price, ...] = Field(default=(), max_length=MAX_PRICES)
+    """The plan's prices. Several may share an interval."""
+    features: dict[Key, Feature] = Field(default={}, max_length=MAX_FEATURES)
+    """Values that callers read and Quotum does not count: true, false, a whole number or text."""
+    limits: dict[Key, Limit] = Field(default={}, max_length=MAX_DIMENSIONS)
+    """A number or unlimited for each dimension. A dimension left out is not in the plan."""
+    limits_per_seat: dict[Key, PerSeat] = Field(default={}, max_length=MAX_DIMENSIONS)
+    """What each seat adds to a limit. A subscription's quantity is its number of seats."""
+    included: dict[Key, Units] = Field(default={}, max_length=MAX_DIMENSIONS)
+    """How much of a metered dimension, in each window, is paid for by the plan and not reported."""
+
+    @model_validator(mode="after")
+    def _seats_add_to_zero_if_to_nothing(self) -> Self:
+        for dimension in self.limits_per_seat:
+            self.limits.setdefault(dimension, 0)
+        return self
+
+
+class AddOn(_Entry):
+    """What a subscription can hold beside its plan, in any quantity."""
+
+    name: Annotated[str, Field(max_length=200), written_as(scalars.text)] = ""
+    """The name shown to people. The add-on's key, if left out."""
+    prices: tuple[Price, ...] = Field(default=(), max_length=MAX_PRICES)
+    """The prices of one."""
+    features: dict[Key, Feature] = Field(default={}, max_length=MAX_FEATURES)
+    """Numbers add to the plan's for each one held. Text and true replace the plan's."""
+    limits: dict[Key, Limit] = Field(default={}, max_length=MAX_DIMENSIONS)
+    """What each one adds to the plan's limits: a number, or unlimited."""
+
+
+Named = TypeVar("Named", Plan, AddOn)
+
+
+class Catalog(_Entry):
+    """The dimensions, plans and billing policy of a Quotum service."""
+
+    default_plan: Annotated[Key | None, written_as(scalars.text, optional=True)] = None
+    """The plan of a tenant that no subscription grants one. If left out, it may use nothing."""
+    policy: Policy = Policy()
+    """When tenants are warned, and what follows a failed payment."""
+    dimensions: dict[Key, Dimension] = Field(default={}, max_length=MAX_DIMENSIONS)
+    """What is counted, by key."""
+    plans: dict[Key, Plan] = Field(max_length=MAX_PLANS)
+    """The plans by key, from lowest to highest."""
+    add_ons: dict[Key, AddOn] = Field(default={}, max_length=MAX_PLANS)
+    """What can be bought on top of a plan, by key."""
+
+    @field_validator("plans", "add_ons")
+    @classmethod
+    def _name_after_their_keys(cls, entries: dict[str, Named]) -> dict[str, Named]:
+        return {
+            key: each.model_copy(update={"name": each.name or key}) for key, each in entries.items()
+        }

@@ -1,1 +1,0 @@
-"""Tenants, and the API keys that reach them."""

@@ -1,0 +1,57 @@
+"""All that the widgets show of a tenant, from one snapshot."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from quotum.base.caller import Caller
+from quotum.base.db.transactions import Database
+from quotum.limits.reservations.lapsing import reading_usage
+from quotum.limits.rights.model import Entitlements
+from quotum.limits.rights.reading import get_entitlements
+from quotum.plans.catalog.model import Catalog, Plan
+from quotum.plans.catalog.store import load_catalog, no_catalog
+from quotum.plans.subscriptions.model import Status
+from quotum.plans.subscriptions.store import get_subscription, has_had_trial
+
+
+@dataclass(frozen=True, slots=True)
+class Outlook:
+    rights: Entitlements
+    catalog: Catalog
+    plan_name: str | None
+    trial_ends_at: datetime | None
+    """Only once the catalog's policy says to warn of it."""
+    grace_ends_at: datetime | None
+    has_had_trial: bool
+
+    @property
+    def plans_on_offer(self) -> Mapping[str, Plan]:
+        plans = self.catalog.plans.items()
+        return {key: plan for key, plan in plans if plan.visible and not plan.test_only}
+
+    @property
+    def changes_in(self) -> timedelta | None:
+        """How soon the clock alone may change the rights or open a window."""
+        ends = [self.rights.valid_until, *(quota.window_end for quota in self.rights.quotas)]
+        return min((end - self.rights.as_of for end in ends if end), default=None)
+
+
+async def read_outlook(database: Database, tenant_id: str) -> Outlook:
+    async with reading_usage(database, Caller("widget", bound_tenant=tenant_id), tenant_id) as tx:
+        rights = await get_entitlements(tx, tenant_id)
+        stored = await load_catalog(tx)
+        if stored is None:
+            raise no_catalog()
+        # A tenant may hold a plan that has left the catalog.
+        name = await tx.value("SELECT name FROM quotum.plans WHERE id = :id", id=rights.plan)
+        trial_ends_at = grace_ends_at = None
+        if rights.subscription_id and rights.status in (Status.TRIALING, Status.PAST_DUE):
+            held = await get_subscription(tx, tenant_id, rights.subscription_id)
+            grace_ends_at = held.outlook.grace_ends_at
+            warning = timedelta(days=stored.catalog.policy.trial_warning_days)
+            ends_at = held.trial_ends_at if held.status is Status.TRIALING else None
+            if ends_at and tx.now < ends_at <= tx.now + warning:
+                trial_ends_at = ends_at
+        tried = await has_had_trial(tx, tenant_id)
+    return Outlook(rights, stored.catalog, name, trial_ends_at, grace_ends_at, tried)

@@ -1,0 +1,86 @@
+import httpx
+from google.protobuf.json_format import MessageToDict
+
+from quotum_client import AsyncClient
+from quotum_client.asgi import QuotaMiddleware
+from tests.support.browser import assert_accessible
+from tests.support.deployment import catalog_data
+from tests.support.examples import example
+from tests.support.subscriptions import hold
+from tests.web.widgets.host import text_of
+
+
+async def problem(api, tenant, **items):
+    async with AsyncClient(api.replica.grpc_address, api_key=api.key) as quotum:
+        app = QuotaMiddleware(None, quotum, lambda scope: (tenant, items))
+        async with httpx.AsyncClient(transport=httpx.ASGITransport(app)) as client:
+            return await client.post("http://app/reports")
+
+
+async def test_a_problem_document_opens_it_for_the_keyboard(api, host):
+    page, tenant = host.page, await api.new_tenant()
+    await api.consume(tenant, api_calls=90)
+    await host.show(tenant)
+    denied = await problem(api, tenant, api_calls=25)
+    await page.route("**/reports", lambda to: to.fulfill(status=429, body=denied.text))
+    page.expect_error("status of 429")
+    await page.get_by_role("button", name="Run").focus()
+
+    await page.evaluate(f"async () => {{ {example('docs/widgets.md', 'dialog.show')} }}")
+
+    assert await text_of(host.dialog) == (
+        "This would exceed your limit It needs 25, which is more than is left."
+        " API calls 90 of 100 10 left Resets Feb 1"
+        " Has room for this Pro R$49 / month API calls 1,000 / month Close Choose Pro"
+    )
+    await assert_accessible(page)
+    await page.keyboard.press("Escape")
+    assert await host.dialog.count() == 0
+    assert await page.evaluate("document.activeElement.textContent") == "Run"
+
+    assert await host.deny(denied.json())
+    await page.keyboard.press("Tab")
+    await page.keyboard.press("Enter")
+    await page.wait_for_url("**/upgrade/pro?month")
+
+
+async def test_each_kind_of_denial_is_explained(api, host, deployment):
+    async def told(tenant, how=None, **items):
+        assert await host.deny(MessageToDict(await api.consume(tenant, **items), **how or {}))
+        return await text_of(host.dialog)
+
+    tenant, unpaid = await api.new_tenant(), (await hold(api, unpaid=True)).tenant
+    allowed = await api.consume(tenant, projects=3)
+    await host.show(tenant)
+    for other in (MessageToDict(allowed), None, "<h1>502</h1>", {"reason": "unavailable"}, 7):
+        assert await host.deny(other) is False
+    assert await host.dialog.count() == 0
+
+    for how in ({}, {"preserving_proto_field_name": True}, {"use_integers_for_enums": True}):
+        assert await told(tenant, how, projects=1) == (
+            "Limit reached Nothing more can be used for now. Projects 3 of 3"
+            " Has room for this Pro R$49 / month Projects 20 Close Choose Pro"
+        )
+    assert "Your plan allows none" in await told(tenant, emails=1)
+    assert "Your plan does not include Tokens." in await told(tenant, tokens=1)
+    assert (await told(tenant, seats=999)).endswith("1 left Close See plans")
+    await host.deny((await problem(api, tenant, seats=2**63 - 1)).text)
+    assert "It needs 9,223,372,036,854,775,807," in await text_of(host.dialog)
+
+    await host.show(unpaid)
+    assert await host.dialog.count() == 0
+    assert await told(unpaid, tokens=1) == (
+        "Payment needed Your plan is on hold until it is paid. Close Go to payment"
+    )
+
+    catalog = {**catalog_data(), "default_plan": None}
+    in_pesos = {"amount_minor": 4_000_050, "currency": "COP", "interval": "month"}
+    catalog["plans"]["pro"]["prices"].append(in_pesos)
+    await deployment.apply(catalog)
+    await host.show(tenant)
+    await host.page.locator("quotum-limit-dialog").evaluate(
+        "dialog => { dialog.lang = 'pt'; dialog.setAttribute('currency', 'COP') }"
+    )
+    planless = await told(tenant, seats=2)
+    assert planless.startswith("Nenhum plano ativo Escolha um plano")
+    assert "Pro COP 40.000,50 / mês" in planless
