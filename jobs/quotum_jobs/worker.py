@@ -21,8 +21,8 @@ from quotum.base.sweeps.schedule import Sweep
 from quotum.billing.gateways.apis import open_apis, stripe_among
 from quotum.billing.gateways.disputes import DisputeJobs
 from quotum.billing.gateways.jobs import GatewayJobs
-from quotum.billing.notices.guards import objection_to_webhook
 from quotum.billing.notices.letters import send_letter
+from quotum.billing.notices.preconditions import objection_to_webhook
 from quotum.billing.orders.generating import MAIL_QUEUE
 from quotum.billing.orders.letters import send_order
 from quotum.billing.settlement.jobs import SettlementJobs

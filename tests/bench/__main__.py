@@ -13,6 +13,7 @@ from quotum.base.settings import Settings
 from quotum.dev import binaries
 from quotum.dev.postgres import running_postgres
 from tests.bench import (
+    adjustments,
     audit,
     baseline,
     capacity,
@@ -26,7 +27,6 @@ from tests.bench import (
     overload,
     settlement,
     sweeps,
-    tailoring,
     webhooks,
 )
 from tests.bench.report import Report
@@ -40,7 +40,7 @@ PARTS = {
     "memory": growth.memory,
     "overload": overload.overload,
     "capacity": capacity.capacity,
-    "leftovers": tailoring.leftovers,
+    "leftovers": adjustments.leftovers,
     "guards": guards.guards,
     "import": importing.importing,
     "sweeps": sweeps.sweeps,

@@ -12,8 +12,8 @@ from random import Random
 import pytest
 
 from tests.model.answers import Request, differences
-from tests.model.books import imbalances
 from tests.model.catalogs import first_catalog
+from tests.model.invariants import imbalances
 from tests.model.model import Model
 from tests.model.programs import Program
 from tests.model.service import Service

@@ -3,10 +3,10 @@
 from dateutil.relativedelta import relativedelta
 
 from quotum.base.db.transactions import Transaction
-from quotum.billing.orders.books import Books
 from quotum.billing.orders.customers import Customer, create_customer
 from quotum.billing.orders.orders import OrderFilter, OrderStatus, close_order, list_orders
 from quotum.billing.orders.products import Product, create_product
+from quotum.billing.orders.records import Records
 from quotum.billing.orders.sale_model import Terms
 from quotum.billing.orders.sales import create_sale
 
@@ -26,12 +26,12 @@ _SALES = (
 
 
 async def seed_sales(tx: Transaction, tenant_id: str) -> None:
-    books = Books(tx, tenant_id, tx.now.date())
-    products = [await create_product(books, each) for each in _PRODUCTS]
-    start = books.today - relativedelta(months=1, day=1)
+    records = Records(tx, tenant_id, tx.now.date())
+    products = [await create_product(records, each) for each in _PRODUCTS]
+    start = records.today - relativedelta(months=1, day=1)
     for name, product, quantity, discount, bill_day in _SALES:
-        customer = await create_customer(books, Customer(name))
+        customer = await create_customer(records, Customer(name))
         terms = Terms(customer.id, products[product].id, quantity, None, discount, bill_day, start)
-        await create_sale(books, terms, bill_past_months=True)
-    for order in (await list_orders(books, OrderFilter(), page_size=4)).items:
-        await close_order(books, order.id, OrderStatus.PAID)
+        await create_sale(records, terms, bill_past_months=True)
+    for order in (await list_orders(records, OrderFilter(), page_size=4)).items:
+        await close_order(records, order.id, OrderStatus.PAID)

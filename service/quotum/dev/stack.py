@@ -11,7 +11,7 @@ from quotum.base.listening import listen
 from quotum.base.process import STOP_SIGNALS, spare_the_collector, stop_signal
 from quotum.base.schema.migrate import migrate
 from quotum.base.settings import Environment, Settings, revealed
-from quotum.dev import folder, handout
+from quotum.dev import connection_details, folder
 from quotum.dev.mailbox import catching_mail
 from quotum.dev.secrets import KeptSecrets
 from quotum.dev.seed import example_subject, seed
@@ -27,7 +27,7 @@ def run_stack(data_dir: Path, catalog: Catalog | None, settings: Settings, sched
     for number in STOP_SIGNALS:
         signal.signal(number, signal.default_int_handler)
     with folder.claim(data_dir) as directory:
-        handout.withdraw(directory)  # What a killed run left.
+        connection_details.withdraw(directory)  # What a killed run left.
         listen(_LOOPBACK, settings.grpc_port, "--grpc-port").close()
         listen(_LOOPBACK, settings.http_port, "--http-port").close()
         kept = KeptSecrets.load(directory)
@@ -79,6 +79,6 @@ async def _serve(
         kept.save(directory)
         subject = await example_subject(replica.backend.database)
         spare_the_collector()
-        with handout.published(directory, replica, kept, mailbox):
-            print(handout.greeting(directory, replica, mailbox, *subject), flush=True)
+        with connection_details.published(directory, replica, kept, mailbox):
+            print(connection_details.greeting(directory, replica, mailbox, *subject), flush=True)
             await stop.wait()

@@ -5,9 +5,9 @@ from quotum.backend import Backend
 from quotum.base import fields
 from quotum.base.caller import Caller
 from quotum.billing.orders import customers, letters, products
-from quotum.billing.orders.books import reading_books, writing_books
 from quotum.billing.orders.customers import Customer, FixedAmount
 from quotum.billing.orders.products import Product
+from quotum.billing.orders.records import reading_records, writing_records
 from quotum.rpc import wire
 from quotum.rpc.order_service import service
 from quotum_client.v1 import order_records_pb2 as pb
@@ -19,8 +19,8 @@ async def create_customer(
     backend: Backend, caller: Caller, request: pb.CreateCustomerRequest
 ) -> pb.CreateCustomerResponse:
     wanted = _parsed_customer(request.customer)
-    async with writing_books(backend.database, caller, request.tenant_id) as books:
-        customer = await customers.create_customer(books, wanted, request.idempotency_key)
+    async with writing_records(backend.database, caller, request.tenant_id) as records:
+        customer = await customers.create_customer(records, wanted, request.idempotency_key)
     return pb.CreateCustomerResponse(customer=_customer(customer))
 
 
@@ -28,8 +28,8 @@ async def create_customer(
 async def get_customer(
     backend: Backend, caller: Caller, request: pb.GetCustomerRequest
 ) -> pb.GetCustomerResponse:
-    async with reading_books(backend.database, caller, request.tenant_id) as books:
-        customer = await customers.get_customer(books, request.customer_id)
+    async with reading_records(backend.database, caller, request.tenant_id) as records:
+        customer = await customers.get_customer(records, request.customer_id)
     return pb.GetCustomerResponse(customer=_customer(customer))
 
 
@@ -38,8 +38,10 @@ async def update_customer(
     backend: Backend, caller: Caller, request: pb.UpdateCustomerRequest
 ) -> pb.UpdateCustomerResponse:
     mask = wire.update_mask(request, request.customer, customers.CHANGEABLE)
-    async with writing_books(backend.database, caller, request.tenant_id) as books:
-        customer = await customers.update_customer(books, _parsed_customer(request.customer), mask)
+    async with writing_records(backend.database, caller, request.tenant_id) as records:
+        customer = await customers.update_customer(
+            records, _parsed_customer(request.customer), mask
+        )
     return pb.UpdateCustomerResponse(customer=_customer(customer))
 
 
@@ -47,8 +49,8 @@ async def update_customer(
 async def delete_customer(
     backend: Backend, caller: Caller, request: pb.DeleteCustomerRequest
 ) -> pb.DeleteCustomerResponse:
-    async with writing_books(backend.database, caller, request.tenant_id) as books:
-        await customers.delete_customer(books, request.customer_id)
+    async with writing_records(backend.database, caller, request.tenant_id) as records:
+        await customers.delete_customer(records, request.customer_id)
     return pb.DeleteCustomerResponse()
 
 
@@ -56,9 +58,9 @@ async def delete_customer(
 async def list_customers(
     backend: Backend, caller: Caller, request: pb.ListCustomersRequest
 ) -> pb.ListCustomersResponse:
-    async with reading_books(backend.database, caller, request.tenant_id) as books:
+    async with reading_records(backend.database, caller, request.tenant_id) as records:
         page = await customers.list_customers(
-            books, request.query, request.page_size, request.page_token
+            records, request.query, request.page_size, request.page_token
         )
     return pb.ListCustomersResponse(
         customers=map(_customer, page.items), next_page_token=page.next_token
@@ -70,8 +72,8 @@ async def create_product(
     backend: Backend, caller: Caller, request: pb.CreateProductRequest
 ) -> pb.CreateProductResponse:
     wanted = _parsed_product(request.product)
-    async with writing_books(backend.database, caller, request.tenant_id) as books:
-        product = await products.create_product(books, wanted, request.idempotency_key)
+    async with writing_records(backend.database, caller, request.tenant_id) as records:
+        product = await products.create_product(records, wanted, request.idempotency_key)
     return pb.CreateProductResponse(product=_product(product))
 
 
@@ -79,8 +81,8 @@ async def create_product(
 async def get_product(
     backend: Backend, caller: Caller, request: pb.GetProductRequest
 ) -> pb.GetProductResponse:
-    async with reading_books(backend.database, caller, request.tenant_id) as books:
-        product = await products.get_product(books, request.product_id)
+    async with reading_records(backend.database, caller, request.tenant_id) as records:
+        product = await products.get_product(records, request.product_id)
     return pb.GetProductResponse(product=_product(product))
 
 
@@ -89,8 +91,8 @@ async def update_product(
     backend: Backend, caller: Caller, request: pb.UpdateProductRequest
 ) -> pb.UpdateProductResponse:
     mask = wire.update_mask(request, request.product, products.CHANGEABLE)
-    async with writing_books(backend.database, caller, request.tenant_id) as books:
-        product = await products.update_product(books, _parsed_product(request.product), mask)
+    async with writing_records(backend.database, caller, request.tenant_id) as records:
+        product = await products.update_product(records, _parsed_product(request.product), mask)
     return pb.UpdateProductResponse(product=_product(product))
 
 
@@ -98,8 +100,8 @@ async def update_product(
 async def delete_product(
     backend: Backend, caller: Caller, request: pb.DeleteProductRequest
 ) -> pb.DeleteProductResponse:
-    async with writing_books(backend.database, caller, request.tenant_id) as books:
-        await products.delete_product(books, request.product_id)
+    async with writing_records(backend.database, caller, request.tenant_id) as records:
+        await products.delete_product(records, request.product_id)
     return pb.DeleteProductResponse()
 
 
@@ -107,9 +109,9 @@ async def delete_product(
 async def list_products(
     backend: Backend, caller: Caller, request: pb.ListProductsRequest
 ) -> pb.ListProductsResponse:
-    async with reading_books(backend.database, caller, request.tenant_id) as books:
+    async with reading_records(backend.database, caller, request.tenant_id) as records:
         page = await products.list_products(
-            books, request.query, request.page_size, request.page_token
+            records, request.query, request.page_size, request.page_token
         )
     return pb.ListProductsResponse(
         products=map(_product, page.items), next_page_token=page.next_token
@@ -120,8 +122,8 @@ async def list_products(
 async def get_order_settings(
     backend: Backend, caller: Caller, request: pb.GetOrderSettingsRequest
 ) -> pb.GetOrderSettingsResponse:
-    async with reading_books(backend.database, caller, request.tenant_id) as books:
-        settings = orders_pb2.OrderSettings(send_emails=await letters.sends_emails(books))
+    async with reading_records(backend.database, caller, request.tenant_id) as records:
+        settings = orders_pb2.OrderSettings(send_emails=await letters.sends_emails(records))
     return pb.GetOrderSettingsResponse(settings=settings)
 
 
@@ -131,10 +133,10 @@ async def update_order_settings(
 ) -> pb.UpdateOrderSettingsResponse:
     mask = wire.update_mask(request, request.settings, ["send_emails"])
     fields.update_mask(mask, ["send_emails"])
-    async with writing_books(backend.database, caller, request.tenant_id) as books:
+    async with writing_records(backend.database, caller, request.tenant_id) as records:
         if mask:
-            await letters.set_sends_emails(books, request.settings.send_emails)
-        settings = orders_pb2.OrderSettings(send_emails=await letters.sends_emails(books))
+            await letters.set_sends_emails(records, request.settings.send_emails)
+        settings = orders_pb2.OrderSettings(send_emails=await letters.sends_emails(records))
     return pb.UpdateOrderSettingsResponse(settings=settings)
 
 

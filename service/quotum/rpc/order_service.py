@@ -6,9 +6,9 @@ from quotum.accounts.keys.scopes import Scope
 from quotum.backend import Backend
 from quotum.base.caller import Caller
 from quotum.billing.orders import orders, sale_lists, sales
-from quotum.billing.orders.books import reading_books, writing_books
 from quotum.billing.orders.checks import MAX_AMOUNT
 from quotum.billing.orders.orders import Order, OrderFilter, OrderStatus
+from quotum.billing.orders.records import reading_records, writing_records
 from quotum.billing.orders.sale_lists import SaleFilter
 from quotum.billing.orders.sale_model import CHANGEABLE, MonthlyTotal, Sale, SaleStatus, Terms
 from quotum.rpc import wire
@@ -24,8 +24,10 @@ async def create_recurring_sale(
     backend: Backend, caller: Caller, request: pb.CreateRecurringSaleRequest
 ) -> pb.CreateRecurringSaleResponse:
     terms, past = _terms(request.recurring_sale), request.bill_past_months
-    async with writing_books(backend.database, caller, request.tenant_id) as books:
-        sale = await sales.create_sale(books, terms, request.idempotency_key, bill_past_months=past)
+    async with writing_records(backend.database, caller, request.tenant_id) as records:
+        sale = await sales.create_sale(
+            records, terms, request.idempotency_key, bill_past_months=past
+        )
     return pb.CreateRecurringSaleResponse(recurring_sale=_sale(sale))
 
 
@@ -33,8 +35,8 @@ async def create_recurring_sale(
 async def get_recurring_sale(
     backend: Backend, caller: Caller, request: pb.GetRecurringSaleRequest
 ) -> pb.GetRecurringSaleResponse:
-    async with reading_books(backend.database, caller, request.tenant_id) as books:
-        sale = await sale_lists.get_sale(books, request.recurring_sale_id)
+    async with reading_records(backend.database, caller, request.tenant_id) as records:
+        sale = await sale_lists.get_sale(records, request.recurring_sale_id)
     return pb.GetRecurringSaleResponse(recurring_sale=_sale(sale))
 
 
@@ -44,9 +46,9 @@ async def update_recurring_sale(
 ) -> pb.UpdateRecurringSaleResponse:
     given = request.recurring_sale
     mask = wire.update_mask(request, given, CHANGEABLE)
-    async with writing_books(backend.database, caller, request.tenant_id) as books:
+    async with writing_records(backend.database, caller, request.tenant_id) as records:
         sale = await sales.update_sale(
-            books, given.id, _terms(given), mask, bill_past_months=request.bill_past_months
+            records, given.id, _terms(given), mask, bill_past_months=request.bill_past_months
         )
     return pb.UpdateRecurringSaleResponse(recurring_sale=_sale(sale))
 
@@ -55,8 +57,8 @@ async def update_recurring_sale(
 async def delete_recurring_sale(
     backend: Backend, caller: Caller, request: pb.DeleteRecurringSaleRequest
 ) -> pb.DeleteRecurringSaleResponse:
-    async with writing_books(backend.database, caller, request.tenant_id) as books:
-        await sales.delete_sale(books, request.recurring_sale_id)
+    async with writing_records(backend.database, caller, request.tenant_id) as records:
+        await sales.delete_sale(records, request.recurring_sale_id)
     return pb.DeleteRecurringSaleResponse()
 
 
@@ -66,9 +68,9 @@ async def list_recurring_sales(
 ) -> pb.ListRecurringSalesResponse:
     status = wire.choice(request, "status", SaleStatus)
     wanted = SaleFilter(request.customer_id, request.product_id, status, request.query)
-    async with reading_books(backend.database, caller, request.tenant_id) as books:
-        page = await sale_lists.list_sales(books, wanted, request.page_size, request.page_token)
-        totals = [] if request.page_token else await sale_lists.monthly_totals(books, wanted)
+    async with reading_records(backend.database, caller, request.tenant_id) as records:
+        page = await sale_lists.list_sales(records, wanted, request.page_size, request.page_token)
+        totals = [] if request.page_token else await sale_lists.monthly_totals(records, wanted)
     return pb.ListRecurringSalesResponse(
         recurring_sales=map(_sale, page.items),
         next_page_token=page.next_token,
@@ -81,8 +83,8 @@ async def list_recurring_sales(
 async def get_order(
     backend: Backend, caller: Caller, request: pb.GetOrderRequest
 ) -> pb.GetOrderResponse:
-    async with reading_books(backend.database, caller, request.tenant_id) as books:
-        return pb.GetOrderResponse(order=_order(await orders.get_order(books, request.order_id)))
+    async with reading_records(backend.database, caller, request.tenant_id) as records:
+        return pb.GetOrderResponse(order=_order(await orders.get_order(records, request.order_id)))
 
 
 @service.method(Scope.ORDERS_READ)
@@ -97,8 +99,8 @@ async def list_orders(
         request.query,
         request.newest_first,
     )
-    async with reading_books(backend.database, caller, request.tenant_id) as books:
-        page = await orders.list_orders(books, wanted, request.page_size, request.page_token)
+    async with reading_records(backend.database, caller, request.tenant_id) as records:
+        page = await orders.list_orders(records, wanted, request.page_size, request.page_token)
     return pb.ListOrdersResponse(orders=map(_order, page.items), next_page_token=page.next_token)
 
 
@@ -106,8 +108,8 @@ async def list_orders(
 async def mark_order_paid(
     backend: Backend, caller: Caller, request: pb.MarkOrderPaidRequest
 ) -> pb.MarkOrderPaidResponse:
-    async with writing_books(backend.database, caller, request.tenant_id) as books:
-        order = await orders.close_order(books, request.order_id, OrderStatus.PAID)
+    async with writing_records(backend.database, caller, request.tenant_id) as records:
+        order = await orders.close_order(records, request.order_id, OrderStatus.PAID)
     return pb.MarkOrderPaidResponse(order=_order(order))
 
 
@@ -115,8 +117,8 @@ async def mark_order_paid(
 async def cancel_order(
     backend: Backend, caller: Caller, request: pb.CancelOrderRequest
 ) -> pb.CancelOrderResponse:
-    async with writing_books(backend.database, caller, request.tenant_id) as books:
-        order = await orders.close_order(books, request.order_id, OrderStatus.CANCELED)
+    async with writing_records(backend.database, caller, request.tenant_id) as records:
+        order = await orders.close_order(records, request.order_id, OrderStatus.CANCELED)
     return pb.CancelOrderResponse(order=_order(order))
 
 
@@ -124,8 +126,8 @@ async def cancel_order(
 async def reprocess_order(
     backend: Backend, caller: Caller, request: pb.ReprocessOrderRequest
 ) -> pb.ReprocessOrderResponse:
-    async with writing_books(backend.database, caller, request.tenant_id) as books:
-        order = await orders.reprocess_order(books, request.order_id)
+    async with writing_records(backend.database, caller, request.tenant_id) as records:
+        order = await orders.reprocess_order(records, request.order_id)
     return pb.ReprocessOrderResponse(order=_order(order))
 
 

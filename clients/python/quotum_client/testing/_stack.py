@@ -95,14 +95,14 @@ def running_stack(catalog: Path | str | None, settings: Mapping[str, str]) -> It
                 _stop(process)
 
 
-def _wait_for(handout: Path, process: subprocess.Popen[bytes], log: Path) -> Any:
+def _wait_for(dev_file: Path, process: subprocess.Popen[bytes], log: Path) -> Any:
     deadline = time.monotonic() + START_TIMEOUT_SECONDS
-    while not handout.exists():
+    while not dev_file.exists():
         if process.poll() is not None or time.monotonic() > deadline:
             tail = log.read_text(errors="replace")[-LOG_TAIL_CHARACTERS:]
             raise RuntimeError(f"`quotum dev` did not become ready. It said:\n{tail}")
         time.sleep(POLL_SECONDS)
-    return json.loads(handout.read_text())
+    return json.loads(dev_file.read_text())
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

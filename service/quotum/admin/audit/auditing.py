@@ -7,8 +7,8 @@ from pathlib import Path
 
 from quotum.admin.audit import (
     backlog,
-    books,
     catalog,
+    counters,
     deployment,
     durability,
     enforcement,
@@ -46,7 +46,7 @@ CHECKS: Sequence[Check] = (
     *enforcement.CHECKS,
     *roles.CHECKS,
     *guards.CHECKS,
-    *books.CHECKS,
+    *counters.CHECKS,
     *catalog.CHECKS,
     *subscriptions.CHECKS,
     *sweeps.CHECKS,

@@ -8,7 +8,7 @@ from quotum.admin.audit.site import CALLER, IN_PAGE, Site
 from quotum.admin.audit.subscriptions import mismatches
 from quotum.billing.gateways.apis import stripe_among
 from quotum.billing.gateways.drift import Mismatch
-from quotum.billing.gateways.plans import PlanBook
+from quotum.billing.gateways.plans import PriceList
 from quotum.billing.gateways.stripe.meters import Meters
 from quotum.billing.settlement.verifying import Verification
 from quotum.plans.subscriptions.model import Gateway
@@ -85,11 +85,11 @@ def test_plans(site: Site) -> Flaws:
 )
 async def stripe_prices(site: Site) -> Flaws:
     async with site.runtime.reading() as tx:
-        book = await PlanBook.load(tx, site.settings.is_production)
-    if not (book.add_ons or any(each.stripe_price_id for each in book.entries)):
+        price_list = await PriceList.load(tx, site.settings.is_production)
+    if not (price_list.add_ons or any(each.stripe_price_id for each in price_list.entries)):
         raise NotApplicable("The catalog names no Stripe price.")
     stripe = await site.gateway(Gateway.STRIPE, is_needed=True)
-    for words in await stripe.catalog_differences(book):
+    for words in await stripe.catalog_differences(price_list):
         yield Flaw(words)
 
 

@@ -20,7 +20,7 @@ from quotum.base.caller import Caller
 from quotum.base.db.failures import sqlstate
 from quotum.base.db.transactions import Database
 from quotum.base.errors import QuotumError, Unavailable
-from quotum.billing.gateways.plans import PlanBook
+from quotum.billing.gateways.plans import PriceList
 from quotum.plans.subscriptions.model import Gateway
 
 # Tenants, subscriptions and usage counts. Few enough that decisions can wait for their gates.
@@ -88,9 +88,9 @@ class _Run:
                 return read_entries(sheet, vocabulary, spelling, self.problems, advance)
             export = read_export(sheet, vocabulary, spelling, self.problems, advance)
         async with self.database.reading(self.caller) as tx:
-            book = await PlanBook.load(tx, self.production)
+            price_list = await PriceList.load(tx, self.production)
             owners = await load_owners_of(tx, Gateway.STRIPE, CUSTOMER, list(export.customer_ids))
-        return export.entries(book, owners, tx.now, left_out)
+        return export.entries(price_list, owners, tx.now, left_out)
 
     async def check(self, batch: Sequence[Entry]) -> Summary:
         async with self.database.reading(self.caller) as tx:

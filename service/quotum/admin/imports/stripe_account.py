@@ -17,7 +17,7 @@ from quotum.base.errors import Conflict, Invalid
 from quotum.billing.gateways import payloads
 from quotum.billing.gateways.answers import Mark, mark_inbox, take_in
 from quotum.billing.gateways.owners import find_tenant
-from quotum.billing.gateways.plans import PlanBook
+from quotum.billing.gateways.plans import PriceList
 from quotum.billing.gateways.reports import GatewayEvent, StripeSnapshot
 from quotum.billing.gateways.stripe import objects
 from quotum.billing.gateways.stripe.api import StripeApi
@@ -56,35 +56,37 @@ class AccountImport:
 
     async def run(self, api: StripeApi, advance: Callable[[int], None]) -> AccountSummary:
         async with self._database.reading(self._caller) as tx:
-            book = await PlanBook.load(tx, self._production)
-        if not book.entries:
+            price_list = await PriceList.load(tx, self._production)
+        if not price_list.entries:
             raise no_catalog()
         mark = await mark_inbox(self._database, self._caller)
         async for page in api.subscriptions(with_customers=True):
             for body in page:
                 try:
-                    await self._import(api.read(body), body, book, mark)
+                    await self._import(api.read(body), body, price_list, mark)
                 except (Invalid, Conflict) as error:
                     self._summary.skipped[error.message] += 1
                 advance(1)
             mark = await mark_inbox(self._database, self._caller)
         return self._summary
 
-    async def _import(self, answer: GatewayEvent, body: Any, book: PlanBook, mark: Mark) -> None:
+    async def _import(
+        self, answer: GatewayEvent, body: Any, price_list: PriceList, mark: Mark
+    ) -> None:
         listed = payloads.checked(_Listed, body)
-        _require_understood(answer, book)
+        _require_understood(answer, price_list)
         async with self._database.writing(self._caller) as tx:
             customer = listed.customer if isinstance(listed.customer, _Customer) else _Customer()
             answer, made_tenant = await self._with_tenant(tx, answer, customer)
-            weighed = await take_in(
+            recomputed = await take_in(
                 tx, [answer], mark, "imported", production=self._production, is_import=True
             )
             if self._dry_run:
                 await tx.connection.rollback()
         self._summary.tenants_made.update(made_tenant)
-        if weighed is None or not weighed.changed:
+        if recomputed is None or not recomputed.changed:
             self._summary.unchanged += 1
-        elif "id" in weighed.changed:
+        elif "id" in recomputed.changed:
             self._summary.made += 1
         else:
             self._summary.changed += 1
@@ -107,10 +109,10 @@ class AccountImport:
         return answer, [tenant.id]
 
 
-def _require_understood(answer: GatewayEvent, book: PlanBook) -> None:
+def _require_understood(answer: GatewayEvent, price_list: PriceList) -> None:
     snapshot = answer.report
     assert isinstance(snapshot, StripeSnapshot)
-    if not any(book.has_price(item.price_id) for item in snapshot.items):
+    if not any(price_list.has_price(item.price_id) for item in snapshot.items):
         prices = ", ".join(repr(item.price_id) for item in snapshot.items)
         raise Invalid("UNKNOWN_PRICE", f"The catalog has no stripe_price_id among {prices}.")
     if snapshot.status not in STATUSES:

@@ -15,7 +15,7 @@ from quotum.admin.imports.problems import BadCell, Problems, letters
 from quotum.admin.imports.sheet import Sheet
 from quotum.admin.imports.summary import Summary
 from quotum.base.errors import Invalid
-from quotum.billing.gateways.plans import PlanBook
+from quotum.billing.gateways.plans import PriceList
 from quotum.plans.catalog.scalars import quote
 from quotum.plans.subscriptions.model import Status
 from quotum.plans.subscriptions.starting import MAX_UNITS
@@ -66,10 +66,10 @@ class Export:
         return {items[0].values[CUSTOMER] for items in self.subscriptions.values()}
 
     def entries(
-        self, book: PlanBook, owners: Mapping[str, str], now: datetime, summary: Summary
+        self, price_list: PriceList, owners: Mapping[str, str], now: datetime, summary: Summary
     ) -> list[Entry]:
         """`owners` has the tenant of each customer that Quotum knows."""
-        held = list(self._understood(book, now, summary))
+        held = list(self._understood(price_list, now, summary))
         for each in held:
             customer = each.values[CUSTOMER]
             each.values.setdefault(TENANT_ID, owners.get(customer, customer))
@@ -86,11 +86,11 @@ class Export:
             gathering.add(each.row, each.values)
         return gathering.in_order()
 
-    def _understood(self, book: PlanBook, now: datetime, summary: Summary) -> Iterator[Item]:
+    def _understood(self, price_list: PriceList, now: datetime, summary: Summary) -> Iterator[Item]:
         """Each subscription as one row of Quotum's own columns."""
         noted = set()
         for items in self.subscriptions.values():
-            priced = [(book.by_stripe_price(each.values["plan"]), each) for each in items]
+            priced = [(price_list.by_stripe_price(each.values["plan"]), each) for each in items]
             plans = [(sold, each) for sold, each in priced if sold]
             first = items[0]
             if not plans:
@@ -108,7 +108,7 @@ class Export:
             add_ons: Counter[str] = Counter()
             for sold, each in priced:
                 price = each.values["plan"]
-                if add_on := book.add_ons.get(price):
+                if add_on := price_list.add_ons.get(price):
                     add_ons[add_on.plan] += _quantity(each)
                 elif not sold and _quantity(each) and price not in noted:
                     noted.add(price)

@@ -25,7 +25,7 @@ BEGIN
     END IF;
     -- Retention could otherwise write back a balance for entries that it is folding.
     PERFORM pg_advisory_xact_lock_shared(hashtext('quotum.prune'));
-    PERFORM quotum.lock_books(ARRAY[tenant]);
+    PERFORM quotum.lock_records(ARRAY[tenant]);
 
     WITH known (realm, id) AS (
         SELECT ids.* FROM quotum.tenants, LATERAL (VALUES

@@ -8,10 +8,10 @@ from typing import NewType
 from quotum.base.caller import Caller
 from quotum.base.db.transactions import Database, Transaction
 from quotum.billing.gateways import inbox
-from quotum.billing.gateways.pictures import Obstacle
+from quotum.billing.gateways.recomputing import Recomputed, recompute
 from quotum.billing.gateways.reports import Charge, GatewayEvent, Source
+from quotum.billing.gateways.states import Obstacle
 from quotum.billing.gateways.tombstones import concerns_the_erased, forget
-from quotum.billing.gateways.weighing import Weighed, weigh
 
 Mark = NewType("Mark", int)
 """How far the inbox reached just before the gateway was asked."""
@@ -35,7 +35,7 @@ async def take_in(
     *,
     production: bool,
     is_import: bool = False,
-) -> Weighed | None:
+) -> Recomputed | None:
     """All the answers concern one subscription. None if newer word of it may have come since."""
     gateway, subject = answers[0].gateway, answers[0].subject
     await inbox.take_turn(tx, gateway, subject)
@@ -43,13 +43,13 @@ async def take_in(
     if any(each.sequence > mark for each in stored):
         return None
     history, news = [each.event for each in stored], dated_news(answers, stored, mark, tx.now)
-    # Weighing would blank an answer's row, but not its id, which names the subscription.
+    # Recomputing would blank an answer's row, but not its id, which names the subscription.
     if news and await concerns_the_erased(tx, gateway, subject, [*history, *news]):
         await forget(tx, gateway, subject)
-        return Weighed({})
+        return Recomputed({})
     for answer in news:
         await inbox.add(tx, answer)
-    return await weigh(tx, gateway, subject, reason, production=production, is_import=is_import)
+    return await recompute(tx, gateway, subject, reason, production=production, is_import=is_import)
 
 
 def dated_news(

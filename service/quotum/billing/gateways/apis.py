@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from quotum.base.settings import Settings, revealed
 from quotum.billing.gateways.asaas.api import AsaasApi
-from quotum.billing.gateways.plans import PlanBook
+from quotum.billing.gateways.plans import PriceList
 from quotum.billing.gateways.reports import GatewayEvent
 from quotum.billing.gateways.stripe.api import StripeApi
 from quotum.plans.subscriptions.model import Gateway, Subscription
@@ -25,7 +25,7 @@ class GatewayApi(Protocol):
 
     def read(self, body: Any) -> GatewayEvent: ...
 
-    def is_worth_mirroring(self, answer: GatewayEvent, book: PlanBook) -> bool:
+    def is_worth_mirroring(self, answer: GatewayEvent, price_list: PriceList) -> bool:
         """It lives, and stands for a plan."""
 
     def needs_charges(self, answer: GatewayEvent, held: Subscription | None, now: datetime) -> bool:
@@ -33,9 +33,9 @@ class GatewayApi(Protocol):
 
     async def charges(self, answer: GatewayEvent) -> list[GatewayEvent]: ...
 
-    def price_differences(self, body: Any, book: PlanBook) -> list[str]: ...
+    def price_differences(self, body: Any, price_list: PriceList) -> list[str]: ...
 
-    async def catalog_differences(self, book: PlanBook) -> list[str]: ...
+    async def catalog_differences(self, price_list: PriceList) -> list[str]: ...
 
     async def close(self) -> None: ...
 

@@ -6,7 +6,7 @@ from quotum.base import fields
 from quotum.base.db.transactions import Transaction
 from quotum.base.errors import Invalid, NotFound, Refused
 from quotum.billing.gateways import inbox
-from quotum.billing.gateways.pictures import Outcome
+from quotum.billing.gateways.states import Outcome
 from quotum.plans.subscriptions.model import Gateway
 
 # A fetch's id holds that of its subscription, and more.

@@ -11,8 +11,8 @@ from quotum.base.outbox import store as outbox
 from quotum.base.outbox.model import DONE, Job, Kind, Result, Status
 from quotum.billing.gateways import inbox, payloads
 from quotum.billing.gateways.owners import tenants_of_customer
-from quotum.billing.gateways.pictures import Oddity
 from quotum.billing.gateways.reports import Charge, Dispute, GatewayEvent
+from quotum.billing.gateways.states import Oddity
 from quotum.billing.gateways.stripe import objects
 from quotum.billing.gateways.stripe.api import StripeApi
 from quotum.plans.subscriptions.model import Gateway

@@ -12,11 +12,11 @@ from quotum.billing.gateways import inbox
 from quotum.billing.gateways.answers import Mark, dated_news, mark_inbox
 from quotum.billing.gateways.apis import GatewayApi
 from quotum.billing.gateways.mirror import as_reported
-from quotum.billing.gateways.plans import PlanBook
+from quotum.billing.gateways.plans import PriceList
+from quotum.billing.gateways.recomputing import as_imported, read_history
 from quotum.billing.gateways.reconciling import MAX_UNLISTED_FETCHES
 from quotum.billing.gateways.reports import GatewayEvent
 from quotum.billing.gateways.tombstones import concerns_the_erased
-from quotum.billing.gateways.weighing import as_imported, read_history
 from quotum.plans.subscriptions import store
 from quotum.plans.subscriptions.changes import Change
 from quotum.plans.subscriptions.model import Gateway, Subscription
@@ -54,7 +54,7 @@ class Drift:
 
     async def mismatches(self) -> AsyncIterator[Found]:
         async with self.database.reading(self.caller) as tx:
-            book = await PlanBook.load(tx, self.production)
+            price_list = await PriceList.load(tx, self.production)
             live = await tx.values(
                 "SELECT gateway_subscription_id FROM quotum.subscriptions"
                 " WHERE gateway = :gateway AND ended_at IS NULL ORDER BY random()",
@@ -64,7 +64,7 @@ class Drift:
         mark = await mark_inbox(self.database, self.caller)
         async for page in self.api.subscriptions():
             unlisted -= {str(body.get("id")) for body in page if isinstance(body, dict)}
-            for found in await self._compare(page, mark, book, spot_checks):
+            for found in await self._compare(page, mark, price_list, spot_checks):
                 yield found
             self.advance(len(page))
             mark = await mark_inbox(self.database, self.caller)
@@ -74,7 +74,7 @@ class Drift:
             if body is None:
                 yield Mismatch.MIRROR, f"{subject!r} is live in Quotum, and {self._name} lacks it."
             else:
-                for found in await self._compare([body], mark, book, spot_checks):
+                for found in await self._compare([body], mark, price_list, spot_checks):
                     yield found
 
     @property
@@ -82,15 +82,15 @@ class Drift:
         return self.gateway.title()
 
     async def _compare(
-        self, bodies: Sequence[Any], mark: Mark, book: PlanBook, spot_checks: frozenset[str]
+        self, bodies: Sequence[Any], mark: Mark, price_list: PriceList, spot_checks: frozenset[str]
     ) -> list[Found]:
         found: list[Found] = []
         answers: dict[str, list[GatewayEvent]] = {}
         for body in bodies:
             try:
                 answer = self.api.read(body)
-                is_live = self.api.is_worth_mirroring(answer, book)
-                prices = self.api.price_differences(body, book) if is_live else []
+                is_live = self.api.is_worth_mirroring(answer, price_list)
+                prices = self.api.price_differences(body, price_list) if is_live else []
             except Invalid as error:
                 found.append((Mismatch.MIRROR, f"One of {self._name}'s cannot be read. {error}"))
             else:
@@ -109,7 +109,7 @@ class Drift:
 
         async with self.database.reading(self.caller) as tx:
             for subject, told in answers.items():
-                if words := await self._difference(tx, told, held[subject], mark, book):
+                if words := await self._difference(tx, told, held[subject], mark, price_list):
                     found.append((Mismatch.MIRROR, f"{subject!r} {words}."))
         return found
 
@@ -119,11 +119,11 @@ class Drift:
         answers: Sequence[GatewayEvent],
         held: Subscription | None,
         mark: Mark,
-        book: PlanBook,
+        price_list: PriceList,
     ) -> str | None:
         subject = answers[0].subject
         is_mirrored = held and not held.status.is_final
-        if not (is_mirrored or self.api.is_worth_mirroring(answers[0], book)):
+        if not (is_mirrored or self.api.is_worth_mirroring(answers[0], price_list)):
             return None
         stored = await inbox.history(tx, self.gateway, subject)
         if any(each.sequence > mark for each in stored):
@@ -141,14 +141,14 @@ class Drift:
         news = dated_news(answers, stored, mark, tx.now)
         if held.gateway_status is None:
             news.append(as_imported(held, self.gateway, subject, tx.now))
-        unweighed = [each.id for each in news]
+        undecided = [each.id for each in news]
         reading = await read_history(
-            tx, self.gateway, held.tenant_id, history + news, unweighed, held, book
+            tx, self.gateway, held.tenant_id, history + news, undecided, held, price_list
         )
-        if reading.picture is None:
+        if reading.state is None:
             return f"of tenant {held.tenant_id!r} stands for no plan or status that Quotum knows"
         ours = Change.caught_up(held, tx.now).after
-        theirs = await as_reported(tx, ours, reading.picture, book)
+        theirs = await as_reported(tx, ours, reading.state, price_list)
         if ours.status.is_final and theirs.status.is_final:
             return None
         differences = [

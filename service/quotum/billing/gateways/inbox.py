@@ -10,8 +10,8 @@ from quotum.base.db.pages import Cursor, Page
 from quotum.base.db.transactions import Transaction
 from quotum.base.outbox import store as outbox
 from quotum.base.outbox.model import Kind
-from quotum.billing.gateways.pictures import Obstacle, Outcome
 from quotum.billing.gateways.reports import REPORTS, GatewayEvent, Source
+from quotum.billing.gateways.states import Obstacle, Outcome
 from quotum.plans.subscriptions.model import Gateway
 
 _COLUMNS = [each.name for each in fields(GatewayEvent)]
@@ -35,9 +35,9 @@ async def take_turn(tx: Transaction, gateway: Gateway, subject: str) -> None:
 
 
 async def add(tx: Transaction, event: GatewayEvent) -> bool:
-    """False if it is there already. One with a report is parked until it has been weighed."""
+    """False if it is there already. One with a report is parked until it has been recomputed."""
     if event.report is None:
-        # It is never weighed, so nothing would notice that it names an erased tenant.
+        # It is never recomputed, so nothing would notice that it names an erased tenant.
         event = replace(event, subject="", customer_id="", named_tenant="")
     values = {name: getattr(event, name) for name in _COLUMNS}
     added = await tx.execute(

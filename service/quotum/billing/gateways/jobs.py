@@ -10,9 +10,9 @@ from quotum.base.repeating import surviving
 from quotum.billing.gateways import inbox
 from quotum.billing.gateways.answers import mark_inbox, take_in
 from quotum.billing.gateways.apis import GatewayApi
-from quotum.billing.gateways.pictures import Obstacle
+from quotum.billing.gateways.recomputing import recompute
+from quotum.billing.gateways.states import Obstacle
 from quotum.billing.gateways.tombstones import is_buried
-from quotum.billing.gateways.weighing import weigh
 from quotum.plans.subscriptions import store
 from quotum.plans.subscriptions.model import Gateway
 from quotum.plans.subscriptions.model import Status as SubscriptionStatus
@@ -31,7 +31,7 @@ class GatewayJobs:
     async def refresh(self, job: Job) -> Result:
         gateway, subject, caller = Gateway(job.queue), job.payload["subject"], _caller(job)
         # Its tenant or price may have come just while it was being parked.
-        await self._weigh_parked(caller, gateway, subject)
+        await self._recompute_parked(caller, gateway, subject)
         if gateway in self.apis and await self._is_fetchable(caller, gateway, subject):
             return await self._fetch(caller, gateway, subject)
         return DONE
@@ -53,7 +53,7 @@ class GatewayJobs:
         result = DONE
         for gateway, subject in subjects:
             with surviving("replay parked events", gateway=gateway, subject=subject) as trouble:
-                await self._weigh_parked(caller, gateway, subject, is_replay=True)
+                await self._recompute_parked(caller, gateway, subject, is_replay=True)
             if trouble:
                 result = Result(Status.PENDING, trouble[0])
         return result
@@ -93,14 +93,16 @@ class GatewayJobs:
         async with self.database.reading(caller) as tx:
             return not subject.startswith("cs_") and not await is_buried(tx, gateway, subject)
 
-    async def _weigh_parked(
+    async def _recompute_parked(
         self, caller: Caller, gateway: Gateway, subject: str, *, is_replay: bool = False
     ) -> None:
         async with self.database.writing(caller) as tx:
             await inbox.take_turn(tx, gateway, subject)
             if is_replay or await inbox.obstacles(tx, gateway, subject):
-                weighed = await weigh(tx, gateway, subject, "replayed", production=self.production)
-                if is_replay and weighed.changed:
+                recomputed = await recompute(
+                    tx, gateway, subject, "replayed", production=self.production
+                )
+                if is_replay and recomputed.changed:
                     await inbox.ask_for_refresh(tx, gateway, subject)
 
     async def _fetch(self, caller: Caller, gateway: Gateway, subject: str) -> Result:

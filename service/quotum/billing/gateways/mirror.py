@@ -5,8 +5,8 @@ from dataclasses import replace
 from quotum.accounts.events.model import EventType
 from quotum.base.db.transactions import Transaction
 from quotum.base.ids import new_id
-from quotum.billing.gateways.pictures import Picture
-from quotum.billing.gateways.plans import PlanBook
+from quotum.billing.gateways.plans import PriceList
+from quotum.billing.gateways.states import GatewayState
 from quotum.plans.subscriptions import store
 from quotum.plans.subscriptions.changes import Change
 from quotum.plans.subscriptions.model import COLUMNS, Gateway, Status, Subscription
@@ -19,15 +19,15 @@ async def mirror(
     tenant_id: str,
     gateway: Gateway,
     subject: str,
-    picture: Picture,
+    state: GatewayState,
     stored: Subscription | None,
-    book: PlanBook,
+    price_list: PriceList,
     reason: str,
     is_import: bool,
 ) -> list[str]:
     """Returns the names of the columns that changed."""
     change = stored and Change.caught_up(stored, tx.now)
-    if change and picture.status.is_final and change.after.status is Status.PAUSED:
+    if change and state.status.is_final and change.after.status is Status.PAUSED:
         # It only waited for this word, so partners are not told of a pause first.
         change = Change(change.before, change.before, tx.now)
     held = change.after if change else None
@@ -37,29 +37,29 @@ async def mirror(
         plan="",
         plan_version=None,
         status=Status.INCOMPLETE,
-        billing_interval=picture.interval,
-        billing_anchor=picture.anchor,
+        billing_interval=state.interval,
+        billing_anchor=state.anchor,
         gateway=gateway,
         gateway_subscription_id=subject,
         imported_at=tx.now if is_import else None,
         created_at=tx.now,
     )
     if change and held and not held.status.is_final:
-        _follow(change, await as_reported(tx, held, picture, book), reason)
+        _follow(change, await as_reported(tx, held, state, price_list), reason)
         await store.save(tx, change)
         await end_trials_replaced_by(tx, change.after, is_purchase=not held.activated_at)
         return _differences(held, change.after)
 
     if change and held:
         # Whether it ended in arrears decides `payment_required`, and may be learnt afterwards.
-        is_over = picture.status.is_final or picture.cancel_is_final
-        if is_over and picture.past_due_since != held.past_due_since:
-            change.after = replace(held, past_due_since=picture.past_due_since)
+        is_over = state.status.is_final or state.cancel_is_final
+        if is_over and state.past_due_since != held.past_due_since:
+            change.after = replace(held, past_due_since=state.past_due_since)
             change.log(EventType.SUBSCRIPTION_UPDATED, reason, {"fields": ["past_due_since"]})
         await store.save(tx, change)
-        if not (picture.cancel_is_final and book.by_name(picture.plan)):
+        if not (state.cancel_is_final and price_list.by_name(state.plan)):
             return _differences(held, change.after)
-    wanted = await store.as_the_clock_leaves(tx, _painted(blank, picture, book))
+    wanted = await store.as_the_clock_leaves(tx, _with_state(blank, state, price_list))
     # An ended one stays so. If a payment for it turns up late, a new one covers what that bought.
     if held and wanted.status.is_final:
         return []
@@ -69,10 +69,10 @@ async def mirror(
 
 
 async def as_reported(
-    tx: Transaction, held: Subscription, picture: Picture, book: PlanBook
+    tx: Transaction, held: Subscription, state: GatewayState, price_list: PriceList
 ) -> Subscription:
     """What a live mirror should now be. This only reads."""
-    wanted = await store.as_the_clock_leaves(tx, _painted(held, picture, book))
+    wanted = await store.as_the_clock_leaves(tx, _with_state(held, state, price_list))
     # Whatever the policy says by now, grace that has run out does not start again.
     is_same_debt = wanted.past_due_since == held.past_due_since
     if is_same_debt and (held.status, wanted.status) == (Status.UNPAID, Status.PAST_DUE):
@@ -88,32 +88,32 @@ async def reject_revival(tx: Transaction, gateway: Gateway, subject: str, status
         await store.save(tx, change)
 
 
-def _painted(held: Subscription, picture: Picture, book: PlanBook) -> Subscription:
+def _with_state(held: Subscription, state: GatewayState, price_list: PriceList) -> Subscription:
     version = held.plan_version
-    if picture.plan != held.plan:
-        sold = book.by_name(picture.plan)
+    if state.plan != held.plan:
+        sold = price_list.by_name(state.plan)
         version = sold.version if sold else None
-    start, end = picture.period or (None, None)
-    quantity, add_ons = picture.quantities or (held.quantity, held.add_ons)
+    start, end = state.period or (None, None)
+    quantity, add_ons = state.quantities or (held.quantity, held.add_ons)
     return replace(
         held,
-        plan=picture.plan,
+        plan=state.plan,
         plan_version=version,
         quantity=quantity,
         add_ons=add_ons,
-        status=picture.status,
-        billing_interval=picture.interval,
-        billing_anchor=picture.anchor,
+        status=state.status,
+        billing_interval=state.interval,
+        billing_anchor=state.anchor,
         period_start=start,
         period_end=end,
-        trial_ends_at=picture.trial_ends_at,
-        past_due_since=picture.past_due_since,
-        cancel_at=picture.cancel_at,
-        cancel_is_final=picture.cancel_is_final,
-        pause_at=picture.pause_at,
-        gateway_status=picture.gateway_status,
-        activated_at=held.activated_at or picture.activated_at,
-        ended_at=picture.ended_at,
+        trial_ends_at=state.trial_ends_at,
+        past_due_since=state.past_due_since,
+        cancel_at=state.cancel_at,
+        cancel_is_final=state.cancel_is_final,
+        pause_at=state.pause_at,
+        gateway_status=state.gateway_status,
+        activated_at=held.activated_at or state.activated_at,
+        ended_at=state.ended_at,
     )
 
 

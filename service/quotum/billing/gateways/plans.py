@@ -25,7 +25,7 @@ class Sold(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class PlanBook:
+class PriceList:
     entries: Sequence[Sold]
     add_ons: Mapping[str, Sold]
     """By Stripe price. Each names its add-on as the `plan`."""

@@ -12,11 +12,11 @@ from quotum.base.errors import Invalid, QuotumError
 from quotum.base.settings import Settings, listed, revealed
 from quotum.billing.gateways import disputes, inbox, payloads
 from quotum.billing.gateways.asaas import events as asaas
-from quotum.billing.gateways.pictures import Obstacle, Oddity, Outcome
+from quotum.billing.gateways.recomputing import recompute
 from quotum.billing.gateways.reports import Dispute, GatewayEvent
+from quotum.billing.gateways.states import Obstacle, Oddity, Outcome
 from quotum.billing.gateways.stripe import events as stripe
 from quotum.billing.gateways.stripe.meters import ERROR_EVENTS
-from quotum.billing.gateways.weighing import weigh
 from quotum.plans.subscriptions.model import Gateway
 
 SIGNATURE_HEADERS = {Gateway.STRIPE: stripe.SIGNATURE_HEADER, Gateway.ASAAS: asaas.TOKEN_HEADER}
@@ -104,14 +104,16 @@ async def _apply(
         if not is_new and not await inbox.is_parked(tx, event):
             return Receipt(Outcome.DUPLICATE)
         reason = f"{event.type} {event.id}"
-        weighed = await weigh(tx, event.gateway, event.subject, reason, production=production)
+        recomputed = await recompute(
+            tx, event.gateway, event.subject, reason, production=production
+        )
         await inbox.ask_for_refresh(tx, event.gateway, event.subject)
-        await disputes.announce_chargeback(tx, event, weighed.tenant_id)
+        await disputes.announce_chargeback(tx, event, recomputed.tenant_id)
 
-    verdict = weighed.verdicts.get(event.id, Outcome.DUPLICATE)
+    verdict = recomputed.verdicts.get(event.id, Outcome.DUPLICATE)
     if isinstance(verdict, Obstacle) and not is_new:
         return Receipt(Outcome.DUPLICATE, verdict)
-    return _receipt(event, verdict, [] if verdict is Outcome.STALE else weighed.oddities)
+    return _receipt(event, verdict, [] if verdict is Outcome.STALE else recomputed.oddities)
 
 
 def _receipt(

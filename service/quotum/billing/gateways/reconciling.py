@@ -12,10 +12,10 @@ from quotum.billing.gateways import inbox
 from quotum.billing.gateways.answers import Mark, mark_inbox, take_in
 from quotum.billing.gateways.apis import GatewayApi
 from quotum.billing.gateways.owners import find_tenant
-from quotum.billing.gateways.pictures import Obstacle
-from quotum.billing.gateways.plans import PlanBook
+from quotum.billing.gateways.plans import PriceList
 from quotum.billing.gateways.reports import GatewayEvent
 from quotum.billing.gateways.requests import GatewayFailure
+from quotum.billing.gateways.states import Obstacle
 from quotum.plans.subscriptions import store
 from quotum.plans.subscriptions.model import Gateway, Subscription
 
@@ -48,7 +48,7 @@ class Reconciliation:
     async def run(self) -> None:
         database, caller = self.progress.database, self.progress.caller
         async with database.reading(caller) as tx:
-            book = await PlanBook.load(tx, self.production)
+            price_list = await PriceList.load(tx, self.production)
             live = await tx.values(
                 "SELECT gateway_subscription_id FROM quotum.subscriptions"
                 " WHERE gateway = :gateway AND ended_at IS NULL ORDER BY random()",
@@ -57,24 +57,24 @@ class Reconciliation:
         self._unlisted, self._spot_checks = dict.fromkeys(live), frozenset(live[:MAX_SPOT_CHECKS])
         mark = await mark_inbox(database, caller)
         async for page in self.api.subscriptions():
-            await self._compare_page(page, mark, book)
+            await self._compare_page(page, mark, price_list)
             mark = await mark_inbox(database, caller)
-        await self._look_for_the_unlisted(book)
+        await self._look_for_the_unlisted(price_list)
         with surviving("compare prices", gateway=self.gateway) as trouble:
-            self._report(await self.api.catalog_differences(book))
+            self._report(await self.api.catalog_differences(price_list))
         self._report([f"The prices could not be compared. {cause}" for cause in trouble])
 
-    async def _compare_page(self, bodies: Sequence[Any], mark: Mark, book: PlanBook) -> None:
+    async def _compare_page(self, bodies: Sequence[Any], mark: Mark, price_list: PriceList) -> None:
         tally = _Tally()
         try:
             for body in bodies:
                 subject = str(body.get("id") if isinstance(body, dict) else None)
                 self._unlisted.pop(subject, None)
-                await self._attempt(subject, self._compare(body, mark, book, tally), tally)
+                await self._attempt(subject, self._compare(body, mark, price_list, tally), tally)
         finally:
             await self.progress.count(tally.selected, tally.changed, tally.failed)
 
-    async def _look_for_the_unlisted(self, book: PlanBook) -> None:
+    async def _look_for_the_unlisted(self, price_list: PriceList) -> None:
         unlisted, tally = list(self._unlisted), _Tally()
         if len(unlisted) > MAX_UNLISTED_FETCHES:
             self.progress.report(
@@ -83,7 +83,7 @@ class Reconciliation:
             )
         try:
             for subject in unlisted[:MAX_UNLISTED_FETCHES]:
-                await self._attempt(subject, self._fetch(subject, book, tally), tally)
+                await self._attempt(subject, self._fetch(subject, price_list, tally), tally)
         finally:
             await self.progress.count(tally.selected, tally.changed, tally.failed)
 
@@ -102,7 +102,7 @@ class Reconciliation:
         if len(self._unanswered) >= MAX_UNANSWERED:
             raise self._unanswered[-1]
 
-    async def _fetch(self, subject: str, book: PlanBook, tally: _Tally) -> None:
+    async def _fetch(self, subject: str, price_list: PriceList, tally: _Tally) -> None:
         mark = await mark_inbox(self.progress.database, self.progress.caller)
         body = await self.api.subscription(subject)
         self._unanswered.clear()
@@ -111,12 +111,12 @@ class Reconciliation:
                 f"{self.gateway.title()} has no subscription {subject}. Its mirror was left alone."
             )
         else:
-            await self._compare(body, mark, book, tally)
+            await self._compare(body, mark, price_list, tally)
 
-    async def _compare(self, body: Any, mark: Mark, book: PlanBook, tally: _Tally) -> None:
+    async def _compare(self, body: Any, mark: Mark, price_list: PriceList, tally: _Tally) -> None:
         answer = self.api.read(body)
         subject, answers = answer.subject, [answer]
-        is_live = self.api.is_worth_mirroring(answer, book)
+        is_live = self.api.is_worth_mirroring(answer, price_list)
         async with self.progress.database.reading(self.progress.caller) as tx:
             held = await store.stored_mirror(tx, self.gateway, subject)
             # A parked event would otherwise grant, one day, what has ended since.
@@ -134,21 +134,21 @@ class Reconciliation:
             answers += await self.api.charges(answer)
             self._unanswered.clear()
         tally.changed += await self._repair(answers, mark, held)
-        self._report(self.api.price_differences(body, book))
+        self._report(self.api.price_differences(body, price_list))
 
     async def _repair(
         self, answers: Sequence[GatewayEvent], mark: Mark, before: Subscription | None
     ) -> bool:
         subject = answers[0].subject
         async with self.progress.database.writing(self.progress.caller) as tx:
-            weighed = await take_in(tx, answers, mark, "reconciled", production=self.production)
-            if weighed is None:
+            recomputed = await take_in(tx, answers, mark, "reconciled", production=self.production)
+            if recomputed is None:
                 return False  # An event overtook the listing, and has a fetch of its own.
-            after = weighed.changed and await store.stored_mirror(tx, self.gateway, subject)
+            after = recomputed.changed and await store.stored_mirror(tx, self.gateway, subject)
             if after:
-                await log.append(tx, _reconciled(before, after, weighed.changed))
-        self._report([f"{subject}: {words}" for _, words in weighed.oddities])
-        for obstacle in {v for v in weighed.verdicts.values() if isinstance(v, Obstacle)}:
+                await log.append(tx, _reconciled(before, after, recomputed.changed))
+        self._report([f"{subject}: {words}" for _, words in recomputed.oddities])
+        for obstacle in {v for v in recomputed.verdicts.values() if isinstance(v, Obstacle)}:
             self._report([f"{subject} is parked for {obstacle}."])
         return bool(after)
 

@@ -56,7 +56,7 @@ class FailedInvoice(_Report):
 
 
 class Dispute(_Report):
-    """It concerns no subscription, so it is passed on to the worker and never weighed."""
+    """It concerns no subscription, so it is passed on to the worker and never recomputed."""
 
     kind: Literal["dispute"] = "dispute"
     id: str

@@ -7,7 +7,7 @@ from quotum.accounts.tenants.store import get_tenant
 from quotum.base.caller import Caller
 from quotum.base.db.transactions import Database
 from quotum.base.outbox.model import Job, Result, Status
-from quotum.billing.notices.guards import objection_to_mail
+from quotum.billing.notices.preconditions import objection_to_mail
 from quotum.delivery.mail.sending import Mailer
 from quotum.delivery.mail.templates import Letter, Templates
 

@@ -10,8 +10,8 @@ from quotum.base import fields
 from quotum.base.db.pages import Cursor, Page
 from quotum.base.ids import new_id
 from quotum.billing.orders import checks
-from quotum.billing.orders.books import Books, Kind, searchable, sought
 from quotum.billing.orders.generating import catch_up
+from quotum.billing.orders.records import Kind, Records, searchable, sought
 
 CHANGEABLE = ("name", "email", "fixed_amount")
 
@@ -33,41 +33,45 @@ class Customer:
     created_at: datetime | None = None
 
 
-async def create_customer(books: Books, wanted: Customer, idempotency_key: str = "") -> Customer:
+async def create_customer(
+    records: Records, wanted: Customer, idempotency_key: str = ""
+) -> Customer:
     values, made = _columns(wanted), new_id("cst")
     request = tuple(map(str, values.values()))
-    if earlier := await books.earlier(Kind.CUSTOMER, idempotency_key, request, made):
-        return await get_customer(books, earlier)
-    await books.insert(Kind.CUSTOMER, made, values)
-    return await get_customer(books, made)
+    if earlier := await records.earlier(Kind.CUSTOMER, idempotency_key, request, made):
+        return await get_customer(records, earlier)
+    await records.insert(Kind.CUSTOMER, made, values)
+    return await get_customer(records, made)
 
 
-async def get_customer(books: Books, customer_id: str) -> Customer:
-    return _customer(await books.find(Kind.CUSTOMER, customer_id))
+async def get_customer(records: Records, customer_id: str) -> Customer:
+    return _customer(await records.find(Kind.CUSTOMER, customer_id))
 
 
-async def update_customer(books: Books, values: Customer, mask: Collection[str]) -> Customer:
+async def update_customer(records: Records, values: Customer, mask: Collection[str]) -> Customer:
     fields.update_mask(mask, CHANGEABLE)
-    stored = await books.find(Kind.CUSTOMER, values.id)
+    stored = await records.find(Kind.CUSTOMER, values.id)
     after = _columns(replace(_customer(stored), **{name: getattr(values, name) for name in mask}))
-    await catch_up(books, values.id)
-    await books.update(Kind.CUSTOMER, stored, after)
-    return await get_customer(books, values.id)
+    await catch_up(records, values.id)
+    await records.update(Kind.CUSTOMER, stored, after)
+    return await get_customer(records, values.id)
 
 
-async def delete_customer(books: Books, customer_id: str) -> None:
+async def delete_customer(records: Records, customer_id: str) -> None:
     """Its orders keep its name. Its address goes."""
-    stored = await books.find(Kind.CUSTOMER, customer_id)
-    await catch_up(books, customer_id)
-    await books.require_unused(Kind.CUSTOMER, customer_id)
-    await books.delete(Kind.CUSTOMER, customer_id, email="", search_text=searchable(stored["name"]))
+    stored = await records.find(Kind.CUSTOMER, customer_id)
+    await catch_up(records, customer_id)
+    await records.require_unused(Kind.CUSTOMER, customer_id)
+    await records.delete(
+        Kind.CUSTOMER, customer_id, email="", search_text=searchable(stored["name"])
+    )
 
 
 async def list_customers(
-    books: Books, query: str = "", page_size: int = 0, page_token: str = ""
+    records: Records, query: str = "", page_size: int = 0, page_token: str = ""
 ) -> Page[Customer]:
     cursor = Cursor(page_size, page_token, 0)
-    page = await books.page_of(Kind.CUSTOMER, sought(query), cursor)
+    page = await records.page_of(Kind.CUSTOMER, sought(query), cursor)
     return Page(list(map(_customer, page.items)), page.next_token)
 
 

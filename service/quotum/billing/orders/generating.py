@@ -12,7 +12,7 @@ from quotum.base.outbox import store as outbox
 from quotum.base.outbox.model import Kind
 from quotum.base.sweeps import runs
 from quotum.base.sweeps.progress import Progress
-from quotum.billing.orders.books import Books
+from quotum.billing.orders.records import Records
 
 SALES_AT_ONCE = 200
 # Apart from notices, so that the first of the month does not hold those up.
@@ -53,13 +53,13 @@ async def _sweep_customers(progress: Progress, customers: Sequence[tuple[str, st
         # The sweep fills tables faster than they are analyzed. A plan kept from when one was
         # small, a foreign key's included, would read all the tenant's rows for each sale.
         await tx.execute("DISCARD PLANS")
-        await tx.execute("SELECT quotum.lock_books(:ids)", ids=[each for each, _ in customers])
+        await tx.execute("SELECT quotum.lock_records(:ids)", ids=[each for each, _ in customers])
         await runs.count(tx, progress.run, len(customers), await _generate(tx, customers))
 
 
-async def catch_up(books: Books, *customer_ids: str) -> None:
+async def catch_up(records: Records, *customer_ids: str) -> None:
     """Before a change too, so that what was due is billed as it stood, however late the sweep."""
-    await _generate(books.tx, [(books.tenant_id, each) for each in customer_ids])
+    await _generate(records.tx, [(records.tenant_id, each) for each in customer_ids])
 
 
 def order_event(kind: EventType, order: Mapping[Any, Any]) -> Event:

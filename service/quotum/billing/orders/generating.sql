@@ -1,5 +1,5 @@
 -- Makes every order that is due for these customers, and returns those that it made or added to.
--- The caller holds their books. Each round bills one month of every sale that is still behind.
+-- The caller holds their records. Each round bills one month of every sale that is still behind.
 CREATE OR REPLACE FUNCTION quotum.generate_orders(
     tenant_ids text[], customer_ids text[], moment timestamptz
 ) RETURNS TABLE (bill quotum.orders, is_new boolean)

@@ -12,8 +12,8 @@ from quotum.accounts.events.model import EventType
 from quotum.base import fields
 from quotum.base.db.pages import Cursor, Page
 from quotum.base.errors import Refused
-from quotum.billing.orders.books import Books, Kind, sought
 from quotum.billing.orders.generating import catch_up, order_event
+from quotum.billing.orders.records import Kind, Records, sought
 
 
 class OrderStatus(StrEnum):
@@ -77,21 +77,21 @@ _SELECT = f"""
 """
 
 
-async def get_order(books: Books, order_id: str) -> Order:
-    rows = await books.rows(f"{_SELECT} AND id = :id", id=fields.identifier("order_id", order_id))
+async def get_order(records: Records, order_id: str) -> Order:
+    rows = await records.rows(f"{_SELECT} AND id = :id", id=fields.identifier("order_id", order_id))
     if not rows:
         raise Kind.ORDER.missing(order_id)
     return _order(rows[0])
 
 
 async def list_orders(
-    books: Books, wanted: OrderFilter, page_size: int = 0, page_token: str = ""
+    records: Records, wanted: OrderFilter, page_size: int = 0, page_token: str = ""
 ) -> Page[Order]:
     conditions = [f"status = '{wanted.status}'"] if wanted.status else []
     ids = {}
     for kind in (Kind.CUSTOMER, Kind.PRODUCT, Kind.RECURRING_SALE):
         if named := getattr(wanted, column := f"{kind}_id"):
-            ids[column] = (await books.find(kind, named, even_deleted=True))["id"]
+            ids[column] = (await records.find(kind, named, even_deleted=True))["id"]
             same = f"{column} = :{column}"
             is_own = kind is Kind.CUSTOMER
             conditions.append(same if is_own else f"EXISTS (SELECT FROM {_ITS_ITEMS} AND {same})")
@@ -104,7 +104,7 @@ async def list_orders(
     cursor = Cursor(page_size, page_token, (start, 0))
     conditions.append(f"(due_on, sequence) {beyond} (:due_on, :sequence)")
     conditions.append("due_on <> 'infinity'")  # The condition of the index orders_by_due_date.
-    rows = await books.rows(
+    rows = await records.rows(
         f"{_SELECT} AND {' AND '.join(conditions)}"
         f" ORDER BY due_on {way}, sequence {way} LIMIT :limit",
         due_on=cursor.after[0],
@@ -117,42 +117,42 @@ async def list_orders(
     return Page(list(map(_order, page.items)), page.next_token)
 
 
-async def close_order(books: Books, order_id: str, status: OrderStatus) -> Order:
+async def close_order(records: Records, order_id: str, status: OrderStatus) -> Order:
     """As paid or as canceled. Saying the same again changes nothing."""
-    stored = await books.find(Kind.ORDER, order_id)
+    stored = await records.find(Kind.ORDER, order_id)
     if stored["status"] != status:
         _require_open(stored)
         await _change(
-            books,
+            records,
             order_id,
             f"status = '{status}', closed_at = :now",
             EventType(f"order.{status}"),
         )
-    return await get_order(books, order_id)
+    return await get_order(records, order_id)
 
 
-async def reprocess_order(books: Books, order_id: str) -> Order:
+async def reprocess_order(records: Records, order_id: str) -> Order:
     """One that is left with no item is canceled."""
-    stored = await books.find(Kind.ORDER, order_id)
+    stored = await records.find(Kind.ORDER, order_id)
     _require_open(stored)
-    await catch_up(books, stored["customer_id"])
-    before = await get_order(books, order_id)
-    (freed,) = await books.rows(
+    await catch_up(records, stored["customer_id"])
+    before = await get_order(records, order_id)
+    (freed,) = await records.rows(
         f"SELECT quotum.reprocess_items(orders) AS ids FROM quotum.orders WHERE {_THIS_ORDER}",
         id=order_id,
     )
     totals = "SELECT * FROM quotum.order_totals(orders)"
     row = await _change(
-        books, order_id, f"(total_minor, items_total_minor, fixed_amount) = ({totals})"
+        records, order_id, f"(total_minor, items_total_minor, fixed_amount) = ({totals})"
     )
-    after = await get_order(books, order_id)
+    after = await get_order(records, order_id)
     if not after.items:
         emptied = "status = 'canceled', closed_at = :now, total_minor = 0, fixed_amount = false"
-        await _change(books, order_id, emptied, EventType.ORDER_CANCELED)
+        await _change(records, order_id, emptied, EventType.ORDER_CANCELED)
     elif after != before:
-        await log.append(books.tx, order_event(EventType.ORDER_UPDATED, row))
-    await catch_up(books, *freed["ids"])
-    return await get_order(books, order_id)
+        await log.append(records.tx, order_event(EventType.ORDER_UPDATED, row))
+    await catch_up(records, *freed["ids"])
+    return await get_order(records, order_id)
 
 
 def _require_open(stored: RowMapping) -> None:
@@ -161,13 +161,13 @@ def _require_open(stored: RowMapping) -> None:
 
 
 async def _change(
-    books: Books, order_id: str, assignments: str, event: EventType | None = None
+    records: Records, order_id: str, assignments: str, event: EventType | None = None
 ) -> RowMapping:
-    (row,) = await books.rows(
+    (row,) = await records.rows(
         f"UPDATE quotum.orders SET {assignments} WHERE {_THIS_ORDER} RETURNING *", id=order_id
     )
     if event:
-        await log.append(books.tx, order_event(event, row))
+        await log.append(records.tx, order_event(event, row))
     return row
 
 

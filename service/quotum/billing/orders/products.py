@@ -10,7 +10,7 @@ from quotum.base import fields
 from quotum.base.db.pages import Cursor, Page
 from quotum.base.ids import new_id
 from quotum.billing.orders import checks
-from quotum.billing.orders.books import Books, Kind, searchable, sought
+from quotum.billing.orders.records import Kind, Records, searchable, sought
 
 CHANGEABLE = ("name", "price_minor", "currency", "payment_link")
 
@@ -25,35 +25,37 @@ class Product:
     created_at: datetime | None = None
 
 
-async def create_product(books: Books, wanted: Product, idempotency_key: str = "") -> Product:
+async def create_product(records: Records, wanted: Product, idempotency_key: str = "") -> Product:
     values, made = _columns(wanted), new_id("prd")
-    if earlier := await books.earlier(Kind.PRODUCT, idempotency_key, tuple(values.values()), made):
-        return await get_product(books, earlier)
-    await books.insert(Kind.PRODUCT, made, values)
-    return await get_product(books, made)
+    if earlier := await records.earlier(
+        Kind.PRODUCT, idempotency_key, tuple(values.values()), made
+    ):
+        return await get_product(records, earlier)
+    await records.insert(Kind.PRODUCT, made, values)
+    return await get_product(records, made)
 
 
-async def get_product(books: Books, product_id: str) -> Product:
-    return _product(await books.find(Kind.PRODUCT, product_id))
+async def get_product(records: Records, product_id: str) -> Product:
+    return _product(await records.find(Kind.PRODUCT, product_id))
 
 
-async def update_product(books: Books, values: Product, mask: Collection[str]) -> Product:
+async def update_product(records: Records, values: Product, mask: Collection[str]) -> Product:
     fields.update_mask(mask, CHANGEABLE)
-    stored = await books.find(Kind.PRODUCT, values.id)
+    stored = await records.find(Kind.PRODUCT, values.id)
     after = replace(_product(stored), **{name: getattr(values, name) for name in mask})
-    await books.update(Kind.PRODUCT, stored, _columns(after))
-    return await get_product(books, values.id)
+    await records.update(Kind.PRODUCT, stored, _columns(after))
+    return await get_product(records, values.id)
 
 
-async def delete_product(books: Books, product_id: str) -> None:
-    await books.require_unused(Kind.PRODUCT, product_id)
-    await books.delete(Kind.PRODUCT, product_id)
+async def delete_product(records: Records, product_id: str) -> None:
+    await records.require_unused(Kind.PRODUCT, product_id)
+    await records.delete(Kind.PRODUCT, product_id)
 
 
 async def list_products(
-    books: Books, query: str = "", page_size: int = 0, page_token: str = ""
+    records: Records, query: str = "", page_size: int = 0, page_token: str = ""
 ) -> Page[Product]:
-    page = await books.page_of(Kind.PRODUCT, sought(query), Cursor(page_size, page_token, 0))
+    page = await records.page_of(Kind.PRODUCT, sought(query), Cursor(page_size, page_token, 0))
     return Page(list(map(_product, page.items)), page.next_token)
 
 

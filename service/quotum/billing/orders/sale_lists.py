@@ -7,7 +7,7 @@ from sqlalchemy import RowMapping
 
 from quotum.base import fields
 from quotum.base.db.pages import Cursor, Page
-from quotum.billing.orders.books import Books, Kind, sought
+from quotum.billing.orders.records import Kind, Records, sought
 from quotum.billing.orders.sale_model import MonthlyTotal, Sale, SaleStatus
 
 _SALES = "quotum.recurring_sales AS sale WHERE tenant_id = :tenant_id AND deleted_at IS NULL"
@@ -21,27 +21,27 @@ class SaleFilter:
     query: str = ""
 
 
-async def get_sale(books: Books, sale_id: str) -> Sale:
-    rows = await _read(books, "AND id = :id", id=fields.identifier("recurring_sale_id", sale_id))
+async def get_sale(records: Records, sale_id: str) -> Sale:
+    rows = await _read(records, "AND id = :id", id=fields.identifier("recurring_sale_id", sale_id))
     if not rows:
         raise Kind.RECURRING_SALE.missing(sale_id)
     return _sale(rows[0])
 
 
 async def list_sales(
-    books: Books, wanted: SaleFilter, page_size: int = 0, page_token: str = ""
+    records: Records, wanted: SaleFilter, page_size: int = 0, page_token: str = ""
 ) -> Page[Sale]:
     cursor = Cursor(page_size, page_token, 0)
-    conditions, values = await _conditions(books, wanted)
+    conditions, values = await _conditions(records, wanted)
     choice = f"{conditions} AND sequence > :after ORDER BY sequence LIMIT :limit"
-    rows = await _read(books, choice, after=cursor.after, limit=cursor.limit, **values)
+    rows = await _read(records, choice, after=cursor.after, limit=cursor.limit, **values)
     page = cursor.page(rows, lambda row: row["sequence"])
     return Page(list(map(_sale, page.items)), page.next_token)
 
 
-async def monthly_totals(books: Books, wanted: SaleFilter) -> list[MonthlyTotal]:
-    conditions, values = await _conditions(books, wanted)
-    rows = await books.rows(
+async def monthly_totals(records: Records, wanted: SaleFilter) -> list[MonthlyTotal]:
+    conditions, values = await _conditions(records, wanted)
+    rows = await records.rows(
         f"""
         SELECT currency, count(*), sum(total_minor) FILTER (WHERE next_due_on IS NOT NULL)
         FROM {_SALES} {conditions} GROUP BY currency ORDER BY currency
@@ -51,11 +51,11 @@ async def monthly_totals(books: Books, wanted: SaleFilter) -> list[MonthlyTotal]
     return [MonthlyTotal(row["currency"], row["count"], int(row["sum"] or 0)) for row in rows]
 
 
-async def _conditions(books: Books, wanted: SaleFilter) -> tuple[str, dict[str, object]]:
+async def _conditions(records: Records, wanted: SaleFilter) -> tuple[str, dict[str, object]]:
     conditions = ""
     for kind, named in ((Kind.CUSTOMER, wanted.customer_id), (Kind.PRODUCT, wanted.product_id)):
         if named:
-            await books.find(kind, named, even_deleted=True)
+            await records.find(kind, named, even_deleted=True)
             conditions += f" AND {kind}_id = :{kind}_id"
     if wanted.status:
         conditions += f" AND quotum.sale_status(sale, :today) = '{wanted.status}'"
@@ -66,8 +66,8 @@ async def _conditions(books: Books, wanted: SaleFilter) -> tuple[str, dict[str, 
     return conditions, {"query": query, **ids}
 
 
-async def _read(books: Books, choice: str, **values: object) -> list[RowMapping]:
-    return await books.rows(
+async def _read(records: Records, choice: str, **values: object) -> list[RowMapping]:
+    return await records.rows(
         f"""
         SELECT (sale).*, quotum.sale_status(sale, :today) AS status, payments.*, sold.*, (
             SELECT name FROM quotum.customers

@@ -2,10 +2,10 @@
 
 -- Whatever writes a tenant's sales or orders holds this first. It is not the gate, so no decision
 -- waits for it.
-CREATE OR REPLACE FUNCTION quotum.lock_books(tenant_ids text[]) RETURNS void
+CREATE OR REPLACE FUNCTION quotum.lock_records(tenant_ids text[]) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM pg_advisory_xact_lock(hashtextextended('books ' || id, 0))
+    PERFORM pg_advisory_xact_lock(hashtextextended('records ' || id, 0))
     FROM (SELECT DISTINCT id COLLATE "C" FROM unnest(tenant_ids) AS id ORDER BY 1) AS each;
 END
 $$;

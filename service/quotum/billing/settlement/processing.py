@@ -1,4 +1,4 @@
-"""The second stage: sets aside what cannot be sent, sends the rest, and looks into doubts."""
+"""The second stage: sets aside what cannot be sent, sends the rest, and checks the unknown."""
 
 import asyncio
 
@@ -9,9 +9,9 @@ from quotum.base.sweeps.progress import Progress
 from quotum.billing.gateways.stripe.api import StripeApi
 from quotum.billing.gateways.stripe.meters import Meters
 from quotum.billing.settlement import claims, payers, store
-from quotum.billing.settlement.doubts import compare_held
 from quotum.billing.settlement.model import OLDEST_ACCEPTED, RESEND_FOR, State
 from quotum.billing.settlement.sending import Sender
+from quotum.billing.settlement.unknown_outcomes import compare_held
 
 BATCHES_AT_ONCE = 500
 LOOK_FOR_TURN_EVERY_SECONDS = 0.2

@@ -10,7 +10,7 @@ from quotum.base.caller import Caller
 from quotum.base.db.transactions import Database
 from quotum.billing.gateways.requests import GatewayFailure
 from quotum.billing.gateways.stripe.meters import Meter, Meters
-from quotum.billing.settlement.doubts import SUMMARY_LAG, is_same
+from quotum.billing.settlement.unknown_outcomes import SUMMARY_LAG, is_same
 
 AT_ONCE = 200
 BATCHES_NAMED = 20

@@ -9,7 +9,6 @@ from quotum.accounts.tenants.store import get_tenant
 from quotum.base.db.pages import Page
 from quotum.base.errors import Invalid
 from quotum.base.money import major_units
-from quotum.billing.orders.books import Books, writing_books
 from quotum.billing.orders.orders import (
     Order,
     OrderFilter,
@@ -19,13 +18,14 @@ from quotum.billing.orders.orders import (
     list_orders,
     reprocess_order,
 )
+from quotum.billing.orders.records import Records, writing_records
 from quotum.web.console.forms import Form
 from quotum.web.console.lists import Listing, columns
 from quotum.web.console.pickers import both_pickers
 from quotum.web.console.serving import route
 from quotum.web.console.visit import Visit, redirect
 
-_ACTIONS: dict[str, Callable[[Books, str], Awaitable[Order]]] = {
+_ACTIONS: dict[str, Callable[[Records, str], Awaitable[Order]]] = {
     "pay": partial(close_order, status=OrderStatus.PAID),
     "cancel": partial(close_order, status=OrderStatus.CANCELED),
     "reprocess": reprocess_order,
@@ -50,13 +50,13 @@ async def orders(visit: Visit) -> Response:
     )
 
     async def fetch(size: int, token: str) -> Page[Order]:
-        async with visit.reading_books() as books:
-            return await list_orders(books, wanted, size, token)
+        async with visit.reading_records() as records:
+            return await list_orders(records, wanted, size, token)
 
     form = Form(visit.request.query_params)
-    async with visit.reading_books() as books:
-        tenant = await get_tenant(books.tx, books.tenant_id)
-        pickers = await both_pickers(books, form.typed)
+    async with visit.reading_records() as records:
+        tenant = await get_tenant(records.tx, records.tenant_id)
+        pickers = await both_pickers(records, form.typed)
     return await _LISTING.show(
         visit, fetch, form=form, tenant=tenant, pickers=pickers, statuses=OrderStatus
     )
@@ -68,13 +68,13 @@ async def order(visit: Visit) -> Response:
         with form.noting_errors():
             if (act := _ACTIONS.get(form.text("action"))) is None:
                 raise Invalid("INVALID_FIELD", "Choose what to do with the order.")
-            async with writing_books(visit.database, visit.caller, visit.tenant_id) as books:
-                if await form.is_first(books.tx, f"change {order_id}", books.tenant_id):
-                    await act(books, order_id)
+            async with writing_records(visit.database, visit.caller, visit.tenant_id) as records:
+                if await form.is_first(records.tx, f"change {order_id}", records.tenant_id):
+                    await act(records, order_id)
             return redirect("order", tenant=visit.tenant_id, id=order_id, done="order")
-    async with visit.reading_books() as books:
-        tenant = await get_tenant(books.tx, books.tenant_id)
-        found = await get_order(books, order_id)
+    async with visit.reading_records() as records:
+        tenant = await get_tenant(records.tx, records.tenant_id)
+        found = await get_order(records, order_id)
     return visit.render("order", form, tenant=tenant, order=found)
 
 

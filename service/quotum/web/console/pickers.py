@@ -8,9 +8,9 @@ from starlette.responses import JSONResponse, Response
 
 from quotum.base.errors import Invalid, NotFound
 from quotum.base.money import format_money
-from quotum.billing.orders.books import Books, Kind
 from quotum.billing.orders.customers import list_customers
 from quotum.billing.orders.products import list_products
+from quotum.billing.orders.records import Kind, Records
 from quotum.web.console.serving import route
 from quotum.web.console.visit import Visit
 
@@ -24,28 +24,30 @@ class Picker:
     hint: str
 
 
-async def both_pickers(books: Books, typed: Mapping[str, str]) -> dict[str, Picker]:
+async def both_pickers(records: Records, typed: Mapping[str, str]) -> dict[str, Picker]:
     """What is chosen stays among the choices, whatever is searched for."""
     pickers = {}
     for kind in (Kind.CUSTOMER, Kind.PRODUCT):
         try:
-            picker = await _search(books, kind, typed.get(f"{kind}_query", ""))
+            picker = await _search(records, kind, typed.get(f"{kind}_query", ""))
         except Invalid as error:
             picker = Picker({}, error.message)
         if (chosen := typed.get(f"{kind}_id")) and chosen not in picker.choices:
             with suppress(Invalid, NotFound):
-                picker.choices[chosen] = (await books.find(kind, chosen, even_deleted=True))["name"]
+                picker.choices[chosen] = (await records.find(kind, chosen, even_deleted=True))[
+                    "name"
+                ]
         pickers[kind.value] = picker
     return pickers
 
 
-async def _search(books: Books, kind: Kind, query: str) -> Picker:
+async def _search(records: Records, kind: Kind, query: str) -> Picker:
     if kind is Kind.CUSTOMER:
-        customers = await list_customers(books, query, MAX_CHOICES)
+        customers = await list_customers(records, query, MAX_CHOICES)
         has_more = bool(customers.next_token)
         choices = {e.id: f"{e.name} · {e.email}" if e.email else e.name for e in customers.items}
     else:
-        products = await list_products(books, query, MAX_CHOICES)
+        products = await list_products(records, query, MAX_CHOICES)
         has_more = bool(products.next_token)
         choices = {
             e.id: f"{e.name} · {format_money(e.price_minor, e.currency)}" for e in products.items
@@ -57,8 +59,8 @@ async def _search(books: Books, kind: Kind, query: str) -> Picker:
 
 async def choices(visit: Visit) -> Response:
     kind = Kind.CUSTOMER if visit.query("kind") == Kind.CUSTOMER else Kind.PRODUCT
-    async with visit.reading_books() as books:
-        picker = await _search(books, kind, visit.query("query"))
+    async with visit.reading_records() as records:
+        picker = await _search(records, kind, visit.query("query"))
     return JSONResponse({"choices": picker.choices, "hint": picker.hint})
 
 

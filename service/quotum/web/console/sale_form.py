@@ -6,8 +6,8 @@ from quotum.accounts.keys.scopes import Scope
 from quotum.accounts.tenants.store import get_tenant
 from quotum.base.money import major_units
 from quotum.billing.orders import sales
-from quotum.billing.orders.books import Books, writing_books
 from quotum.billing.orders.products import get_product
+from quotum.billing.orders.records import Records, writing_records
 from quotum.billing.orders.sale_lists import get_sale
 from quotum.billing.orders.sale_model import CHANGEABLE, Sale, Terms
 from quotum.web.console.forms import Form
@@ -17,41 +17,41 @@ from quotum.web.console.visit import Visit, redirect
 
 
 async def sale_form(visit: Visit) -> Response:
-    async with visit.reading_books() as books:
-        sale = await get_sale(books, visit.query("id")) if visit.query("id") else None
-    fresh = {"quantity": "1", "starts_on": str(books.today), "bill_day": str(books.today.day)}
+    async with visit.reading_records() as records:
+        sale = await get_sale(records, visit.query("id")) if visit.query("id") else None
+    fresh = {"quantity": "1", "starts_on": str(records.today), "bill_day": str(records.today.day)}
     form = visit.form(**_as_typed(sale) if sale else fresh)
     if visit.posted and "search" not in visit.posted:
         with form.noting_errors():
-            async with writing_books(visit.database, visit.caller, visit.tenant_id) as books:
-                saved = await (_update(books, form, sale.id) if sale else _create(books, form))
+            async with writing_records(visit.database, visit.caller, visit.tenant_id) as records:
+                saved = await (_update(records, form, sale.id) if sale else _create(records, form))
             return redirect("sale", tenant=visit.tenant_id, id=saved, done="sale")
-    async with visit.reading_books() as books:
-        tenant = await get_tenant(books.tx, books.tenant_id)
-        pickers = await both_pickers(books, form.typed)
+    async with visit.reading_records() as records:
+        tenant = await get_tenant(records.tx, records.tenant_id)
+        pickers = await both_pickers(records, form.typed)
     return visit.render("sale_form", form, tenant=tenant, sale=sale, pickers=pickers)
 
 
-async def _create(books: Books, form: Form) -> str:
-    terms = _terms(form, await _price(books, form, None))
-    await form.is_first(books.tx, "create sale", books.tenant_id)
+async def _create(records: Records, form: Form) -> str:
+    terms = _terms(form, await _price(records, form, None))
+    await form.is_first(records.tx, "create sale", records.tenant_id)
     # Also on a repeat, which the same key answers with the sale that it made.
     past = bool(form.text("bill_past_months"))
-    return (await sales.create_sale(books, terms, form.token, bill_past_months=past)).id
+    return (await sales.create_sale(records, terms, form.token, bill_past_months=past)).id
 
 
-async def _update(books: Books, form: Form, sale_id: str) -> str:
+async def _update(records: Records, form: Form, sale_id: str) -> str:
     """Only what was changed in the form, so that somebody else's edit of the rest stands."""
     mask = [name for name in CHANGEABLE if form.text(name) != form.text(f"was:{name}")]
-    sale = await get_sale(books, sale_id)
-    terms = _terms(form, await _price(books, form, sale) if "unit_price_minor" in mask else None)
-    if await form.is_first(books.tx, f"edit {sale_id}", books.tenant_id):
+    sale = await get_sale(records, sale_id)
+    terms = _terms(form, await _price(records, form, sale) if "unit_price_minor" in mask else None)
+    if await form.is_first(records.tx, f"edit {sale_id}", records.tenant_id):
         past = bool(form.text("bill_past_months"))
-        await sales.update_sale(books, sale_id, terms, mask, bill_past_months=past)
+        await sales.update_sale(records, sale_id, terms, mask, bill_past_months=past)
     return sale_id
 
 
-async def _price(books: Books, form: Form, sale: Sale | None) -> int | None:
+async def _price(records: Records, form: Form, sale: Sale | None) -> int | None:
     name, product_id = "unit_price_minor", form.text("product_id")
     if sale and product_id == sale.product_id:
         return form.money(name, sale.currency)
@@ -59,7 +59,7 @@ async def _price(books: Books, form: Form, sale: Sale | None) -> int | None:
         # The price was typed for the old product, perhaps in another currency.
         form.errors[name] = "Somebody has changed the product meanwhile. Open the sale again."
     elif product_id:
-        return form.money(name, (await get_product(books, product_id)).currency)
+        return form.money(name, (await get_product(records, product_id)).currency)
     return None
 
 

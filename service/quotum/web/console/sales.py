@@ -37,25 +37,25 @@ async def sales(visit: Visit) -> Response:
     )
 
     async def fetch(size: int, token: str) -> Page[Sale]:
-        async with visit.reading_books() as books:
-            return await sale_lists.list_sales(books, wanted, size, token)
+        async with visit.reading_records() as records:
+            return await sale_lists.list_sales(records, wanted, size, token)
 
     form = Form(visit.request.query_params)
-    async with visit.reading_books() as books:
-        tenant = await get_tenant(books.tx, books.tenant_id)
-        pickers = await both_pickers(books, form.typed)
-        totals = [] if visit.query("after") else await sale_lists.monthly_totals(books, wanted)
+    async with visit.reading_records() as records:
+        tenant = await get_tenant(records.tx, records.tenant_id)
+        pickers = await both_pickers(records, form.typed)
+        totals = [] if visit.query("after") else await sale_lists.monthly_totals(records, wanted)
     return await _LISTING.show(
         visit, fetch, form=form, tenant=tenant, pickers=pickers, totals=totals, statuses=SaleStatus
     )
 
 
 async def sale(visit: Visit) -> Response:
-    async with visit.reading_books() as books:
-        tenant = await get_tenant(books.tx, books.tenant_id)
-        found = await sale_lists.get_sale(books, visit.query("id"))
+    async with visit.reading_records() as records:
+        tenant = await get_tenant(records.tx, records.tenant_id)
+        found = await sale_lists.get_sale(records, visit.query("id"))
         its_own = OrderFilter(found.customer_id, recurring_sale_id=found.id, newest_first=True)
-        orders = await list_orders(books, its_own, ORDERS_SHOWN)
+        orders = await list_orders(records, its_own, ORDERS_SHOWN)
     return visit.render("sale", tenant=tenant, sale=found, orders=orders.items)
 
 

@@ -14,7 +14,7 @@ from quotum.accounts.keys.sign_ins import Operator
 from quotum.base.caller import Caller
 from quotum.base.db.transactions import Database, Transaction
 from quotum.base.errors import Invalid
-from quotum.billing.orders.books import Books, reading_books
+from quotum.billing.orders.records import Records, reading_records
 from quotum.web.console.forms import Form
 from quotum.web.console.rendering import templates, url
 
@@ -86,8 +86,8 @@ class Visit:
     def reading(self) -> AbstractAsyncContextManager[Transaction]:
         return self.database.reading(self.caller)
 
-    def reading_books(self) -> AbstractAsyncContextManager[Books]:
-        return reading_books(self.database, self.caller, self.tenant_id)
+    def reading_records(self) -> AbstractAsyncContextManager[Records]:
+        return reading_records(self.database, self.caller, self.tenant_id)
 
     def render(self, template: str, form: Form | None = None, **values: object) -> Response:
         form = form or Form({})

@@ -13,7 +13,7 @@ from quotum.base.errors import Invalid
 from quotum.billing.gateways import payloads
 from quotum.billing.gateways.asaas.events import ZONE, with_payment, with_subscription
 from quotum.billing.gateways.asaas.terms import CURRENCY, INTERVALS
-from quotum.billing.gateways.plans import PlanBook
+from quotum.billing.gateways.plans import PriceList
 from quotum.billing.gateways.reports import (
     AsaasSnapshot,
     Charge,
@@ -58,12 +58,12 @@ class AsaasApi:
     def read(self, body: Any) -> GatewayEvent:
         return with_subscription(blank_answer(Gateway.ASAAS), body)
 
-    def is_worth_mirroring(self, answer: GatewayEvent, book: PlanBook) -> bool:
+    def is_worth_mirroring(self, answer: GatewayEvent, price_list: PriceList) -> bool:
         told = _snapshot(answer)
-        is_priced = told.cycle in INTERVALS and book.by_amount(
+        is_priced = told.cycle in INTERVALS and price_list.by_amount(
             told.amount_minor or 0, CURRENCY, INTERVALS[told.cycle]
         )
-        return _is_running(told) and bool(is_priced or book.by_name(told.external_reference))
+        return _is_running(told) and bool(is_priced or price_list.by_name(told.external_reference))
 
     def needs_charges(self, answer: GatewayEvent, held: Subscription | None, now: datetime) -> bool:
         """An account gets 25,000 calls in twelve hours, so those that are paid up are spared."""
@@ -82,12 +82,12 @@ class AsaasApi:
         found = (_charge(body, answer.subject) for body in bodies or ())
         return [_dated(each) for each in found if each.report and each.subject == answer.subject]
 
-    def price_differences(self, body: Any, book: PlanBook) -> list[str]:
+    def price_differences(self, body: Any, price_list: PriceList) -> list[str]:
         told = _snapshot(self.read(body))
-        named = book.by_name(told.external_reference)
+        named = price_list.by_name(told.external_reference)
         amounts = [
             each.amount_minor
-            for each in book.entries
+            for each in price_list.entries
             if named
             and (each.plan, each.currency, each.interval)
             == (named.plan, CURRENCY, INTERVALS.get(told.cycle))
@@ -99,7 +99,7 @@ class AsaasApi:
             f" and the catalog has {amounts[0]}."
         ]
 
-    async def catalog_differences(self, book: PlanBook) -> list[str]:
+    async def catalog_differences(self, price_list: PriceList) -> list[str]:
         return []  # Asaas has prices only on subscriptions.
 
     async def _pages(self, path: str, **filters: str) -> AsyncIterator[list[Any]]:

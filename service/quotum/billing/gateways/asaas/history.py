@@ -28,8 +28,7 @@ from quotum.billing.gateways.asaas.terms import (
     plan_named,
     terms_of,
 )
-from quotum.billing.gateways.pictures import Obstacle, Oddity, Outcome, Picture, Reading
-from quotum.billing.gateways.plans import PlanBook, Sold
+from quotum.billing.gateways.plans import PriceList, Sold
 from quotum.billing.gateways.reports import (
     IMPORT_SLACK,
     AsaasSnapshot,
@@ -38,6 +37,7 @@ from quotum.billing.gateways.reports import (
     Period,
     Source,
 )
+from quotum.billing.gateways.states import GatewayState, Obstacle, Oddity, Outcome, Reading
 from quotum.plans.catalog.model import Interval
 from quotum.plans.subscriptions.model import Status, Subscription
 
@@ -61,9 +61,9 @@ class _Facts:
 
 def read_history(
     history: Sequence[GatewayEvent],
-    book: PlanBook,
+    price_list: PriceList,
     held: Subscription | None,
-    unweighed: Collection[str],
+    undecided: Collection[str],
     may_try: bool,
     now: datetime,
 ) -> Reading:
@@ -77,32 +77,32 @@ def read_history(
         (None, began_at),
     )
     charges = accounts(history)
-    bought = {each.charge.id: terms_of(each, told, book) for each in charges if each.paid_at}
+    bought = {each.charge.id: terms_of(each, told, price_list) for each in charges if each.paid_at}
     facts = _Facts(told, charges, bought, imported, imported_at, began_at)
-    named = _plans_named(facts, book)
-    if not (known := _plan_in_force(named, held, unweighed)):
+    named = _plans_named(facts, price_list)
+    if not (known := _plan_in_force(named, held, undecided)):
         return Reading(None, {each.id: Obstacle.UNKNOWN_PLAN for each in history})
 
     cycle = next((each.cycle for _, each in reversed(told) if each.cycle in CYCLES), "")
     usual = known.interval if isinstance(known, Sold) else known.billing_interval
     interval = INTERVALS.get(cycle, Interval.MONTH if cycle else usual or Interval.MONTH)
-    unpaid = Picture(
+    unpaid = GatewayState(
         status=Status.INCOMPLETE,
         gateway_status=_status_as_told(told),
-        plan=(_plan_last_paid(facts, book) or known).plan,
+        plan=(_plan_last_paid(facts, price_list) or known).plan,
         interval=interval,
         anchor=_anchor(facts),
     )
     step = length_of(interval)
-    sold = book.by_name(known.plan)
+    sold = price_list.by_name(known.plan)
     trial_days = sold.trial_days if sold and may_try else 0
     periods = _paid_periods(facts, step, unpaid.anchor)
-    picture = _with_payments(_with_trial(unpaid, facts, trial_days), facts)
-    if picture.activated_at and periods:
-        anchor, period = as_stored(periods, step, picture.anchor, now)
-        picture = replace(picture, anchor=anchor, period=period)
-    picture = _with_cancellation(picture, facts, periods, now)
-    if held and held.status.is_final and not picture.cancel_is_final:
+    state = _with_payments(_with_trial(unpaid, facts, trial_days), facts)
+    if state.activated_at and periods:
+        anchor, period = as_stored(periods, step, state.anchor, now)
+        state = replace(state, anchor=anchor, period=period)
+    state = _with_cancellation(state, facts, periods, now)
+    if held and held.status.is_final and not state.cancel_is_final:
         return _after_the_end(history, facts)
 
     verdicts: dict[str, Outcome | Obstacle] = {each.id: Outcome.STALE for each in history}
@@ -115,7 +115,7 @@ def read_history(
         if snapshot.status not in _KNOWN_STATUSES and not snapshot.is_deleted:
             verdicts[event.id] = Obstacle.UNKNOWN_STATUS
             oddities = [(Oddity.UNKNOWN_STATUS, f"The status {snapshot.status!r} is unknown.")]
-    return Reading(picture, verdicts, oddities)
+    return Reading(state, verdicts, oddities)
 
 
 def _after_the_end(history: Sequence[GatewayEvent], facts: _Facts) -> Reading:
@@ -138,17 +138,17 @@ def _order(event: GatewayEvent, snapshot: AsaasSnapshot) -> tuple[object, ...]:
     )
 
 
-def _plans_named(facts: _Facts, book: PlanBook) -> list[tuple[str, Sold | None]]:
+def _plans_named(facts: _Facts, price_list: PriceList) -> list[tuple[str, Sold | None]]:
     """By event id, weakest first: a charge stands in only while no snapshot names a plan."""
     charges = [] if facts.imported else facts.charges
     return [
-        *((each.event.id, plan_named(each.charge, "", book)) for each in charges),
-        *((event.id, plan_named(each, each.cycle, book)) for event, each in facts.told),
+        *((each.event.id, plan_named(each.charge, "", price_list)) for each in charges),
+        *((event.id, plan_named(each, each.cycle, price_list)) for event, each in facts.told),
     ]
 
 
 def _plan_in_force(
-    named: Sequence[tuple[str, Sold | None]], held: Subscription | None, unweighed: Collection[str]
+    named: Sequence[tuple[str, Sold | None]], held: Subscription | None, undecided: Collection[str]
 ) -> Sold | Subscription | None:
     """From the plan that each event names, by event id and oldest first.
 
@@ -157,13 +157,13 @@ def _plan_in_force(
     """
     for event_id, sold in reversed(named):
         if sold:
-            is_news = event_id == named[-1][0] or event_id in unweighed
+            is_news = event_id == named[-1][0] or event_id in undecided
             is_followed = held and not held.status.is_final
             return held if is_followed and not is_news else sold
     return held
 
 
-def _plan_last_paid(facts: _Facts, book: PlanBook) -> Sold | None:
+def _plan_last_paid(facts: _Facts, price_list: PriceList) -> Sold | None:
     """For a charge that was paid after the subscription had left the plan that it was made for.
 
     It stands until a later charge is paid, or the subscription changes plan again.
@@ -174,7 +174,7 @@ def _plan_last_paid(facts: _Facts, book: PlanBook) -> Sold | None:
     named = [
         (event.as_of, sold.plan)
         for event, each in facts.told
-        if (sold := plan_named(each, each.cycle, book))
+        if (sold := plan_named(each, each.cycle, price_list))
     ]
     when_paid = [plan for as_of, plan in named if as_of <= last.paid_at][-1:]
     since = {plan for as_of, plan in named if as_of > last.paid_at}
@@ -199,26 +199,26 @@ def _anchor(facts: _Facts) -> datetime:
     return facts.imported.anchor if facts.imported else _first_due(facts) or facts.began_at
 
 
-def _with_trial(picture: Picture, facts: _Facts, trial_days: int) -> Picture:
+def _with_trial(state: GatewayState, facts: _Facts, trial_days: int) -> GatewayState:
     """To Asaas a trial is just a later first due date. The plan says how long it may last."""
     if facts.imported:
         status = facts.imported.status
         return replace(
-            picture,
-            status=status if status is Status.TRIALING else picture.status,
+            state,
+            status=status if status is Status.TRIALING else state.status,
             trial_ends_at=facts.imported.trial_ends_at,
             period=facts.imported.period,
         )
     first_due = _first_due(facts)
     if not (trial_days and facts.told and first_due):
-        return picture
+        return state
     start, created_on = facts.began_at, facts.told[0][1].created_on
     if created_on and created_on < start.astimezone(ZONE).date():
         start = midnight(created_on)
     end = min(start + timedelta(days=trial_days), first_due)
     if end <= start:
-        return picture
-    return replace(picture, status=Status.TRIALING, trial_ends_at=end, period=(start, end))
+        return state
+    return replace(state, status=Status.TRIALING, trial_ends_at=end, period=(start, end))
 
 
 def _paid_periods(facts: _Facts, usual: relativedelta, anchor: datetime) -> list[Period]:
@@ -255,9 +255,9 @@ def _is_still_paused(facts: _Facts) -> bool:
     )
 
 
-def _with_payments(picture: Picture, facts: _Facts) -> Picture:
+def _with_payments(state: GatewayState, facts: _Facts) -> GatewayState:
     if _is_still_paused(facts):
-        return replace(picture, status=Status.PAUSED)
+        return replace(state, status=Status.PAUSED)
     paid = [each for each in facts.charges if each.paid_at]
     paid_at = [each.paid_at for each in paid if each.paid_at]
     # Only a charge later than the last paid one counts against the subscriber.
@@ -275,19 +275,19 @@ def _with_payments(picture: Picture, facts: _Facts) -> Picture:
             in_arrears = imported.status
     if paid_at:
         return replace(
-            picture,
+            state,
             status=in_arrears if owed else Status.ACTIVE,
             past_due_since=min(owed, default=None),
             activated_at=min(paid_at),
         )
     if any(each.was_paid for each in facts.charges):
-        return replace(picture, status=Status.UNPAID)
-    return picture
+        return replace(state, status=Status.UNPAID)
+    return state
 
 
 def _with_cancellation(
-    picture: Picture, facts: _Facts, periods: Sequence[Period], now: datetime
-) -> Picture:
+    state: GatewayState, facts: _Facts, periods: Sequence[Period], now: datetime
+) -> GatewayState:
     """What was paid for is kept. Only a deletion is for good: an inactive one can come back."""
     understood = [
         pair for pair in facts.told if pair[1].is_deleted or pair[1].status in _KNOWN_STATUSES
@@ -300,10 +300,10 @@ def _with_cancellation(
     if not stops:
         is_untold = facts.imported and not understood
         return replace(
-            picture, cancel_at=facts.imported.cancel_at if facts.imported and is_untold else None
+            state, cancel_at=facts.imported.cancel_at if facts.imported and is_untold else None
         )
     # It has stopped by now, even if Asaas's clock is ahead of ours.
     end = min(now, *(event.as_of for event, _ in stops))
-    if picture.activated_at and periods:
+    if state.activated_at and periods:
         end = max(end, periods[-1][1])
-    return replace(picture, cancel_at=end, cancel_is_final=stops[0][1].is_deleted)
+    return replace(state, cancel_at=end, cancel_is_final=stops[0][1].is_deleted)

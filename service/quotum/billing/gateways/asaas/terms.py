@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from dateutil.relativedelta import relativedelta
 
 from quotum.billing.gateways.asaas.charges import Account
-from quotum.billing.gateways.plans import PlanBook, Sold
+from quotum.billing.gateways.plans import PriceList, Sold
 from quotum.billing.gateways.reports import AsaasSnapshot, Charge, GatewayEvent
 from quotum.plans.catalog.model import Interval
 
@@ -35,35 +35,35 @@ class Terms:
     length: relativedelta | None = None
 
 
-def terms_of(account: Account, told: Told, book: PlanBook) -> Terms:
+def terms_of(account: Account, told: Told, price_list: PriceList) -> Terms:
     """Those of the subscription when it had the charge's amount, or else when that was made."""
     before = [each for event, each in told if event.as_of <= account.made_by]
     after = [each for event, each in told if event.as_of > account.made_by]
     likeliest_first = [*reversed(before), *after]
     for amount in reversed(account.amounts):
         if alike := [each for each in likeliest_first if each.amount_minor == amount]:
-            return _terms(alike, book)
+            return _terms(alike, price_list)
     # The charge may date from before all that Quotum has heard. Otherwise it is a discounted one.
     if not any(event.type == "SUBSCRIPTION_CREATED" for event, _ in told):
-        sold = plan_named(account.charge, "", book)
+        sold = plan_named(account.charge, "", price_list)
         if sold and sold.interval and sold.amount_minor == account.charge.amount_minor:
             return Terms(sold, length_of(sold.interval))
-    return _terms(likeliest_first, book)
+    return _terms(likeliest_first, price_list)
 
 
 def length_of(interval: Interval) -> relativedelta:
     return CYCLES["YEARLY" if interval is Interval.YEAR else "MONTHLY"]
 
 
-def plan_named(report: AsaasSnapshot | Charge, cycle: str, book: PlanBook) -> Sold | None:
-    named, priced = book.by_name(report.external_reference), None
+def plan_named(report: AsaasSnapshot | Charge, cycle: str, price_list: PriceList) -> Sold | None:
+    named, priced = price_list.by_name(report.external_reference), None
     if report.amount_minor is not None and (not cycle or cycle in INTERVALS):
-        priced = book.by_amount(report.amount_minor, CURRENCY, INTERVALS.get(cycle))
+        priced = price_list.by_amount(report.amount_minor, CURRENCY, INTERVALS.get(cycle))
     return priced if priced and (not named or named.plan == priced.plan) else named
 
 
-def _terms(snapshots: Sequence[AsaasSnapshot], book: PlanBook) -> Terms:
+def _terms(snapshots: Sequence[AsaasSnapshot], price_list: PriceList) -> Terms:
     return Terms(
-        plan_named(snapshots[0], snapshots[0].cycle, book) if snapshots else None,
+        plan_named(snapshots[0], snapshots[0].cycle, price_list) if snapshots else None,
         next((CYCLES[each.cycle] for each in snapshots if each.cycle in CYCLES), None),
     )

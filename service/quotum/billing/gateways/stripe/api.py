@@ -9,7 +9,7 @@ import stripe
 
 from quotum.base.errors import Refused
 from quotum.billing.gateways import payloads
-from quotum.billing.gateways.plans import PlanBook
+from quotum.billing.gateways.plans import PriceList
 from quotum.billing.gateways.reports import GatewayEvent, StripeSnapshot, blank_answer
 from quotum.billing.gateways.requests import (
     PAGE_SIZE,
@@ -63,10 +63,10 @@ class StripeApi:
         self._require_live(body)
         return answer
 
-    def is_worth_mirroring(self, answer: GatewayEvent, book: PlanBook) -> bool:
+    def is_worth_mirroring(self, answer: GatewayEvent, price_list: PriceList) -> bool:
         assert isinstance(answer.report, StripeSnapshot)
         status = STATUSES.get(answer.report.status)
-        is_ours = any(book.has_price(item.price_id) for item in answer.report.items)
+        is_ours = any(price_list.has_price(item.price_id) for item in answer.report.items)
         return is_ours and not (status and status.is_final)
 
     def needs_charges(self, answer: GatewayEvent, held: Subscription | None, now: datetime) -> bool:
@@ -75,17 +75,22 @@ class StripeApi:
     async def charges(self, answer: GatewayEvent) -> list[GatewayEvent]:
         return []  # Its subscription's status says whether it is paid.
 
-    def price_differences(self, body: Any, book: PlanBook) -> list[str]:
+    def price_differences(self, body: Any, price_list: PriceList) -> list[str]:
         prices = [item.get("price") for item in body["items"]["data"]]
         return [
-            words for each in prices if isinstance(each, dict) for words in _compare(each, book)
+            words
+            for each in prices
+            if isinstance(each, dict)
+            for words in _compare(each, price_list)
         ]
 
-    async def catalog_differences(self, book: PlanBook) -> list[str]:
+    async def catalog_differences(self, price_list: PriceList) -> list[str]:
         found = []
-        for price_id in filter(None, [*(e.stripe_price_id for e in book.entries), *book.add_ons]):
+        for price_id in filter(
+            None, [*(e.stripe_price_id for e in price_list.entries), *price_list.add_ons]
+        ):
             body = await unless_missing(self.call("get", _path("prices", price_id)))
-            found += _compare(body, book) if body else [f"Stripe has no price {price_id!r}."]
+            found += _compare(body, price_list) if body else [f"Stripe has no price {price_id!r}."]
         return found
 
     async def pages(self, path: str, **filters: object) -> AsyncIterator[list[Any]]:
@@ -131,9 +136,9 @@ def _path(kind: str, object_id: str) -> str:
     return f"/v1/{kind}/{quote(object_id, safe='')}"
 
 
-def _compare(body: Any, book: PlanBook) -> list[str]:
+def _compare(body: Any, price_list: PriceList) -> list[str]:
     price = payloads.checked(objects.Price, body, "price")
-    sold = book.by_stripe_price(price.id) or book.add_ons.get(price.id)
+    sold = price_list.by_stripe_price(price.id) or price_list.add_ons.get(price.id)
     if sold is None or price.unit_amount is None:
         return []
     every = price.interval or sold.interval

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
 
-from quotum.billing.gateways.pictures import Obstacle, Oddity, Outcome, Picture, Reading
-from quotum.billing.gateways.plans import PlanBook
+from quotum.billing.gateways.plans import PriceList
 from quotum.billing.gateways.reports import (
     IMPORT_SLACK,
     Checkout,
@@ -20,6 +19,7 @@ from quotum.billing.gateways.reports import (
     Source,
     StripeSnapshot,
 )
+from quotum.billing.gateways.states import GatewayState, Obstacle, Oddity, Outcome, Reading
 from quotum.billing.gateways.stripe.items import Purchase, read_items
 from quotum.plans.catalog.model import Interval
 from quotum.plans.subscriptions.model import Status, Subscription
@@ -49,26 +49,26 @@ class _Seen(NamedTuple):
 
 
 def read_history(
-    history: Sequence[GatewayEvent], book: PlanBook, held: Subscription | None
+    history: Sequence[GatewayEvent], price_list: PriceList, held: Subscription | None
 ) -> Reading:
     everything = sorted(
         (
-            _seen(each, each.report, book)
+            _seen(each, each.report, price_list)
             for each in history
             if isinstance(each.report, StripeSnapshot)
         ),
         key=_order,
     )
-    everything = list(_keeping_the_plan(everything, book, held))
+    everything = list(_keeping_the_plan(everything, price_list, held))
     # Nothing follows a final status.
     ends = [place for place, each in enumerate(everything) if each.status and each.status.is_final]
     told = everything[: ends[0] + 1] if ends else everything
     after_the_end = everything[len(told) :]
-    picture = _picture(told, after_the_end, history, held, book)
-    if ends and not (picture or held):
+    state = _state(told, after_the_end, history, held, price_list)
+    if ends and not (state or held):
         # It has ended at prices that are not ours, so nothing is left to wait for.
         return Reading(None, {each.id: Outcome.IGNORED for each in history})
-    verdicts = {each.id: _verdict(each, told, picture or held) for each in history}
+    verdicts = {each.id: _verdict(each, told, state or held) for each in history}
     if held and held.status.is_final and not ends:
         # It ended by other word than these events, such as an import's.
         after_the_end = everything
@@ -78,29 +78,31 @@ def read_history(
         for each in after_the_end
         if each.status and not each.status.is_final
     }
-    return Reading(picture, verdicts, _oddities(told[-1], book) if told else [], revivals)
+    return Reading(state, verdicts, _oddities(told[-1], price_list) if told else [], revivals)
 
 
-def needs_no_tenant(subject: str, history: Sequence[GatewayEvent], book: PlanBook) -> bool:
+def needs_no_tenant(subject: str, history: Sequence[GatewayEvent], price_list: PriceList) -> bool:
     """Whether it is a one-off Checkout, or ended without anything of the catalog's being bought."""
     snapshots = [each.report for each in history if isinstance(each.report, StripeSnapshot)]
     statuses = {STATUSES.get(each.status) for each in snapshots}
-    is_ours = any(book.has_price(item.price_id) for each in snapshots for item in each.items)
+    is_ours = any(price_list.has_price(item.price_id) for each in snapshots for item in each.items)
     is_over = Status.EXPIRED in statuses or (Status.CANCELED in statuses and not is_ours)
     return is_over or subject.startswith("cs_")
 
 
-def _seen(event: GatewayEvent, snapshot: StripeSnapshot, book: PlanBook) -> _Seen:
-    return _Seen(event, snapshot, STATUSES.get(snapshot.status), *read_items(snapshot.items, book))
+def _seen(event: GatewayEvent, snapshot: StripeSnapshot, price_list: PriceList) -> _Seen:
+    return _Seen(
+        event, snapshot, STATUSES.get(snapshot.status), *read_items(snapshot.items, price_list)
+    )
 
 
 def _keeping_the_plan(
-    in_order: Sequence[_Seen], book: PlanBook, held: Subscription | None
+    in_order: Sequence[_Seen], price_list: PriceList, held: Subscription | None
 ) -> Iterator[_Seen]:
     """An unknown metered price that takes the place of a plan's may be that plan's new price."""
     beside_the_plan: set[str] | None = set() if held and held.plan else None
     for seen in in_order:
-        unknown = {i.price_id for i in seen.snapshot.items if not book.has_price(i.price_id)}
+        unknown = {i.price_id for i in seen.snapshot.items if not price_list.has_price(i.price_id)}
         if seen.sold and seen.sold.plan:
             beside_the_plan = unknown
         elif beside_the_plan is not None and unknown - beside_the_plan:
@@ -126,13 +128,13 @@ def _order(seen: _Seen) -> tuple[object, ...]:
     )
 
 
-def _picture(
+def _state(
     told: Sequence[_Seen],
     after_the_end: Sequence[_Seen],
     history: Sequence[GatewayEvent],
     held: Subscription | None,
-    book: PlanBook,
-) -> Picture | None:
+    price_list: PriceList,
+) -> GatewayState | None:
     understood = [each for each in told if each.status]
     sold = next((each.sold for each in (*reversed(understood), *after_the_end) if each.sold), None)
     if not understood or not (known := sold or held):
@@ -161,9 +163,9 @@ def _picture(
         trial_end = trial_end or (period_end if latest.period else event.as_of)
     # Periods roll on while collection is paused. Only the one in which it began was paid for.
     paused = list(takewhile(lambda each: each.snapshot.is_collection_paused, reversed(understood)))
-    is_withheld = paused and not book.serve_while_collection_paused
+    is_withheld = paused and not price_list.serve_while_collection_paused
     paid = (each for each in understood if each.status in (Status.ACTIVE, Status.PAST_DUE))
-    return Picture(
+    return GatewayState(
         status=status,
         gateway_status=told[-1].snapshot.status,
         plan=known.plan,
@@ -241,7 +243,7 @@ def _period_end(seen: _Seen, anchor: datetime, interval: Interval) -> datetime:
 
 
 def _verdict(
-    event: GatewayEvent, told: Sequence[_Seen], known: Picture | Subscription | None
+    event: GatewayEvent, told: Sequence[_Seen], known: GatewayState | Subscription | None
 ) -> Outcome | Obstacle:
     latest = told[-1] if told else None
     match event.report:
@@ -267,12 +269,12 @@ def _verdict(
     return Outcome.APPLIED
 
 
-def _oddities(latest: _Seen, book: PlanBook) -> list[tuple[Oddity, str]]:
+def _oddities(latest: _Seen, price_list: PriceList) -> list[tuple[Oddity, str]]:
     snapshot = latest.snapshot
     found = [
         (Oddity.UNKNOWN_PRICE, f"The price {item.price_id!r} is not in the catalog.")
         for item in snapshot.items
-        if not book.has_price(item.price_id)
+        if not price_list.has_price(item.price_id)
     ]
     if latest.status is None:
         found.append((Oddity.UNKNOWN_STATUS, f"The status {snapshot.status!r} is unknown."))

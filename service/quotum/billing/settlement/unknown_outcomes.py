@@ -16,9 +16,9 @@ MINUTES_IN_A_RUN = 200
 # Summaries lag, and "it is not there" must be true.
 SUMMARY_LAG = timedelta(minutes=30)
 
-# Summaries go by whole minutes, so all of a customer's batches in that minute are weighed together.
+# Summaries go by whole minutes, so a customer's batches in one minute are compared together.
 _IN_DOUBT = f"""
-    SELECT doubt.*, weighed.* FROM (
+    SELECT doubt.*, compared.* FROM (
         SELECT DISTINCT customer_id, event_name, date_trunc('minute', stamped_at) AS minute
         FROM quotum.cost_batches
         WHERE state = 'held' AND reason = 'not_compared' AND last_sent_at <= :sent_by
@@ -32,7 +32,7 @@ _IN_DOUBT = f"""
         WHERE (customer_id, event_name) = (doubt.customer_id, doubt.event_name)
             AND stamped_at >= minute AND stamped_at < minute + interval '1 minute'
             AND last_sent_at IS NOT NULL
-    ) AS weighed
+    ) AS compared
     WHERE NOT has_other_doubts
 """
 _STILL_HELD = "id = ANY (:ids) AND state = 'held'"

@@ -43,7 +43,7 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Books:
+class Records:
     tx: Transaction
     tenant_id: str
     today: date
@@ -133,18 +133,22 @@ class Books:
 
 
 @asynccontextmanager
-async def reading_books(database: Database, caller: Caller, tenant_id: str) -> AsyncIterator[Books]:
+async def reading_records(
+    database: Database, caller: Caller, tenant_id: str
+) -> AsyncIterator[Records]:
     async with database.reading(caller) as tx:
-        yield await _books(tx, fields.identifier("tenant_id", tenant_id))
+        yield await _records(tx, fields.identifier("tenant_id", tenant_id))
 
 
 @asynccontextmanager
-async def writing_books(database: Database, caller: Caller, tenant_id: str) -> AsyncIterator[Books]:
+async def writing_records(
+    database: Database, caller: Caller, tenant_id: str
+) -> AsyncIterator[Records]:
     fields.identifier("tenant_id", tenant_id)
     try:
         async with database.writing(caller) as tx:
-            await tx.execute("SELECT quotum.lock_books(:ids)", ids=[tenant_id])
-            yield await _books(await tx.with_gates(()), tenant_id)  # The clock after the wait.
+            await tx.execute("SELECT quotum.lock_records(:ids)", ids=[tenant_id])
+            yield await _records(await tx.with_gates(()), tenant_id)  # The clock after the wait.
     except DBAPIError as error:
         if sqlstate(error) == _OUT_OF_RANGE:
             raise overflow() from None
@@ -168,7 +172,7 @@ def sought(query: str) -> str:
     return searchable(fields.line("query", query, fields.MAX_TEXT_LENGTH).strip())
 
 
-async def _books(tx: Transaction, tenant_id: str) -> Books:
+async def _records(tx: Transaction, tenant_id: str) -> Records:
     today = await tx.value(
         "SELECT CAST(CAST(:now AS timestamptz) AT TIME ZONE time_zone AS date)"
         " FROM quotum.tenants WHERE id = :id",
@@ -177,4 +181,4 @@ async def _books(tx: Transaction, tenant_id: str) -> Books:
     )
     if today is None:
         raise unknown_tenant(tenant_id)
-    return Books(tx, tenant_id, today)
+    return Records(tx, tenant_id, today)

@@ -11,7 +11,7 @@ from tests.base.sweeps.scenes import seed_overdue
 from tests.support.api import items
 from tests.support.deployment import START
 
-BOOKS = ("enforcement.counters", "enforcement.credit")
+COUNTER_CHECKS = ("enforcement.counters", "enforcement.credit")
 
 
 @pytest.fixture(autouse=True)
@@ -32,10 +32,12 @@ async def test_a_counter_changed_by_hand_is_found_and_the_sql_given_mends_it(api
         ("reserved = 0", "0 is reserved, and open reservations hold 5"),
     ]:
         await rehearsal.execute(f"UPDATE quotum.counters SET {breakage}")
-        await rehearsal.mend(await rehearsal.finds(BOOKS[0], "o'brien", words, has_owner=False))
+        await rehearsal.mend(
+            await rehearsal.finds(COUNTER_CHECKS[0], "o'brien", words, has_owner=False)
+        )
 
     await rehearsal.execute("DELETE FROM quotum.counters; DELETE FROM quotum.tenants")
-    assert (await rehearsal.finds(BOOKS[0], "the counter is gone")).count == 2
+    assert (await rehearsal.finds(COUNTER_CHECKS[0], "the counter is gone")).count == 2
 
 
 async def test_a_grant_that_was_refilled_is_found(api, rehearsal):
@@ -92,7 +94,9 @@ async def test_the_books_balance_at_every_moment_of_mixed_work_and_pruning(
         living, is_last = asyncio.ensure_future(live()), False
         while not is_last:
             is_last = living.done()
-            statuses |= {(await auditing.run(visited, CHECKS[name])).status for name in BOOKS}
+            statuses |= {
+                (await auditing.run(visited, CHECKS[name])).status for name in COUNTER_CHECKS
+            }
         await living
 
     assert statuses == {Status.PASSED}

@@ -39,7 +39,7 @@ class Oddity(StrEnum):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Picture:
+class GatewayState:
     """How the subscription stands by the gateway's word, before the clock has its say."""
 
     status: Status
@@ -61,7 +61,7 @@ class Picture:
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    picture: Picture | None
+    state: GatewayState | None
     """None while too little is known."""
     verdicts: Mapping[str, Outcome | Obstacle]
     """By event id."""

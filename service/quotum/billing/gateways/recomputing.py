@@ -1,4 +1,4 @@
-"""Weighs everything stored about one subscription of a gateway, and applies what follows."""
+"""Recomputes a gateway's subscription from all that is stored about it, and applies that."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -9,9 +9,9 @@ from quotum.billing.gateways import inbox
 from quotum.billing.gateways.asaas import history as asaas
 from quotum.billing.gateways.mirror import mirror, reject_revival
 from quotum.billing.gateways.owners import find_tenant, link_customer
-from quotum.billing.gateways.pictures import Obstacle, Oddity, Outcome, Reading
-from quotum.billing.gateways.plans import PlanBook
+from quotum.billing.gateways.plans import PriceList
 from quotum.billing.gateways.reports import GatewayEvent, Imported, Source
+from quotum.billing.gateways.states import Obstacle, Oddity, Outcome, Reading
 from quotum.billing.gateways.stripe import history as stripe
 from quotum.billing.gateways.tombstones import concerns_the_erased, forget
 from quotum.plans.subscriptions import store
@@ -19,7 +19,7 @@ from quotum.plans.subscriptions.model import Gateway, Status, Subscription
 
 
 @dataclass(frozen=True, slots=True)
-class Weighed:
+class Recomputed:
     verdicts: dict[str, Outcome | Obstacle]
     """For each event that was parked, the new one included."""
     tenant_id: str = ""
@@ -27,7 +27,7 @@ class Weighed:
     oddities: list[tuple[Oddity, str]] = field(default_factory=list)
 
 
-async def weigh(
+async def recompute(
     tx: Transaction,
     gateway: Gateway,
     subject: str,
@@ -35,7 +35,7 @@ async def weigh(
     *,
     production: bool,
     is_import: bool = False,
-) -> Weighed:
+) -> Recomputed:
     """The caller has taken the subscription's turn, and no gate."""
     stored_events = await inbox.history(tx, gateway, subject)
     history = [each.event for each in stored_events]
@@ -43,15 +43,15 @@ async def weigh(
     tenant_id = await find_tenant(tx, gateway, subject, history) if history else None
     if await concerns_the_erased(tx, gateway, subject, history):
         await forget(tx, gateway, subject)
-        return Weighed(dict.fromkeys(parked, Outcome.IGNORED))
+        return Recomputed(dict.fromkeys(parked, Outcome.IGNORED))
     if tenant_id is not None:
         tx = await tx.with_gates([tenant_id])
-    book = await PlanBook.load(tx, production)
+    price_list = await PriceList.load(tx, production)
     if tenant_id is None or not tx.gated:
-        if gateway is Gateway.STRIPE and stripe.needs_no_tenant(subject, history, book):
+        if gateway is Gateway.STRIPE and stripe.needs_no_tenant(subject, history, price_list):
             await inbox.record_verdicts(tx, gateway, "", dict.fromkeys(parked, Outcome.IGNORED))
-            return Weighed(dict.fromkeys(parked, Outcome.IGNORED))
-        return Weighed(dict.fromkeys(parked, Obstacle.UNKNOWN_TENANT))
+            return Recomputed(dict.fromkeys(parked, Outcome.IGNORED))
+        return Recomputed(dict.fromkeys(parked, Obstacle.UNKNOWN_TENANT))
     await link_customer(tx, gateway, tenant_id, max(each.customer_id for each in history))
 
     held = await store.stored_mirror(tx, gateway, subject)
@@ -60,12 +60,12 @@ async def weigh(
         if await inbox.add(tx, baseline):
             history.append(baseline)
             parked.append(baseline.id)
-    reading = await read_history(tx, gateway, tenant_id, history, parked, held, book)
+    reading = await read_history(tx, gateway, tenant_id, history, parked, held, price_list)
 
     changed = []
-    if picture := reading.picture:
+    if state := reading.state:
         changed = await mirror(
-            tx, tenant_id, gateway, subject, picture, held, book, reason, is_import
+            tx, tenant_id, gateway, subject, state, held, price_list, reason, is_import
         )
     if gateway is Gateway.STRIPE:
         await tx.execute("SELECT quotum.record_items(:tenant, :id)", tenant=tenant_id, id=subject)
@@ -74,7 +74,7 @@ async def weigh(
             await reject_revival(tx, gateway, subject, status)
     verdicts = {event_id: reading.verdicts[event_id] for event_id in parked}
     await inbox.record_verdicts(tx, gateway, tenant_id, verdicts)
-    return Weighed(verdicts, tenant_id, changed, reading.oddities)
+    return Recomputed(verdicts, tenant_id, changed, reading.oddities)
 
 
 async def read_history(
@@ -82,14 +82,14 @@ async def read_history(
     gateway: Gateway,
     tenant_id: str,
     history: Sequence[GatewayEvent],
-    unweighed: Collection[str],
+    undecided: Collection[str],
     held: Subscription | None,
-    book: PlanBook,
+    price_list: PriceList,
 ) -> Reading:
     if gateway is Gateway.STRIPE:
-        return stripe.read_history(history, book, held)
+        return stripe.read_history(history, price_list, held)
     has_tried = await store.has_had_trial(tx, tenant_id, besides=held.id if held else "")
-    return asaas.read_history(history, book, held, unweighed, not has_tried, tx.now)
+    return asaas.read_history(history, price_list, held, undecided, not has_tried, tx.now)
 
 
 def as_imported(held: Subscription, gateway: Gateway, subject: str, now: datetime) -> GatewayEvent:

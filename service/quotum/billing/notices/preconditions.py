@@ -7,7 +7,7 @@ from quotum.base.db.transactions import Transaction
 from quotum.base.outbox.model import Job
 
 # What must still be so, and what has happened if it is not.
-_GUARDS: dict[str, tuple[str, str]] = {
+_PRECONDITIONS: dict[str, tuple[str, str]] = {
     EventType.MEMBERSHIP_EXPIRED: (
         "quotum.renewal_of(held, :now) IS NULL",
         "The membership was renewed.",
@@ -37,7 +37,7 @@ _ENDED_TOGETHER = """
 
 async def objection_to_mail(tx: Transaction, job: Job) -> str:
     """Empty if it should go out."""
-    condition, otherwise = _GUARDS[job.payload["type"]]
+    condition, otherwise = _PRECONDITIONS[job.payload["type"]]
     data = job.payload["data"]
     told = data.get("trial_ends_at") or data.get("past_due_since")
     holds = await tx.value(
