@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from alembic import op
+
 from quotum.schema.scripts import run_scripts
 
 revision = "0001"
