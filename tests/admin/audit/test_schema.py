@@ -141,7 +141,7 @@ async def test_every_table_that_is_dropped_is_found(rehearsal):
         "SELECT array_agg(tablename) FROM pg_tables"
         " WHERE schemaname = 'quotum' AND tablename <> 'alembic_version'"
     )
-    assert set(release.tables()) == set(tables)
+    assert {row["name"] for row in await release.recorded(rehearsal.site(), "table")} == set(tables)
     await rehearsal.execute("DROP TABLE quotum.ledger CASCADE")
 
     assert (await rehearsal.finds("deployment.usable", "quotum.ledger is missing")).priority is P0

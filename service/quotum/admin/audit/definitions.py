@@ -1,4 +1,4 @@
-"""Compares the triggers and functions in the database with this release's."""
+"""Compares the triggers, functions and views in the database with those installed."""
 
 from collections.abc import Callable, Collection
 
@@ -7,18 +7,6 @@ from quotum.admin.audit.checks import MIGRATE, Flaws
 from quotum.admin.audit.model import Flaw
 from quotum.admin.audit.site import Site
 
-TRIGGERS = """
-    SELECT relname, tgname, CAST(tgenabled AS text),
-        pg_get_triggerdef(pg_trigger.oid) AS definition,
-        format('%I ON %s', tgname, CAST(tgrelid AS regclass)) AS target
-    FROM pg_trigger JOIN pg_class ON pg_class.oid = tgrelid
-    WHERE relnamespace = to_regnamespace('quotum') AND NOT tgisinternal ORDER BY 1, 2
-"""
-ROUTINES = """
-    SELECT proname, prosrc, prosecdef, coalesce(proconfig, '{}') AS proconfig,
-        CAST(CAST(oid AS regprocedure) AS text) AS signature
-    FROM pg_proc WHERE pronamespace = to_regnamespace('quotum') ORDER BY 1
-"""
 _PRESET = """
     SELECT coalesce(quote_ident(rolname), 'ALL') AS role, quote_ident(datname) AS database, setting
     FROM pg_db_role_setting
@@ -45,37 +33,28 @@ async def definition_flaws(site: Site, names: Collection[str], switch: str) -> F
 
 
 async def trigger_flaws(site: Site, is_chosen: Choice) -> Flaws:
-    found = {(row["relname"], row["tgname"]): row for row in await site.shared_rows(TRIGGERS)}
-    for (table, name), wanted in release.triggers().items():
+    installed, found = await release.wanted_and_found(site, "trigger")
+    for (name, table), wanted in installed.items():
         if not is_chosen(name):
             continue
-        row, trigger = found.get((table, name)), f"The trigger {name} on quotum.{table}"
+        row, trigger = found.get((name, table)), f"The trigger {name} on quotum.{table}"
         if row is None:
             yield Flaw(f"{trigger} is missing.", MIGRATE)
-        elif row["definition"] != wanted.definition:
+        elif row["definition"] != wanted["definition"]:
             yield Flaw(f"{trigger} was changed to: {row['definition']}", MIGRATE)
-        elif row["tgenabled"] not in ("A" if wanted.fires_always else "AO"):
-            enable = "ENABLE ALWAYS" if wanted.fires_always else "ENABLE"
+        elif row["firing"] not in ("A" if wanted["fires_always"] else "AO"):
+            enable = "ENABLE ALWAYS" if wanted["fires_always"] else "ENABLE"
             yield Flaw(
-                f"{trigger} {_FIRING[row['tgenabled']]}.",
+                f"{trigger} {_FIRING[row['firing']]}.",
                 f"ALTER TABLE quotum.{table} {enable} TRIGGER {name};",
             )
 
 
 async def routine_flaws(site: Site, is_chosen: Choice) -> Flaws:
-    rows = await site.shared_rows(ROUTINES)
-    for name, wanted in release.routines(site.scripts).items():
-        if not is_chosen(name):
-            continue
-        found = [
-            release.Routine(
-                row["prosrc"],
-                row["prosecdef"],
-                frozenset(each.partition("=")[0].lower() for each in row["proconfig"]),
-            )
-            for row in rows
-            if row["proname"] == name
-        ]
-        if wanted not in found:
-            state = "differs from this release's" if found else "is missing"
-            yield Flaw(f"The function quotum.{name} {state}.", MIGRATE)
+    for kind, noun in (("routine", "function"), ("view", "view")):
+        installed, found = await release.wanted_and_found(site, kind)
+        for (name, arguments), wanted in installed.items():
+            row = found.get((name, arguments))
+            if is_chosen(name) and (row is None or row["definition"] != wanted["definition"]):
+                state = "differs from this release's" if row else "is missing"
+                yield Flaw(f"The {noun} quotum.{name} {state}.", MIGRATE)

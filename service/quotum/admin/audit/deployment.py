@@ -24,7 +24,10 @@ _TABLES = """
 async def usable(site: Site) -> Flaws:
     """Faults that keep the audit itself from starting are reported under this check too."""
     is_readable = {row["relname"]: row["is_readable"] for row in await site.shared_rows(_TABLES)}
-    for table in release.tables():
+    tables = ["installed"]
+    if is_readable.get("installed"):
+        tables = [row["name"] for row in await release.recorded(site, "table")]
+    for table in tables:
         if table not in is_readable:
             yield Flaw(f"The table quotum.{table} is missing.")
         elif not is_readable[table]:

@@ -1,20 +1,17 @@
 """Whether the triggers and functions that hold the limits are in place, and in force."""
 
-from collections import Counter
-
 from sqlalchemy import RowMapping
 
 from quotum.admin.audit import release
-from quotum.admin.audit.checks import Concern, Flaws
+from quotum.admin.audit.checks import MIGRATE, Concern, Flaws
 from quotum.admin.audit.definitions import (
-    ROUTINES,
-    TRIGGERS,
     definition_flaws,
     routine_flaws,
     trigger_flaws,
 )
 from quotum.admin.audit.model import P0, P1, P2, Flaw
 from quotum.admin.audit.site import IN_PAGE, Site
+from quotum.base.schema.installed import digest
 
 _BARRIER = ("barrier", "refuse_usage_past_limit")
 _CHECKED_ELSEWHERE = (*_BARRIER, "append_only", "refuse_event_change", "may_reach")
@@ -22,7 +19,7 @@ _CHECKED_ELSEWHERE = (*_BARRIER, "append_only", "refuse_event_change", "may_reac
 _RULES = """
     SELECT format('%I ON %s', rulename, CAST(ev_class AS regclass)) AS target
     FROM pg_rewrite JOIN pg_class ON pg_class.oid = ev_class
-    WHERE relnamespace = to_regnamespace('quotum') AND relkind = 'r'
+    WHERE relnamespace = to_regnamespace('quotum') AND rulename <> '_RETURN'
 """
 # DISABLE TRIGGER ALL takes these too, and enabling Quotum's own leaves them off.
 _UNCHECKED_KEYS = """
@@ -88,8 +85,12 @@ async def triggers(site: Site) -> Flaws:
     impact="Every rule about rights and usage is in these functions, so none can be relied on.",
     advice="Audit with the release that last migrated the database. If this is it, restore them.",
 )
-def functions(site: Site) -> Flaws:
-    return routine_flaws(site, lambda name: name not in _CHECKED_ELSEWHERE)
+async def functions(site: Site) -> Flaws:
+    (scripts,) = await release.recorded(site, "scripts")
+    if scripts["name"] != digest(site.scripts):
+        yield Flaw("Another release of Quotum installed the functions.", MIGRATE)
+    async for flaw in routine_flaws(site, lambda name: name not in _CHECKED_ELSEWHERE):
+        yield flaw
 
 
 @Concern(
@@ -103,20 +104,16 @@ def functions(site: Site) -> Flaws:
     advice="Read each one, and drop it unless you know it to be harmless.",
 )
 async def additions(site: Site) -> Flaws:
-    ours = release.triggers()
-    for row in await site.shared_rows(TRIGGERS):
-        if (row["relname"], row["tgname"]) not in ours:
+    ours, found = await release.wanted_and_found(site, "trigger")
+    for identity, row in found.items():
+        if identity not in ours:
             yield Flaw(f"The trigger {row['target']}.", f"DROP TRIGGER {row['target']};")
     for row in await site.shared_rows(_RULES):
         yield Flaw(f"The rule {row['target']}.", f"DROP RULE {row['target']};")
-    known, rows = release.routines(site.scripts), await site.shared_rows(ROUTINES)
-    namesakes = Counter(row["proname"] for row in rows)
-    for row in rows:
-        wanted = known.get(row["proname"])
-        # The only one of a known name is Quotum's own, changed or not.
-        is_ours = wanted and (namesakes[row["proname"]] == 1 or wanted.body == row["prosrc"])
-        if row["prosecdef"] and not is_ours:
-            name = row["signature"]
+    ours, found = await release.wanted_and_found(site, "routine")
+    for identity, row in found.items():
+        if row["runs_as_owner"] and identity not in ours:
+            name = row["target"]
             yield Flaw(f"{name} runs with its owner's rights.", f"DROP ROUTINE {name};")
 
 

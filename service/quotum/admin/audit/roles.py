@@ -3,7 +3,6 @@
 from quotum.admin.audit import release
 from quotum.admin.audit.checks import MIGRATE, Concern, Flaws
 from quotum.admin.audit.model import P0, P2, Flaw
-from quotum.admin.audit.release import Privilege
 from quotum.admin.audit.site import Site
 from quotum.base.db.connections import driver_connection
 from quotum.base.db.powers import bypasses
@@ -19,7 +18,8 @@ _TABLE_GRANTS = """
         UNION ALL SELECT quote_ident(attname), attacl FROM pg_attribute
         WHERE attrelid = pg_class.oid AND NOT attisdropped
     ) AS lists, aclexplode(acl)
-    WHERE relnamespace = to_regnamespace('quotum') AND relkind IN ('r', 'p') AND grantee <> relowner
+    WHERE relnamespace = to_regnamespace('quotum') AND relkind IN ('r', 'p', 'v')
+        AND grantee <> relowner
         AND CASE grantee WHEN 0 THEN true ELSE pg_has_role(grantee, 'MEMBER') END
     ORDER BY 1, 2, 3
 """
@@ -69,14 +69,15 @@ async def runtime_role(site: Site) -> Flaws:
     advice="Revoke them as the owner.",
 )
 async def privileges(site: Site) -> Flaws:
-    granted = release.write_privileges(site.scripts)
+    granted = {
+        (row["name"], row["definition"], row["detail"])
+        for row in await release.recorded(site, "privilege")
+        if row["name"] != "installed"  # A role that can write the record could put that in it.
+    }
     extras: dict[tuple[str, str, bool], list[str]] = {}
     for row in await site.shared_rows(_TABLE_GRANTS):
         table, kind, column = row["relname"], row["privilege_type"], row["attname"]
-        is_expected = kind == "SELECT" or granted & {
-            Privilege(table, kind),
-            Privilege(table, kind, column),
-        }
+        is_expected = kind == "SELECT" or granted & {(table, kind, ""), (table, kind, column)}
         if row["is_public"] or not is_expected:
             key = row["holder"], row["relation"], row["is_reset_by_migrate"]
             extras.setdefault(key, []).append(f"{kind} ({column})" if column else kind)

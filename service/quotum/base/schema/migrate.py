@@ -15,6 +15,7 @@ from quotum.base.db.failures import translated_failures
 from quotum.base.db.revision import Revisions
 from quotum.base.errors import Refused
 from quotum.base.schema import scripts
+from quotum.base.schema.installed import recording
 from quotum.base.schema.roles import ensure_runtime_role
 from quotum.base.schema.scripts import ROUTINES, run_scripts
 from quotum.base.settings import Environment
@@ -55,11 +56,12 @@ async def migrate(
                     # Every writer starts at this table, so taking it first rules out a deadlock.
                     await owner.execute("LOCK quotum.tenants IN EXCLUSIVE MODE")
                 await owner.execute("CREATE SCHEMA IF NOT EXISTS quotum")
-                await connection.run_sync(_upgrade_tables)
-                await owner.execute(
-                    "SELECT set_config('quotum.runtime_role', $1, true)", runtime_role
-                )
-                await run_scripts(connection, ROUTINES)
+                async with recording(owner, runtime_role, ROUTINES):
+                    await connection.run_sync(_upgrade_tables)
+                    await owner.execute(
+                        "SELECT set_config('quotum.runtime_role', $1, true)", runtime_role
+                    )
+                    await run_scripts(connection, ROUTINES)
                 await owner.execute(
                     "UPDATE quotum.deployment SET environment = $1, billing_events_days = $2,"
                     " frozen_at = CASE WHEN $1 <> 'production' THEN frozen_at END,"

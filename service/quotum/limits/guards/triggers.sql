@@ -109,14 +109,26 @@ BEGIN
 END
 $$;
 
+-- A constraint trigger has no OR REPLACE, and dropping one shuts out even readers.
 DO $$
+DECLARE
+    wanted text := format(
+        'CREATE CONSTRAINT TRIGGER count_at_commit AFTER INSERT ON quotum.guard_parts'
+        ' DEFERRABLE INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION %s()',
+        'quotum.count_parts_at_commit'::regproc
+    );
 BEGIN
-    CREATE CONSTRAINT TRIGGER count_at_commit AFTER INSERT ON quotum.guard_parts
-        INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION quotum.count_parts_at_commit();
-    ALTER TABLE quotum.guard_parts ENABLE ALWAYS TRIGGER count_at_commit;
-EXCEPTION WHEN duplicate_object THEN -- A constraint trigger has no OR REPLACE.
+    IF NOT EXISTS (
+        SELECT FROM pg_trigger WHERE tgname = 'count_at_commit' AND pg_get_triggerdef(oid) = wanted
+    ) THEN
+        DROP TRIGGER IF EXISTS count_at_commit ON quotum.guard_parts;
+        EXECUTE wanted;
+    END IF;
 END
 $$;
+ALTER TABLE quotum.guard_parts ENABLE ALWAYS TRIGGER count_at_commit;
+-- The comment puts it in the record of what was installed, even when it was left as it was.
+COMMENT ON TRIGGER count_at_commit ON quotum.guard_parts IS 'Counts guarded rows at commit';
 
 -- Postgres copies row triggers to a new partition, but not statement triggers.
 CREATE OR REPLACE FUNCTION quotum.refuse_unguarded_partition() RETURNS trigger
