@@ -21,7 +21,7 @@ AT_ASAAS = ("catalog.asaas_prices", "subscriptions.asaas")
 
 @pytest.fixture(autouse=True)
 def hurried(monkeypatch):
-    monkeypatch.setattr(requests, "RETRY_WAITS_SECONDS", ())
+    monkeypatch.setattr(requests, "READ_ATTEMPTS", 1)
     monkeypatch.setattr(stripe_api, "CALLS_PER_SECOND", 1000)
     monkeypatch.setattr(asaas_api, "CALLS_PER_SECOND", 1000)
 

@@ -5,12 +5,16 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
+from aiolimiter import AsyncLimiter
+from tenacity import AsyncRetrying, retry_if_exception, stop_after_attempt, wait_exponential
+
 from quotum.base.errors import Unavailable
 from quotum.plans.subscriptions.model import Gateway
 
 PAGE_SIZE = 100
 TIMEOUT_SECONDS = 15
-RETRY_WAITS_SECONDS = (0.25, 1, 4)
+READ_ATTEMPTS = 4
+FIRST_WAIT_SECONDS = 0.25
 
 Answer = TypeVar("Answer")
 
@@ -44,26 +48,30 @@ class Pace:
     """Spaces a process's calls out, and repeats those whose failure may pass."""
 
     def __init__(self, calls_per_second: float) -> None:
-        self._gap_seconds = 1 / calls_per_second
-        self._next_turn = 0.0
+        # A capacity of one allows no burst.
+        self._limiter = AsyncLimiter(1, 1 / calls_per_second)
+        self._paused_until = 0.0
 
     async def call(self, method: str, request: Callable[[], Awaitable[Answer]]) -> Answer:
         """Only a read is repeated: the reason for a write may be gone by then."""
-        for wait_seconds in RETRY_WAITS_SECONDS if method.upper() == "GET" else ():
-            try:
-                return await self._in_turn(request)
-            except GatewayFailure as failure:
-                if not failure.may_pass:
-                    raise
-            self._next_turn = max(self._next_turn, time.monotonic() + wait_seconds)
-        return await self._in_turn(request)
+        retrying = AsyncRetrying(
+            retry=retry_if_exception(lambda e: isinstance(e, GatewayFailure) and e.may_pass),
+            stop=stop_after_attempt(READ_ATTEMPTS if method.upper() == "GET" else 1),
+            wait=wait_exponential(FIRST_WAIT_SECONDS, exp_base=4),
+            sleep=self._pause,
+            reraise=True,
+        )
+        return await retrying(self._in_turn, request)
+
+    async def _pause(self, seconds: float) -> None:
+        """A gateway that is failing gets a rest from every caller."""
+        self._paused_until = max(self._paused_until, time.monotonic() + seconds)
 
     async def _in_turn(self, request: Callable[[], Awaitable[Answer]]) -> Answer:
-        now = time.monotonic()
-        turn = max(now, self._next_turn)
-        self._next_turn = turn + self._gap_seconds
-        await asyncio.sleep(turn - now)
-        return await request()
+        while (rest_seconds := self._paused_until - time.monotonic()) > 0:
+            await asyncio.sleep(rest_seconds)
+        async with self._limiter:
+            return await request()
 
 
 async def unless_missing(call: Awaitable[Answer]) -> Answer | None:

@@ -13,7 +13,7 @@ from tests.support.workers import working
 @pytest.fixture(autouse=True)
 def hurried(monkeypatch):
     """test_pace.py has the real waits."""
-    monkeypatch.setattr(requests, "RETRY_WAITS_SECONDS", (0, 0, 0))
+    monkeypatch.setattr(requests, "FIRST_WAIT_SECONDS", 0)
     monkeypatch.setattr(stripe_api, "CALLS_PER_SECOND", 1000)
     monkeypatch.setattr(asaas_api, "CALLS_PER_SECOND", 1000)
 
