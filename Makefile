@@ -34,6 +34,7 @@ format: $(INSTALLED)
 
 stubs: $(INSTALLED)
 	$(BIN)/python scripts/generate_stubs.py
+	$(BIN)/python scripts/generate_sync_client.py
 
 diagram: $(INSTALLED)
 	$(BIN)/python scripts/draw_transitions.py

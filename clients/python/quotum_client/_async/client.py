@@ -1,14 +1,12 @@
-"""AsyncClient."""
+"""The calls that a program makes."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, Self
 
-import grpc
-
+from quotum_client._async import runtime
 from quotum_client._async.batcher import Batcher
 from quotum_client._async.reader import Reader
 from quotum_client._async.transport import attempt, persist
@@ -23,15 +21,19 @@ from quotum_client._decisions import (
     item_list,
     settlement,
 )
-from quotum_client._errors import QuotumError
+from quotum_client._errors import QuotumError, Unavailable
 from quotum_client._wire import SETTLE, Method
 from quotum_client.v1 import entitlement_service_pb2 as pb
 
 
 class AsyncClient(BaseClient):
-    """For one event loop. Share it between tasks: their calls then share batches."""
+    """Share one client: concurrent calls then share batches.
 
-    _grpc = grpc.aio
+    An AsyncClient serves the tasks of one event loop. A Client serves threads, and is to be used
+    only after any fork.
+    """
+
+    _grpc = runtime.GRPC
 
     async def __aenter__(self) -> Self:
         return self
@@ -174,19 +176,19 @@ class AsyncClient(BaseClient):
         self, tenant_id: str, *, timeout: float | None = None
     ) -> pb.GetEntitlementsResponse:
         """From the cache, if its usage is no older than `max_usage_age`."""
-        entry = self._cache.fresh(tenant_id, True) or await self._read(tenant_id, timeout)
+        entry = self._cache.fresh(tenant_id, True) or await self._read(tenant_id, True, timeout)
         return entry.response()
 
     async def feature(
         self, tenant_id: str, name: str, *, timeout: float | None = None
     ) -> Feature | None:
         """Its value, from the cache. None if the tenant does not have it."""
-        entry = self._cache.fresh(tenant_id, False) or await self._read(tenant_id, timeout)
+        entry = self._cache.fresh(tenant_id, False) or await self._read(tenant_id, False, timeout)
         return entry.features.get(name)
 
     async def has_feature(self, tenant_id: str, name: str, *, timeout: float | None = None) -> bool:
         """Whether it is there, and is not false, 0 or empty."""
-        entry = self._cache.fresh(tenant_id, False) or await self._read(tenant_id, timeout)
+        entry = self._cache.fresh(tenant_id, False) or await self._read(tenant_id, False, timeout)
         return bool(entry.features.get(name))
 
     def _set_up(self) -> None:
@@ -213,13 +215,21 @@ class AsyncClient(BaseClient):
         finally:
             self._note_call(method, request)
 
-    async def _read(self, tenant_id: str, timeout: float | None) -> Entry:
+    async def _read(self, tenant_id: str, with_usage: bool, timeout: float | None) -> Entry:
         has_fallback = self._cache.stale(tenant_id) is not None
-        return await self._reader.read(tenant_id, self._deadline(timeout, has_fallback))
+        deadline = self._deadline(timeout, has_fallback)
+        self._reader.keep_watching()
+        fetch = partial(self._reader.fetch, tenant_id, with_usage, deadline)
+        try:
+            return await persist(fetch, deadline, len(self._replicas) if has_fallback else None)
+        except Unavailable:
+            if entry := self._cache.stale(tenant_id):
+                return entry
+            raise
 
     async def _settle(
         self, request: pb.SettleReservationRequest | None, timeout: float | None
     ) -> None:
         if request is not None:
             # What was used must be counted, even if the caller is cancelled meanwhile.
-            await asyncio.shield(self._call(SETTLE, request, timeout))
+            await runtime.shield(self._call(SETTLE, request, timeout))

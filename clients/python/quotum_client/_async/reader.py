@@ -4,12 +4,11 @@ import asyncio
 import contextvars
 import time
 from contextlib import suppress
-from functools import partial
 
 import grpc
 from grpc.aio import EOF
 
-from quotum_client._async.transport import attempt, persist
+from quotum_client._async.transport import attempt
 from quotum_client._cache import RECONNECT_SECONDS, SILENCE_SECONDS, Cache, Entry, Fetch
 from quotum_client._errors import QuotumError, Unavailable, own_copy, too_late, translated
 from quotum_client._replicas import Replicas
@@ -24,23 +23,17 @@ class Reader:
         self._watching: asyncio.Task[None] | None = None
         self._fetching: dict[Fetch, asyncio.Task[Entry | QuotumError]] = {}
 
-    async def read(self, tenant_id: str, deadline: float) -> Entry:
+    def keep_watching(self) -> None:
         if self._watching is None and not self._replicas.is_closed:
             self._watching = asyncio.create_task(self._watch(), context=contextvars.Context())
-        most = len(self._replicas) if self._cache.stale(tenant_id) else None
-        try:
-            return await persist(partial(self._share_fetch, tenant_id, deadline), deadline, most)
-        except Unavailable:
-            if entry := self._cache.stale(tenant_id):
-                return entry
-            raise
 
     async def close(self) -> None:
         if self._watching is not None:
             self._watching.cancel()
             await asyncio.wait([self._watching])
 
-    async def _share_fetch(self, tenant_id: str, deadline: float) -> Entry:
+    async def fetch(self, tenant_id: str, with_usage: bool, deadline: float) -> Entry:
+        """Tasks share one answer, which has the usage whether or not they want it."""
         request = pb.GetEntitlementsRequest(tenant_id=tenant_id)
         fetch = self._cache.begin(tenant_id)
         if fetch not in self._fetching:

@@ -1,18 +1,16 @@
 """Sends a call, and sends it again while no answer comes."""
 
-import asyncio
-from collections.abc import Awaitable, Callable
 from functools import partial
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any
 
 import grpc
 
+from quotum_client._async import runtime
+from quotum_client._async.runtime import Answer, Send
 from quotum_client._errors import Unavailable, closed, translated
 from quotum_client._replicas import Replica, Replicas, attempt_seconds, wait_seconds
 from quotum_client._wire import PROBE, Method
-
-Answer = TypeVar("Answer")
 
 
 async def attempt(replicas: Replicas, method: Method, request: Any, deadline: float) -> Any:
@@ -21,15 +19,15 @@ async def attempt(replicas: Replicas, method: Method, request: Any, deadline: fl
         replica = await persist(partial(_live_replica, replicas, deadline), deadline)
     timeout = attempt_seconds(method, deadline)
     metadata, reported = replicas.metadata()
+    # One that cannot be sent twice waits for a connection instead.
+    patience = runtime.FAIL_FAST if method.can_repeat else {"wait_for_ready": True}
     try:
-        return await replica.call(method)(
-            request, timeout=timeout, metadata=metadata, wait_for_ready=not method.can_repeat
-        )
+        return await replica.call(method)(request, timeout=timeout, metadata=metadata, **patience)
     except grpc.RpcError as cause:
         error = translated(cause)
-    except asyncio.CancelledError:
-        # Closing a channel cancels its calls, which is no reason to cancel their callers.
-        if replicas.is_closed and not ((task := asyncio.current_task()) and task.cancelling()):
+    except runtime.ChannelClosed:
+        # Closing a channel ends its calls, which is no reason to cancel their callers.
+        if replicas.is_closed and not runtime.is_caller_cancelled():
             raise closed() from None
         raise
     replica.note(error)
@@ -50,9 +48,7 @@ async def _live_replica(replicas: Replicas, deadline: float) -> Replica:
     return replica
 
 
-async def persist(
-    send: Callable[[], Awaitable[Answer]], deadline: float, most: int | None = None
-) -> Answer:
+async def persist(send: Send[Answer], deadline: float, most: int | None = None) -> Answer:
     for failures in count(1):
         try:
             return await send()
@@ -60,5 +56,5 @@ async def persist(
             if failures == most:
                 raise
             wait = wait_seconds(error, failures, deadline)
-        await asyncio.sleep(wait)
+        await runtime.sleep(wait)
     raise AssertionError

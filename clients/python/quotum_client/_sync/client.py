@@ -1,12 +1,11 @@
-"""Client."""
+# Generated from _async/client.py by `make stubs`. Edit that file.
+"""The calls that a program makes."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, Self
-
-import grpc
 
 from quotum_client._base import BaseClient
 from quotum_client._cache import Entry, Feature
@@ -19,7 +18,8 @@ from quotum_client._decisions import (
     item_list,
     settlement,
 )
-from quotum_client._errors import QuotumError
+from quotum_client._errors import QuotumError, Unavailable
+from quotum_client._sync import runtime
 from quotum_client._sync.batcher import Batcher
 from quotum_client._sync.reader import Reader
 from quotum_client._sync.transport import attempt, persist
@@ -28,9 +28,13 @@ from quotum_client.v1 import entitlement_service_pb2 as pb
 
 
 class Client(BaseClient):
-    """Share it between threads: their calls then share batches. Use it only after any fork."""
+    """Share one client: concurrent calls then share batches.
 
-    _grpc = grpc
+    An AsyncClient serves the tasks of one event loop. A Client serves threads, and is to be used
+    only after any fork.
+    """
+
+    _grpc = runtime.GRPC
 
     def __enter__(self) -> Self:
         return self
@@ -212,8 +216,17 @@ class Client(BaseClient):
 
     def _read(self, tenant_id: str, with_usage: bool, timeout: float | None) -> Entry:
         has_fallback = self._cache.stale(tenant_id) is not None
-        return self._reader.read(tenant_id, with_usage, self._deadline(timeout, has_fallback))
+        deadline = self._deadline(timeout, has_fallback)
+        self._reader.keep_watching()
+        fetch = partial(self._reader.fetch, tenant_id, with_usage, deadline)
+        try:
+            return persist(fetch, deadline, len(self._replicas) if has_fallback else None)
+        except Unavailable:
+            if entry := self._cache.stale(tenant_id):
+                return entry
+            raise
 
     def _settle(self, request: pb.SettleReservationRequest | None, timeout: float | None) -> None:
         if request is not None:
-            self._call(SETTLE, request, timeout)
+            # What was used must be counted, even if the caller is cancelled meanwhile.
+            runtime.shield(self._call(SETTLE, request, timeout))

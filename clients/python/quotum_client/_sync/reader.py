@@ -3,7 +3,6 @@
 import threading
 import time
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 import grpc
@@ -11,7 +10,7 @@ import grpc
 from quotum_client._cache import RECONNECT_SECONDS, SILENCE_SECONDS, Cache, Entry
 from quotum_client._errors import QuotumError, Unavailable, too_late, translated
 from quotum_client._replicas import Replicas
-from quotum_client._sync.transport import attempt, persist
+from quotum_client._sync.transport import attempt
 from quotum_client._wire import GET_ENTITLEMENTS, WATCH
 from quotum_client.v1 import entitlement_service_pb2 as pb
 
@@ -24,18 +23,11 @@ class Reader:
         self._stream: Any = None
         self._opened_at = 0.0
 
-    def read(self, tenant_id: str, with_usage: bool, deadline: float) -> Entry:
+    def keep_watching(self) -> None:
         if self._is_started.acquire(blocking=False):
             threading.Thread(target=self._watch, name="quotum-watch", daemon=True).start()
         elif time.monotonic() > max(self._opened_at, self._cache.heard_at) + SILENCE_SECONDS:
             self._end_stream()  # A blocking read has no timeout of its own.
-        most = len(self._replicas) if self._cache.stale(tenant_id) else None
-        try:
-            return persist(partial(self._fetch, tenant_id, with_usage, deadline), deadline, most)
-        except Unavailable:
-            if entry := self._cache.stale(tenant_id):
-                return entry
-            raise
 
     def close(self) -> None:
         self._cache.expire_all()
@@ -45,7 +37,7 @@ class Reader:
         if self._stream is not None:
             self._stream.cancel()
 
-    def _fetch(self, tenant_id: str, with_usage: bool, deadline: float) -> Entry:
+    def fetch(self, tenant_id: str, with_usage: bool, deadline: float) -> Entry:
         request = pb.GetEntitlementsRequest(tenant_id=tenant_id)
         fetch = self._cache.begin(tenant_id)
         if not fetch.turn.acquire(timeout=min(max(deadline - time.monotonic(), 0), 86400)):

@@ -1,18 +1,17 @@
+# Generated from _async/transport.py by `make stubs`. Edit that file.
 """Sends a call, and sends it again while no answer comes."""
 
-import time
-from collections.abc import Callable
 from functools import partial
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any
 
 import grpc
 
 from quotum_client._errors import Unavailable, closed, translated
 from quotum_client._replicas import Replica, Replicas, attempt_seconds, wait_seconds
+from quotum_client._sync import runtime
+from quotum_client._sync.runtime import Answer, Send
 from quotum_client._wire import PROBE, Method
-
-Answer = TypeVar("Answer")
 
 
 def attempt(replicas: Replicas, method: Method, request: Any, deadline: float) -> Any:
@@ -22,13 +21,14 @@ def attempt(replicas: Replicas, method: Method, request: Any, deadline: float) -
     timeout = attempt_seconds(method, deadline)
     metadata, reported = replicas.metadata()
     # One that cannot be sent twice waits for a connection instead.
-    patience = {} if method.can_repeat else {"wait_for_ready": True}
+    patience = runtime.FAIL_FAST if method.can_repeat else {"wait_for_ready": True}
     try:
         return replica.call(method)(request, timeout=timeout, metadata=metadata, **patience)
     except grpc.RpcError as cause:
         error = translated(cause)
-    except ValueError:
-        if replicas.is_closed:
+    except runtime.ChannelClosed:
+        # Closing a channel ends its calls, which is no reason to cancel their callers.
+        if replicas.is_closed and not runtime.is_caller_cancelled():
             raise closed() from None
         raise
     replica.note(error)
@@ -49,7 +49,7 @@ def _live_replica(replicas: Replicas, deadline: float) -> Replica:
     return replica
 
 
-def persist(send: Callable[[], Answer], deadline: float, most: int | None = None) -> Answer:
+def persist(send: Send[Answer], deadline: float, most: int | None = None) -> Answer:
     for failures in count(1):
         try:
             return send()
@@ -57,5 +57,5 @@ def persist(send: Callable[[], Answer], deadline: float, most: int | None = None
             if failures == most:
                 raise
             wait = wait_seconds(error, failures, deadline)
-        time.sleep(wait)
+        runtime.sleep(wait)
     raise AssertionError
