@@ -2,8 +2,14 @@ import asyncio
 
 import pytest
 
+from quotum.base.caller import Caller
+from quotum.base.db.transactions import Database
+from quotum.base.errors import Refused
+from quotum.base.schema.migrate import MIGRATIONS
+from quotum.plans.subscriptions.starting import Terms, subscribe
 from tests.support.api import at, fails, when, window
 from tests.support.subscriptions import hold
+from tests.support.waiting import eventually
 
 
 async def test_a_trial_grants_until_it_ends(api):
@@ -54,6 +60,45 @@ async def test_of_trials_asked_for_at_once_one_starts(api, other_api):
     )
 
     assert sum(not isinstance(answer, Exception) for answer in answers) == 1
+
+
+async def test_of_two_trials_that_race_without_the_gate_one_starts(api, deployment, owner):
+    tenant, database = await api.new_tenant(), Database(deployment.runtime_url)
+
+    def start(tx):
+        return subscribe(tx, tenant, Terms("pro", trial=True), production=False)
+
+    async def rival():
+        async with database.writing(Caller("test")) as tx:
+            await start(tx)
+
+    def is_rival_waiting():
+        return owner.fetchval(
+            "SELECT true FROM pg_locks JOIN pg_stat_activity USING (pid)"
+            " WHERE NOT granted AND datname = current_database()"
+        )
+
+    try:
+        async with database.writing(Caller("test")) as tx:
+            await start(tx)
+            second = asyncio.create_task(rival())
+            await eventually(is_rival_waiting)
+        with pytest.raises(Refused, match="has had its trial"):
+            await second
+    finally:
+        await database.close()
+    assert await owner.fetchval("SELECT count(*) FROM quotum.trials") == 1
+
+
+async def test_a_tenant_with_several_trials_in_the_first_release_keeps_them(api, owner):
+    held = await hold(api, trial=True)
+    await api.subscribe(held.tenant, "pro", trial=True, repeat_trial=True)
+
+    await owner.execute("ALTER TABLE quotum.trials DROP COLUMN is_first")
+    await owner.execute((MIGRATIONS / "versions/0002/40_trials.sql").read_text())
+
+    marks = await owner.fetchval("SELECT array_agg(is_first ORDER BY is_first) FROM quotum.trials")
+    assert marks == [False, True]
 
 
 async def test_extending_a_trial_moves_what_was_set_for_its_end_and_gives_no_new_allowance(api):

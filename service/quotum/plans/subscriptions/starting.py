@@ -55,7 +55,7 @@ async def subscribe(
         created_at=tx.now,
     )
     if terms.trial:
-        await _require_trial(tx, tenant_id, offer, terms.repeat_trial)
+        await _claim_trial(tx, held, offer, terms.repeat_trial)
         # The trial is the first period, so paying early costs no day of it.
         end = tx.now + timedelta(days=offer.trial_days)
         held = replace(held, status=Status.TRIALING, trial_ends_at=end, billing_anchor=end)
@@ -111,12 +111,12 @@ def _check(terms: Terms) -> None:
         )
 
 
-async def _require_trial(tx: Transaction, tenant_id: str, offer: Offer, repeat: bool) -> None:
+async def _claim_trial(tx: Transaction, held: Subscription, offer: Offer, repeat: bool) -> None:
     if not offer.trial_days:
         raise Refused(
             "NO_TRIAL", f"The plan {offer.plan!r} has no trial. Give it trial_days in the catalog."
         )
-    if not repeat and await store.has_had_trial(tx, tenant_id):
+    if not repeat and not await store.claim_first_trial(tx, held):
         raise Refused(
             "TRIAL_ALREADY_USED",
             "This tenant has had its trial. An admin key can allow another, with repeat_trial.",

@@ -18,6 +18,7 @@ from quotum.plans.subscriptions.changes import Change
 from quotum.plans.subscriptions.model import COLUMNS, Gateway, Outlook, Status, Subscription
 
 _COLUMNS = ", ".join(COLUMNS)
+_TRIALS = "unnest(CAST(:tenant_ids AS text[]), CAST(:ids AS text[])) AS tried (tenant_id, id)"
 _SELECT = """
     SELECT held.*, lower(period) AS current_period_start, upper(period) AS current_period_end,
         quotum.grace_deadline(held, (SELECT grace_days FROM quotum.catalog)) AS grace_ends_at,
@@ -117,19 +118,28 @@ async def has_had_trial(tx: Transaction, tenant_id: str, besides: str = "") -> b
     return bool(found)
 
 
+async def claim_first_trial(tx: Transaction, *held: Subscription) -> bool:
+    """Whether one of them is now its tenant's first. Of rivals, a unique index admits only one."""
+    claimed = await tx.execute(
+        f"""
+        INSERT INTO quotum.trials SELECT *, true FROM {_TRIALS}
+        WHERE NOT EXISTS (SELECT FROM quotum.trials WHERE tenant_id = tried.tenant_id)
+        ON CONFLICT DO NOTHING
+        """,
+        **_trial_ids(held),
+    )
+    return claimed.rowcount > 0
+
+
 async def insert(tx: Transaction, *made: Subscription, reason: str = "") -> None:
     await tx.execute(
         f"""
-        WITH made AS (
-            INSERT INTO quotum.subscriptions ({_COLUMNS})
-            SELECT {_COLUMNS} FROM json_populate_recordset(NULL::quotum.subscriptions, :rows)
-            RETURNING *
-        )
-        INSERT INTO quotum.trials SELECT tenant_id, id FROM made
-        WHERE trial_ends_at IS NOT NULL AND plan <> ''
+        INSERT INTO quotum.subscriptions ({_COLUMNS})
+        SELECT {_COLUMNS} FROM json_populate_recordset(NULL::quotum.subscriptions, :rows)
         """,
         rows=to_json([_columns(held) for held in made]).decode(),
     )
+    await _note_trials(tx, *filter(_is_trial, made))
     await log.append(tx, *(_created(held, reason) for held in made))
 
 
@@ -158,15 +168,30 @@ async def save(tx: Transaction, *changes: Change) -> None:
         assert written.rowcount == len(moved), "a subscription changed outside its tenant's gate"
     for change in moved:
         if (change.before.trial_ends_at is None) != (change.after.trial_ends_at is None):
-            await _note_trial(tx, change.after)
+            await (_note_trials if _is_trial(change.after) else _forget_trial)(tx, change.after)
     await log.append(tx, *(event for change in changes for event in change.events))
 
 
-async def _note_trial(tx: Transaction, held: Subscription) -> None:
+def _is_trial(held: Subscription) -> bool:
+    return bool(held.trial_ends_at and held.plan)
+
+
+def _trial_ids(held: Collection[Subscription]) -> dict[str, list[str]]:
+    return {"tenant_ids": [each.tenant_id for each in held], "ids": [each.id for each in held]}
+
+
+async def _note_trials(tx: Transaction, *held: Subscription) -> None:
+    if held:
+        await claim_first_trial(tx, *held)
+        await tx.execute(
+            f"INSERT INTO quotum.trials SELECT * FROM {_TRIALS} ON CONFLICT DO NOTHING",
+            **_trial_ids(held),
+        )
+
+
+async def _forget_trial(tx: Transaction, held: Subscription) -> None:
     await tx.execute(
-        "INSERT INTO quotum.trials VALUES (:tenant_id, :id) ON CONFLICT DO NOTHING"
-        if held.trial_ends_at and held.plan
-        else "DELETE FROM quotum.trials WHERE (tenant_id, subscription_id) = (:tenant_id, :id)",
+        "DELETE FROM quotum.trials WHERE (tenant_id, subscription_id) = (:tenant_id, :id)",
         tenant_id=held.tenant_id,
         id=held.id,
     )
