@@ -27,6 +27,7 @@ BAD_FILES = [
     (["tenant_id,emails", "a,12"], "Did you mean 'usage_emails'?"),
     (["tenant_id,seats", "a,many"], "Remove it, or rename it"),
     (["tenant_id,customer_id", "a,17"], "Remove it, or rename it"),
+    (["tenant_id,Customer ID", "a,cus_1Ab"], "'stripe_customer_id' or 'asaas_customer_id'?"),
     (["id,usage_rockets"], "names no dimension"),
     (["id,tenant_id"], "column A is tenant_id already"),
     (["id,name", "a,Acme, Ltd"], "row 2, column C: 'Ltd' stands under no header"),

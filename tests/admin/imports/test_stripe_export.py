@@ -3,6 +3,7 @@ import io
 
 from quotum.admin.imports.summary import Fate
 from tests.admin.imports.test_files import refusal
+from tests.limits.rights.test_adjustments import limits, seat_catalog
 from tests.support.api import at, window
 from tests.support.deployment import catalog_data
 
@@ -75,6 +76,14 @@ async def test_an_export_is_read_as_downloaded_and_linked(run_import, api, owner
     assert (await api.plan("tokyo"), await api.plan("acme")) == ("free", "pro")
 
 
+async def test_full_width_brackets_in_the_header_change_nothing(run_import, owner):
+    full_width = HEADER.replace("(", "\uff08").replace(")", "\uff09")
+
+    await run_import(full_width, row(1, {TENANT: "acme"}))
+
+    assert await links(owner) == [("sub_1", "acme", "cus_1")]
+
+
 async def test_the_rows_of_a_subscriptions_items_make_one(run_import, deployment, owner):
     catalog = catalog_data()
     price = catalog["plans"]["pro"]["prices"][0] | {"stripe_price_id": "price_pack"}
@@ -92,6 +101,29 @@ async def test_the_rows_of_a_subscriptions_items_make_one(run_import, deployment
         "SELECT plan, billing_interval, quantity, add_ons ->> 'pack' FROM quotum.subscriptions"
     )
     assert [tuple(each) for each in held] == [("pro", "year", 5, "2")]
+
+
+async def test_add_ons_and_metered_prices_may_be_subscriptions_of_their_own(
+    run_import, deployment, api
+):
+    catalog = seat_catalog()
+    catalog["dimensions"]["tokens"]["meter"] = {"event_name": "t", "stripe_price_ids": ["price_t"]}
+    await deployment.apply(catalog)
+    apart = {"Customer ID": "cus_1", "Cancel At Period End": "true"}
+    lines = [
+        HEADER,
+        row(1),
+        row(1, {"Plan": "price_t"}),
+        row(2, apart | {"Plan": "price_boost", "Quantity": "2"}),
+        row(3, apart | {"Plan": "price_t", "Quantity": ""}),
+    ]
+
+    assert not (await run_import(*lines)).notes
+
+    assert (await limits(api, "cus_1"))["api_calls"] == 1200
+    assert {fate for _, fate in (await run_import(*lines)).counts} == {Fate.LEFT_ALONE}
+    await api.set_clock("2027-02-05T09:30")
+    assert (await limits(api, "cus_1"))["api_calls"] == 1100
 
 
 async def test_tenants_may_share_a_customer_or_have_had_several(run_import, owner):

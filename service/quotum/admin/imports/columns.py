@@ -1,6 +1,7 @@
 """The columns that a file may have, and the ways in which a header may spell them."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
@@ -8,6 +9,7 @@ from quotum.accounts.tenants.model import CHANGEABLE
 from quotum.admin.imports.problems import Problems, letters
 from quotum.plans.catalog.problems import nearest
 from quotum.plans.catalog.scalars import quote
+from quotum.plans.subscriptions.model import Gateway
 
 TENANT_ID = "tenant_id"
 INSTANTS = (
@@ -43,7 +45,7 @@ _FILLER = re.compile(r"[\s_.:-]+")
 
 def squeezed(name: str) -> str:
     """What `Time Zone`, `time_zone` and `timezone` have in common."""
-    return _FILLER.sub("", name).lower()
+    return _FILLER.sub("", unicodedata.normalize("NFKC", name)).lower()
 
 
 _BY_SPELLING = {squeezed(name): _ALIASES.get(name, name) for name in (*_FIXED, *_ALIASES)}
@@ -105,5 +107,9 @@ def _unknown(cell: str, usage: Names, fits: Callable[[str], bool]) -> str:
         fix = f"Remove it, or rename it to one of: {', '.join(_FIXED)}, {USAGE_PREFIX}DIMENSION."
         cell = counted or cell
     fitting = list(filter(fits, known))
+    # The gateways' ids look alike, so only the user knows whose these are.
+    are_gateway_ids = {each.partition("_")[0] for each in fitting} == set(Gateway)
+    if are_gateway_ids and not any(each in cell.lower() for each in Gateway):
+        return f"{problem} Did you mean {' or '.join(map(quote, fitting))}?"
     by_last_word = nearest(_FILLER.split(cell)[-1], fitting, fix)
     return f"{problem} {nearest(cell, fitting, by_last_word)}"

@@ -1,7 +1,7 @@
 """A subscription or membership as a row states it, and as Quotum will store it."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from zoneinfo import ZoneInfo
 
@@ -39,8 +39,8 @@ class Holding:
     ended_at: datetime | None = None
     stripe_subscription_id: str | None = None
     asaas_subscription_id: str | None = None
-    add_ons: Mapping[str, int] = field(default_factory=dict)
-    """Only Stripe's export has them."""
+    add_ons: Mapping[str, int] | None = None
+    """Set only by Stripe's export, whose subscriptions may also lack a plan."""
     billing_time_zone: str = "UTC"
 
     @property
@@ -78,7 +78,7 @@ class Holding:
 def faults_of_form(held: Holding) -> Iterator[Fault]:
     """Cells that are missing, or that do not go together."""
     status = held.status
-    if not held.plan:
+    if not held.plan and held.add_ons is None:
         yield "plan", "the row describes a subscription, but no plan. Name the plan."
     if not 1 <= held.quantity <= MAX_UNITS:
         yield "quantity", f"it must lie between 1 and {MAX_UNITS}. Correct it, or empty it."
@@ -136,10 +136,10 @@ def as_subscription(held: Holding, tenant_id: str, offer: Offer, now: datetime) 
         tenant_id=tenant_id,
         id=new_id("sub"),
         plan=offer.plan,
-        plan_version=offer.version,
+        plan_version=offer.version if offer.plan else None,
         status=status,
         quantity=held.quantity,
-        add_ons=held.add_ons,
+        add_ons=held.add_ons or {},
         billing_interval=interval,
         billing_anchor=anchor,
         billing_time_zone=None if held.billing_time_zone == "UTC" else held.billing_time_zone,

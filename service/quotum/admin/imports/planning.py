@@ -18,6 +18,9 @@ from quotum.plans.catalog.store import Offer
 from quotum.plans.subscriptions.model import Subscription
 from quotum.plans.subscriptions.starting import open_offer
 
+# For a subscription that holds only add-ons or metered prices.
+_NO_PLAN = Offer("", version=0, test_only=False, trial_days=0, intervals=frozenset())
+
 
 @dataclass(slots=True)
 class Work:
@@ -35,8 +38,8 @@ async def plan_work(
     tx: Transaction, entries: Sequence[Entry], problems: Problems, production: bool
 ) -> Work:
     records = await load_records(tx, [entry.tenant_id for entry in entries])
-    offers: dict[str, Offer | str] = {}
-    for plan in {held.plan for entry in entries for held in entry.holdings}:
+    offers: dict[str, Offer | str] = {"": _NO_PLAN}
+    for plan in {held.plan for entry in entries for held in entry.holdings if held.plan}:
         try:
             offers[plan] = await open_offer(tx, plan, production)
         except Refused as error:

@@ -1,6 +1,6 @@
 """Reads the subscriptions export of Stripe's Dashboard, which has a row for each item."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -16,6 +16,8 @@ from quotum.admin.imports.sheet import Sheet
 from quotum.admin.imports.summary import Summary
 from quotum.base.errors import Invalid
 from quotum.billing.gateways.plans import PriceList
+from quotum.billing.gateways.reports import StripeItem
+from quotum.billing.gateways.stripe.items import read_items
 from quotum.plans.catalog.scalars import quote
 from quotum.plans.subscriptions.model import Status
 from quotum.plans.subscriptions.starting import MAX_UNITS
@@ -90,10 +92,11 @@ class Export:
         """Each subscription as one row of Quotum's own columns."""
         noted = set()
         for items in self.subscriptions.values():
-            priced = [(price_list.by_stripe_price(each.values["plan"]), each) for each in items]
-            plans = [(sold, each) for sold, each in priced if sold]
-            first = items[0]
-            if not plans:
+            as_stripes = [_as_stripes(each, price_list) for each in items]
+            unknown = [each for each in items if not price_list.has_price(each.values["plan"])]
+            sold, period = read_items(as_stripes, price_list)
+            if sold is None:
+                first = unknown[0]
                 problem = f"no plan of the catalog has the price {quote(first.values['plan'])}"
                 if first.values["status"].is_final:
                     place = self.problems.place(first.row, "plan")
@@ -102,23 +105,18 @@ class Export:
                     fix = "Add it as a stripe_price_id, or remove the subscription's rows."
                     self.problems.add(first.row, "plan", f"{problem}. {fix}")
                 continue
-            # A metered item has no quantity. It gives no seats, and the period only if alone.
-            best, main = max(plans, key=lambda pair: (pair[0].rank, _quantity(pair[1]) > 0))
-            seats = sum(_quantity(each) for sold, each in plans if sold.plan == best.plan)
-            add_ons: Counter[str] = Counter()
-            for sold, each in priced:
+            main = items[[each.period for each in as_stripes].index(period)]
+            for each in unknown:
                 price = each.values["plan"]
-                if add_on := price_list.add_ons.get(price):
-                    add_ons[add_on.plan] += _quantity(each)
-                elif not sold and _quantity(each) and price not in noted:
+                if each.values.get("quantity") and price not in noted:
                     noted.add(price)
                     place = self.problems.place(each.row, "plan")
                     summary.note(f"{place}: the catalog has no price {quote(price)}.")
-            if max(add_ons.values(), default=0) > MAX_UNITS:
+            if max(sold.add_ons.values(), default=0) > MAX_UNITS:
                 message = f"an add-on's quantity may be {MAX_UNITS} at most. Correct it."
                 self.problems.add(main.row, "quantity", message)
-            bought = {"plan": best.plan, "interval": best.interval, "quantity": seats or 1}
-            yield Item(main.row, _terms(main.values, now) | bought | {"add_ons": dict(+add_ons)})
+            bought = {"plan": sold.plan, "interval": sold.interval, "quantity": sold.seats or 1}
+            yield Item(main.row, _terms(main.values, now) | bought | {"add_ons": sold.add_ons})
 
 
 def is_export(header: Sequence[str]) -> bool:
@@ -209,8 +207,16 @@ def _strongest_claim(held: Item) -> tuple[object, ...]:
     return is_namesake, not values["status"].is_final, began, values[SUBSCRIPTION]
 
 
-def _quantity(item: Item) -> int:
-    return int(item.values.get("quantity", 0))
+def _as_stripes(item: Item, price_list: PriceList) -> StripeItem:
+    """The export marks a metered item only by a quantity that is empty or 0."""
+    price, quantity = item.values["plan"], item.values.get("quantity")
+    end = item.values["current_period_end"]
+    return StripeItem(
+        price_id=price,
+        quantity=quantity or 0,
+        period=(item.values.get("current_period_start") or end, end),
+        has_quantity=quantity is not None if price in price_list.add_ons else bool(quantity),
+    )
 
 
 def _in_utc(read: cells.Reader, text: str) -> datetime:
