@@ -223,6 +223,21 @@ groups:
           summary: "Differences from the gateways in the last reconcile sweep: {{ $value }}."
           runbook: docs/runbook.md#quotumgatewaydrift
 
+      # A young process's count is taken as new, as for calls.
+      - alert: QuotumPaymentDisputed
+        expr: |
+          sum by (gateway) (
+            (
+              quotum_gateway_warnings_total{kind="dispute"} > 0
+              and ignoring (gateway, kind) time() - process_start_time_seconds < 15 * 60
+            )
+            or increase(quotum_gateway_warnings_total{kind="dispute"}[1d])
+          ) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A dispute at {{ $labels.gateway }} was opened or has changed.
+          runbook: docs/runbook.md#quotumpaymentdisputed
+
   - name: quotum-settlement
     rules:
       # Stripe finalizes an invoice an hour after its period ends.

@@ -69,3 +69,31 @@ tests:
             exp_annotations:
               summary: "Differences from the gateways in the last reconcile sweep: 1."
               runbook: docs/runbook.md#quotumgatewaydrift
+
+  - name: A dispute comes before a server's first scrape, and another later, among other warnings
+    interval: 5m
+    input_series:
+      - series: process_start_time_seconds{instance="a"}
+        values: 0x300
+      - series: quotum_gateway_warnings_total{gateway="asaas", kind="dispute", instance="a"}
+        values: 1x300
+      - series: quotum_gateway_warnings_total{gateway="stripe", kind="dispute", instance="a"}
+        values: 0x5 1x294
+      - series: quotum_gateway_warnings_total{gateway="stripe", kind="unknown_price", instance="a"}
+        values: 0+1x300
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: QuotumPaymentDisputed
+        exp_alerts:
+          - exp_labels: {severity: warning, gateway: asaas}
+            exp_annotations:
+              summary: A dispute at asaas was opened or has changed.
+              runbook: docs/runbook.md#quotumpaymentdisputed
+      - eval_time: 23h
+        alertname: QuotumPaymentDisputed
+        exp_alerts:
+          - exp_labels: {severity: warning, gateway: stripe}
+            exp_annotations:
+              summary: A dispute at stripe was opened or has changed.
+              runbook: docs/runbook.md#quotumpaymentdisputed
+      - {eval_time: 25h, alertname: QuotumPaymentDisputed, exp_alerts: []}
