@@ -2,6 +2,7 @@ import asyncio
 
 from tests.base.sweeps.scenes import set_policy, stalled
 from tests.billing.gateways.mirrors import day
+from tests.limits.rights.test_adjustments import seat_catalog
 from tests.support.api import at
 
 
@@ -54,6 +55,31 @@ async def test_dunning_that_was_down_until_day_six_sends_only_the_latest_notice(
     assert await audience.after("dunning") == ["ana"]
     assert await audience.after("dunning") == []
     assert await dunning_days(api, "ana") == [5]
+
+
+async def test_dunning_names_add_ons_bought_apart_and_mails_nothing_for_a_metered_price(
+    deployment, api, owner, audience, customer
+):
+    catalog = seat_catalog()
+    catalog["add_ons"]["boost"]["name"] = "Turbo Boost"
+    await deployment.apply(catalog)
+    for name, add_ons in (("ana", '{"boost": 2}'), ("metered", "{}")):
+        await (await customer(name)).pay(succeeded=False)
+        await owner.execute(
+            "UPDATE quotum.subscriptions SET plan = '', plan_version = NULL,"
+            " add_ons = $2::text::jsonb WHERE tenant_id = $1",
+            name,
+            add_ons,
+        )
+    await api.set_clock(day(1))
+
+    await audience.worker.sweep("dunning")
+    await audience.worker.idle()
+
+    [mail] = audience.mailbox.received
+    assert mail["To"] == "ana@example.com"
+    assert "Turbo Boost" in mail.get_body().get_content()
+    assert len(audience.partner.received) == 2
 
 
 async def test_dunning_keeps_to_the_policys_days_and_starts_over_for_new_arrears(

@@ -153,3 +153,18 @@ async def test_grace_starts_when_a_sent_invoice_is_due(api, acme, due):
     )
 
     await assert_pro_ends(api, acme, day(37))
+
+
+@pytest.mark.parametrize(("reported_on", "grace_ends_on"), [(34, 40), (58, 65)])
+async def test_a_declined_invoice_dates_grace_only_if_arrears_follow_its_due_date(
+    api, acme, reported_on, grace_ends_on
+):
+    renewed = {"start": day(31), "collection_method": "send_invoice"}
+    await send(
+        api,
+        event("invoice.payment_failed", invoice(acme, due_date=int(day(33).timestamp())), day(2)),
+        update(acme, at=day(31), **renewed),
+        update(acme, "past_due", at=day(reported_on), **renewed),
+    )
+
+    await assert_pro_ends(api, acme, day(grace_ends_on))

@@ -201,6 +201,29 @@ async def test_a_metered_price_that_the_catalog_names_raises_no_warning_or_drift
     assert tokens.meter.stripe_price_ids == [TOKENS.price]
 
 
+async def test_another_products_metered_subscription_raises_no_drift_and_is_never_canceled(
+    deployment, shop, acme, stripe, worker, settle
+):
+    catalog = unlimited(stripe_price_ids=[TOKENS.price])
+    catalog["policy"]["cancel_at_gateway"] = True
+    await deployment.apply(catalog)
+    stripe.meters.define("minutes")
+    ours = await shop.buy(acme, "cus_a", TOKENS)
+    theirs = await shop.buy(acme, "cus_a", Item("price_minutes", event_name="minutes"))
+    await settle()
+    assert (await worker.sweep("reconcile")).findings == []
+
+    await shop.wait(days=1)
+    for each in (ours, theirs):
+        shop.billing.fail_payment(each)
+    await shop.deliver()
+    await shop.wait(days=7)
+    await worker.sweep("downgrade")
+    await worker.idle()
+
+    assert (ours.status, theirs.status) == ("canceled", "past_due")
+
+
 async def test_usage_that_went_astray_before_a_purchase_was_known_can_be_sent_again(
     api, shop, stripe, worker, settle
 ):
@@ -296,7 +319,17 @@ async def test_what_the_first_release_stored_gives_the_payer_after_migrating(pos
             )
             SELECT tenant_id, part, part, event_name, customer_id, 1e15 - 1, stamped_at, 'pending',
                 created_at, created_at, meter_id, 99
-            FROM quotum.cost_batches, generate_series(1, 2) AS part WHERE tenant_id = 'acme'
+            FROM quotum.cost_batches, generate_series(1, 2) AS part WHERE tenant_id = 'acme';
+
+            -- Two Checkouts wait for a tenant, and only one of them is for a subscription.
+            INSERT INTO quotum.gateway_events (
+                gateway, id, type, as_of, subject, customer_id, named_tenant, report, source,
+                outcome, parked_for, received_at
+            )
+            SELECT 'stripe', 'evt_' || subject, 'checkout.session.completed', now(), subject,
+                'cus_x', '', '{"kind": "checkout", "client_reference_id": "order-7"}', 'event',
+                'parked', 'unknown_tenant', now()
+            FROM unnest(ARRAY['cs_once', 'sub_waiting']) AS subject
             """
         )
         await migrate(deployment.owner_url, deployment.runtime_url, Environment.DEVELOPMENT)
@@ -310,5 +343,9 @@ async def test_what_the_first_release_stored_gives_the_payer_after_migrating(pos
             """
         )
         held = await owner.fetch("SELECT reason FROM quotum.cost_batches WHERE state = 'held'")
+        checkouts = await owner.fetch(
+            "SELECT subject, outcome FROM quotum.gateway_events WHERE customer_id = 'cus_x'"
+        )
+    assert dict(checkouts) == {"cs_once": "ignored", "sub_waiting": "parked"}
     assert [row["reason"] for row in held] == ["too_large"] * 2
     assert tuple(found) == ("no_subscription", "cus_b", at("2027-02-01"))

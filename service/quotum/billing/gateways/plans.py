@@ -32,6 +32,8 @@ class PriceList:
     metered_prices: Collection[str] = ()
     """The Stripe prices that the catalog's meters name."""
     serve_while_collection_paused: bool = False
+    foreign_meters: Collection[str] = ()
+    """The ids of Stripe's meters that count something other than Quotum's usage."""
 
     @classmethod
     async def load(cls, tx: Transaction, production: bool) -> Self:
@@ -53,7 +55,11 @@ class PriceList:
         add_ons = {row["stripe_price_id"]: _sold(row) for row in rows if row["rank"] < 0}
         metered = await tx.values("SELECT unnest(stripe_price_ids) FROM quotum.meters")
         serves = await tx.value("SELECT serve_while_collection_paused FROM quotum.catalog")
-        return cls(sold, add_ons, frozenset(metered), bool(serves))
+        foreign = await tx.values(
+            "SELECT id FROM quotum.stripe_meters WHERE event_name IS NOT NULL"
+            " AND event_name NOT IN (SELECT event_name FROM quotum.meters)"
+        )
+        return cls(sold, add_ons, frozenset(metered), bool(serves), frozenset(foreign))
 
     def has_price(self, price_id: str) -> bool:
         """Whether the catalog names this Stripe price, for a plan, an add-on or a meter."""

@@ -59,6 +59,13 @@ BEGIN
         SELECT cancel_at_gateway AND held.past_due_since + grace_days * interval '24 hours'
             BETWEEN coalesce(held.imported_at, '-infinity') AND moment
         FROM quotum.catalog
+    ) AND (
+        -- One with only metered prices may be another product's, unless they surely bill our meters.
+        held.plan <> '' OR held.add_ons <> '{}' OR EXISTS (
+            SELECT FROM quotum.stripe_items AS item, quotum.meters
+            WHERE item.subscription_id = held.gateway_subscription_id
+                AND quotum.meter_match(item, event_name) = 3
+        )
     ) AND NOT EXISTS (
         SELECT FROM quotum.notices
         WHERE (tenant_id, subscription_id, kind) = (held.tenant_id, held.id, 'gateway_cancellation')

@@ -1,7 +1,7 @@
 """What all that Stripe has said of one subscription adds up to, in whatever order it came."""
 
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -38,6 +38,8 @@ STATUSES = {
 _RANKS = {name: rank for rank, name in enumerate(STATUSES)}
 _IN_GOOD_STANDING = (Status.ACTIVE, Status.TRIALING)
 _IN_ARREARS = (Status.PAST_DUE, Status.UNPAID)
+# Stripe reports arrears when an invoice falls due. If that event is lost, reconciling finds them.
+_ARREARS_LAG = timedelta(days=3)
 
 
 class _Seen(NamedTuple):
@@ -212,18 +214,24 @@ def _first_failure(understood: Sequence[_Seen], history: Sequence[GatewayEvent])
     since_paid = _since_paid(understood)
     earlier = understood[: len(understood) - len(since_paid)]
     failures = [each.event.as_of for each in since_paid if each.status in _IN_ARREARS]
+    reported_at = min(failures, default=understood[-1].event.as_of)
     for event in history:
-        failed_at = _owed_since(event, understood[-1].snapshot)
+        failed_at = _owed_since(event, understood[-1].snapshot, reported_at)
         if failed_at and (not earlier or failed_at > earlier[-1].event.as_of):
             failures.append(failed_at)
     return min(failures)
 
 
-def _owed_since(event: GatewayEvent, latest: StripeSnapshot) -> datetime | None:
-    """A card that is declined before the invoice is due leaves no debt yet."""
+def _owed_since(
+    event: GatewayEvent, latest: StripeSnapshot, reported_at: datetime
+) -> datetime | None:
+    """A card that is declined before the invoice is due leaves no debt yet. If no arrears are
+    reported soon after the due date, that invoice was paid in time."""
     match event.report:
-        case FailedInvoice(due_at=datetime() as due_at):
-            return max(event.as_of, due_at)
+        case FailedInvoice(due_at=datetime() as due_at) if event.as_of < due_at:
+            return due_at if reported_at - due_at <= _ARREARS_LAG else None
+        case FailedInvoice(due_at=datetime()):
+            return event.as_of
         case FailedInvoice() if not latest.sends_invoices:
             return event.as_of
         case Imported():
@@ -274,7 +282,7 @@ def _oddities(latest: _Seen, price_list: PriceList) -> list[tuple[Oddity, str]]:
     found = [
         (Oddity.UNKNOWN_PRICE, f"The price {item.price_id!r} is not in the catalog.")
         for item in snapshot.items
-        if not price_list.has_price(item.price_id)
+        if not (price_list.has_price(item.price_id) or item.meter_id in price_list.foreign_meters)
     ]
     if latest.status is None:
         found.append((Oddity.UNKNOWN_STATUS, f"The status {snapshot.status!r} is unknown."))
