@@ -5,6 +5,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
 from quotum.accounts.keys.keyring import Keyring
+from quotum.base.db.retrying import Retrier
 from quotum.base.db.revision import require_schema
 from quotum.base.db.transactions import Database
 from quotum.base.db.watchdog import Watchdog
@@ -17,6 +18,7 @@ from quotum.limits.rights.watching import Changes
 class Backend:
     settings: Settings
     database: Database
+    retrier: Retrier
     keyring: Keyring
     decider: Decider
     watchdog: Watchdog
@@ -28,12 +30,17 @@ async def open_backend(settings: Settings) -> AsyncIterator[Backend]:
     url = settings.runtime_url()
     await require_schema(url)
     async with AsyncExitStack() as stack:
-        database, key_database = Database(url), Database(url, pool_size=2)
-        watchdog = Watchdog(url, database, key_database)
+        database, key_database, turns = Database(url), Database(url, 2), Database(url, 4)
+        retrier = Retrier(database, turns, settings.isolation)
+        watchdog = Watchdog(url, database, key_database, turns)
         stack.push_async_callback(watchdog.aclose)
         await watchdog.start()
-        decider = Decider(url, settings.decision_lanes, max_queued=2 * settings.max_calls_in_flight)
+        decider = Decider(
+            url, retrier, settings.decision_lanes, max_queued=2 * settings.max_calls_in_flight
+        )
         changes = Changes(url)
-        for part in (database, key_database, decider, changes):
+        for part in (database, key_database, turns, decider, changes):
             stack.push_async_callback(part.close)
-        yield Backend(settings, database, Keyring(key_database), decider, watchdog, changes)
+        yield Backend(
+            settings, database, retrier, Keyring(key_database), decider, watchdog, changes
+        )

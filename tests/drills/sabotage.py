@@ -37,7 +37,7 @@ async def no_limit_check(drill):
     async with drill.stack.postgres.connected() as connection:
         original = await connection.fetchval("SELECT pg_get_functiondef('quotum.denial'::regproc)")
         head = original[: original.index("$function$")]
-        await connection.execute(f"{head} 'SELECT NULL::text'")
+        await connection.execute(f"{head} 'BEGIN RETURN NULL; END'")
         await _serve_new_tenants(drill)
         await connection.execute(original)
 

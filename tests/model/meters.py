@@ -103,9 +103,22 @@ class Meters:
     def note(self, kind, dimension, used):
         self.events.append(Event(f"quota.{kind}", dimension, used, self._model.now))
 
+    def _used_before_resuming(self, dimension, window, plan):
+        held = self._terms.granting()
+        if not held or window.start < held.anchor:
+            return 0
+        start = period(held.anchor, held.months, window.start)[0]
+        first = [w for w in self.timelines[dimension].windows if w.start == start < window.start]
+        now = self._terms.allowance(dimension) or 0
+        return sum(
+            min(max(w.used - w.granted, 0), INT64_MAX if now == UNLIMITED else now) for w in first
+        )
+
     def _cover(self, dimension, window, plan=None):
         """What the window may count without drawing on a grant, and what could be drawn."""
         allowance = self._terms.allowance(dimension, plan)
+        if self._catalog.kind(dimension) == "billing_period" and allowance not in (None, UNLIMITED):
+            allowance = max(allowance - self._used_before_resuming(dimension, window, plan), 0)
         left = [grant.remaining for grant in self._terms.active_grants(dimension)]
         if self._catalog.kind(dimension) == "stock":
             return total(allowance, *left), 0

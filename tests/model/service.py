@@ -187,14 +187,14 @@ class Tenant:
     def _checked(self, request):
         match request:
             case Settlement(_, items):
-                return checked.settlement(CALLER, self._name, self._id_of(request), items)
+                key, contents = "", checked.settlement(CALLER, self._id_of(request), items)
             case Extension(_, length):
-                return checked.extension(CALLER, self._name, self._id_of(request), length)
+                key, contents = "", checked.extension(CALLER, self._id_of(request), length)
             case Refund(subject, key, items):
-                return checked.refund(CALLER, self._name, key, subject, items, "")
-        operation, *fields, length = request
-        plain = checked.checked_request(CALLER, checked.Operation(operation), self._name, *fields)
-        return checked.as_reservation(plain, length) if length else plain
+                contents = checked.refund(CALLER, subject, items, "")
+            case Request(operation, key):
+                contents = checked.use(CALLER, checked.Operation(operation), *request[2:])
+        return checked.request(self._name, key, contents)
 
     async def _enqueue(self, decider, request):
         try:

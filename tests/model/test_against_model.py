@@ -2,6 +2,8 @@
 
 MODEL_SEEDS=100-199 pytest tests/model    # more programs
 MODEL_SEEDS=137 pytest tests/model        # one again
+
+Odd seeds run at READ COMMITTED, and even ones at SERIALIZABLE.
 """
 
 import os
@@ -29,10 +31,11 @@ def seeds():
 
 
 @pytest.fixture
-async def compare(deployment, api, other_api, owner):
-    async def run(model, steps):
+async def compare(deployment, recycler, owner):
+    async def run(model, steps, **settings):
+        replicas = [await recycler.api(replica, **settings) for replica in (1, 2)]
         async with deployment.database() as database:
-            service = Service(deployment, database, [api, other_api], Random(0))
+            service = Service(deployment, database, replicas, Random(0))
             for step in steps:
                 print(step)  # Shown if the test fails.
                 expected, actual = step.on(model), await step.on(service)
@@ -48,8 +51,9 @@ async def compare(deployment, api, other_api, owner):
 async def test_the_service_answers_as_the_model_does(compare, seed):
     random = Random(seed)
     model = Model(first_catalog(random), START)
+    settings = {"isolation": "read_committed"} if seed % 2 else {}
 
-    await compare(model, Program(model, random).steps(RULES_PER_PROGRAM))
+    await compare(model, Program(model, random).steps(RULES_PER_PROGRAM), **settings)
 
 
 async def test_late_usage_sees_that_its_own_batch_has_cut_the_window_short(compare):

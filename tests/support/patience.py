@@ -13,6 +13,7 @@ PATIENT_SECONDS = 60
 
 _GIVING_UP = (
     "quotum.base.db.connections.CONNECT_TIMEOUT_SECONDS",
+    "quotum.base.db.retrying.LOCK_TIMEOUT_SECONDS",
     "quotum.base.db.revision.CONNECT_TIMEOUT_SECONDS",
     "quotum.base.db.watchdog.CHECK_TIMEOUT_SECONDS",
     "quotum.limits.rights.watching.LOOK_TIMEOUT_SECONDS",

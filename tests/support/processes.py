@@ -193,10 +193,17 @@ async def sidecar(upstream, key, *arguments, listen="127.0.0.1:0"):
 
 
 @asynccontextmanager
-async def dev_stack(data_dir, *arguments, env=None):
+async def dev_stack(data_dir, *arguments, env=None, forked=None):
     """`quotum dev`, with `facts` from its dev.json, and `api` as its admin's client."""
     async with running(
-        "dev", "--data-dir", data_dir, *FREE_PORTS, *arguments, env=env, limits=PATIENT
+        "dev",
+        "--data-dir",
+        data_dir,
+        *FREE_PORTS,
+        *arguments,
+        env=env,
+        forked=forked,
+        limits=PATIENT,
     ) as stack:
         await stack.until(lambda: "Quotum is ready" in stack.stdout)
         stack.facts = json.loads((data_dir / "dev.json").read_text())

@@ -38,7 +38,7 @@ class Workers:
 
     async def ended(self, run_id):
         has_ended = "SELECT true FROM quotum.sweep_runs WHERE id = $1 AND ended_at IS NOT NULL"
-        await eventually(lambda: self.database.glance(has_ended, run_id))
+        await eventually(lambda: self.database.call(has_ended, run_id))
         async with self.database.reading(Caller("test")) as tx:
             run, _ = await runs.get_run(tx, run_id)
         return run
@@ -47,10 +47,10 @@ class Workers:
         """Waits until no job is due. Those that wait for a retry need the clock moved."""
 
         async def look():
-            found = await self.database.glance(_IS_DUE)
-            if found and found[0] and self.courier and not self.courier._draining:
+            is_due = await self.database.call(_IS_DUE)
+            if is_due and self.courier and not self.courier._draining:
                 await self.courier._look()  # Sooner than it would by itself.
-            return found and not found[0]
+            return not is_due
 
         await eventually(look)
 

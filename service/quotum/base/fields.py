@@ -15,6 +15,8 @@ _CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f]")
 
 
 def identifier(field: str, value: str, max_length: int = MAX_ID_LENGTH) -> str:
+    if 0 < len(value) <= max_length and value.isprintable():
+        return value  # Each decision checks two, so the usual case makes no further call.
     if not value:
         raise Invalid("MISSING_FIELD", f"{field} is required.")
     return line(field, value, max_length)

@@ -35,6 +35,11 @@ class Environment(StrEnum):
     TEST = "test"
 
 
+class Isolation(StrEnum):
+    SERIALIZABLE = "serializable"
+    READ_COMMITTED = "read_committed"
+
+
 def _libpq_url(secret: SecretStr) -> SecretStr:
     try:
         url = make_url(secret.get_secret_value())
@@ -154,6 +159,7 @@ class Settings(BaseSettings):
     tls_client_ca: Path | None = None
     allow_plaintext: bool = False
     log_level: LogLevel = "info"
+    isolation: Annotated[Isolation, BeforeValidator(str.lower)] = Isolation.SERIALIZABLE
     decision_lanes: Annotated[int, Field(ge=1, le=64)] = 1
     max_calls_in_flight: Annotated[int, Field(ge=1)] = 2048
     postgres_bin: Path | None = None

@@ -16,7 +16,7 @@ from quotum.base.db.connections import driver_connection
 from quotum.base.db.transactions import Transaction
 from quotum.dev.seed_sales import seed_sales
 from quotum.dev.seed_work import begin_deliveries, finish_work
-from quotum.limits.decisions.requests import Operation, checked_request
+from quotum.limits.decisions.requests import Operation, encoded, request, use
 from quotum.limits.grants.grants import create_grant
 from quotum.limits.rights.overrides import Kind, Override, set_override
 from quotum.plans.catalog.applying import apply_catalog
@@ -113,6 +113,8 @@ async def _consume(
             if (quantity := present * percent // 100 - held) > 0:
                 items.append((dimension, quantity))
         key = f"usage-{tx.now:%Y-%m}"
-        requests.append(checked_request(tx.caller, Operation.CONSUME, company.id, key, items))
+        requests.append(request(company.id, key, use(tx.caller, Operation.CONSUME, items)))
     driver = await driver_connection(tx.connection)
-    await driver.execute("SELECT quotum.decide($1, true)", requests)
+    await driver.execute(
+        "SELECT quotum.decide(quotum.decoded($1, $2, $3, $4), true)", *encoded(requests)
+    )

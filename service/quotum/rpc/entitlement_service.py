@@ -10,8 +10,9 @@ from quotum.base.errors import Invalid, QuotumError
 from quotum.billing.gateways import receiving
 from quotum.limits.decisions import requests
 from quotum.limits.decisions.answers import Decision, Outcome
-from quotum.limits.decisions.requests import Operation, Request
-from quotum.limits.reservations.lapsing import current_entitlements, reading_usage
+from quotum.limits.decisions.requests import Contents, Operation
+from quotum.limits.reservations.lapsing import reading_usage
+from quotum.limits.rights.reading import read_entitlements
 from quotum.limits.usage import history
 from quotum.rpc import wire
 from quotum.rpc.calls import reported
@@ -30,7 +31,8 @@ async def check_and_consume(
     backend: Backend, caller: Caller, request: pb.CheckAndConsumeRequest
 ) -> pb.CheckAndConsumeResponse:
     response = pb.CheckAndConsumeResponse()
-    render_decision(await backend.decider.decide(_wanted(caller, request)), response)
+    wanted = requests.request(request.tenant_id, request.idempotency_key, _use(caller, request))
+    render_decision(await backend.decider.decide(wanted), response)
     return response
 
 
@@ -46,10 +48,19 @@ async def batch_check_and_consume(
     backend.decider.require_room(len(request.requests))
     response = pb.BatchCheckAndConsumeResponse()
     wanted, results = [], []
-    for each in request.requests:
-        result = response.results.add()
+    seen: dict[bytes, Contents] = {}
+    add_result = response.results.add
+    for each in request.requests[:]:
+        result = add_result()
+        # Most requests of a batch differ only in these two, so the rest is read and checked once.
+        tenant_id, key = each.tenant_id, each.idempotency_key
+        each.tenant_id = each.idempotency_key = ""
+        rest = each.SerializeToString()
         try:
-            wanted.append(_wanted(caller, each))
+            contents = seen.get(rest) or seen.setdefault(rest, _use(caller, each))
+            if caller.bound_tenant and tenant_id != caller.bound_tenant:
+                raise other_tenant()
+            wanted.append(requests.request(tenant_id, key, contents))
             results.append(result)
         except QuotumError as error:
             _render_error(error, caller, result.error)
@@ -65,14 +76,8 @@ async def batch_check_and_consume(
 async def release(
     backend: Backend, caller: Caller, request: pb.ReleaseRequest
 ) -> pb.ReleaseResponse:
-    wanted = requests.checked_request(
-        caller,
-        Operation.RELEASE,
-        request.tenant_id,
-        request.idempotency_key,
-        _items(request),
-        reference=request.reference,
-    )
+    contents = requests.use(caller, Operation.RELEASE, _items(request), None, request.reference)
+    wanted = requests.request(request.tenant_id, request.idempotency_key, contents)
     return pb.ReleaseResponse(**_counted(await backend.decider.decide(wanted)))
 
 
@@ -80,7 +85,8 @@ async def release(
 async def settle_reservation(
     backend: Backend, caller: Caller, request: pb.SettleReservationRequest
 ) -> pb.SettleReservationResponse:
-    wanted = requests.settlement(caller, request.tenant_id, request.reservation_id, _items(request))
+    contents = requests.settlement(caller, request.reservation_id, _items(request))
+    wanted = requests.request(request.tenant_id, "", contents)
     return pb.SettleReservationResponse(**_counted(await backend.decider.decide(wanted)))
 
 
@@ -88,23 +94,17 @@ async def settle_reservation(
 async def extend_reservation(
     backend: Backend, caller: Caller, request: pb.ExtendReservationRequest
 ) -> pb.ExtendReservationResponse:
-    wanted = requests.extension(
-        caller, request.tenant_id, request.reservation_id, wire.duration(request, "reserve_for")
+    contents = requests.extension(
+        caller, request.reservation_id, wire.duration(request, "reserve_for")
     )
-    decision = await backend.decider.decide(wanted)
+    decision = await backend.decider.decide(requests.request(request.tenant_id, "", contents))
     return pb.ExtendReservationResponse(reserved_until=wire.timestamp(decision.reserved_until))
 
 
 @service.method(Scope.CONSUME, is_decision=True)
 async def refund(backend: Backend, caller: Caller, request: pb.RefundRequest) -> pb.RefundResponse:
-    wanted = requests.refund(
-        caller,
-        request.tenant_id,
-        request.idempotency_key,
-        request.consumption_key,
-        _items(request),
-        request.reference,
-    )
+    contents = requests.refund(caller, request.consumption_key, _items(request), request.reference)
+    wanted = requests.request(request.tenant_id, request.idempotency_key, contents)
     return pb.RefundResponse(**_counted(await backend.decider.decide(wanted)))
 
 
@@ -112,15 +112,9 @@ async def refund(backend: Backend, caller: Caller, request: pb.RefundRequest) ->
 async def record_usage(
     backend: Backend, caller: Caller, request: pb.RecordUsageRequest
 ) -> pb.RecordUsageResponse:
-    wanted = requests.checked_request(
-        caller,
-        Operation.RECORD,
-        request.tenant_id,
-        request.idempotency_key,
-        _items(request),
-        wire.instant(request, "occurred_at"),
-        request.reference,
-    )
+    when = wire.instant(request, "occurred_at")
+    contents = requests.use(caller, Operation.RECORD, _items(request), when, request.reference)
+    wanted = requests.request(request.tenant_id, request.idempotency_key, contents)
     return pb.RecordUsageResponse(**_counted(await backend.decider.decide(wanted)))
 
 
@@ -128,7 +122,7 @@ async def record_usage(
 async def get_entitlements(
     backend: Backend, caller: Caller, request: pb.GetEntitlementsRequest
 ) -> pb.GetEntitlementsResponse:
-    rights = await current_entitlements(backend.database, caller, request.tenant_id)
+    rights = await read_entitlements(backend.retrier, caller, request.tenant_id)
     return entitlements_message(rights)
 
 
@@ -168,7 +162,7 @@ async def apply_gateway_event(
 ) -> pb.ApplyGatewayEventResponse:
     gateway = receiving.gateway_named(request.gateway)
     receipt = await receiving.receive(
-        backend.database, backend.settings, caller, gateway, request.payload, request.signature
+        backend.retrier, backend.settings, caller, gateway, request.payload, request.signature
     )
     return pb.ApplyGatewayEventResponse(
         outcome=f"GATEWAY_EVENT_OUTCOME_{receipt.outcome.name}",
@@ -177,22 +171,17 @@ async def apply_gateway_event(
     )
 
 
-def _wanted(caller: Caller, request: pb.CheckAndConsumeRequest) -> Request:
+def _use(caller: Caller, request: pb.CheckAndConsumeRequest) -> Contents:
     if not request.dry_run:
         require(caller, Scope.CONSUME)
-    if caller.bound_tenant and request.tenant_id != caller.bound_tenant:
-        raise other_tenant()
-    wanted = requests.checked_request(
+    return requests.use(
         caller,
         Operation.DRY_RUN if request.dry_run else Operation.CONSUME,
-        request.tenant_id,
-        request.idempotency_key,
         _items(request),
         wire.instant(request, "occurred_at"),
         request.reference,
+        wire.duration(request, "reserve_for"),
     )
-    reserve_for = wire.duration(request, "reserve_for")
-    return wanted if reserve_for is None else requests.as_reservation(wanted, reserve_for)
 
 
 def _render_error(error: Exception, caller: Caller, message: pb.BatchError) -> None:

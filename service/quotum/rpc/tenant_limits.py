@@ -10,7 +10,7 @@ from quotum.base.caller import Caller
 from quotum.base.errors import Invalid
 from quotum.limits.grants import grants
 from quotum.limits.grants.grants import Grant
-from quotum.limits.reservations.lapsing import catch_up_holds, reading_usage
+from quotum.limits.reservations.lapsing import lapse_overdue, reading_usage
 from quotum.limits.rights import overrides
 from quotum.limits.rights.overrides import Kind, Override
 from quotum.limits.usage import corrections, explaining
@@ -73,7 +73,7 @@ async def revoke_grant(
     backend: Backend, caller: Caller, request: pb.RevokeGrantRequest
 ) -> pb.RevokeGrantResponse:
     async with backend.database.writing_for(caller, request.tenant_id) as tx:
-        await catch_up_holds(tx, request.tenant_id)
+        await lapse_overdue(tx, request.tenant_id)
         grant = await grants.revoke_grant(tx, request.tenant_id, request.grant_id, request.reason)
     return pb.RevokeGrantResponse(grant=_grant(grant))
 

@@ -49,7 +49,7 @@ async def _answer(gateway: Gateway, request: Request, caller: Caller) -> Respons
             break
     signature = request.headers.get(SIGNATURE_HEADERS[gateway], "")
     receipt = await receive(
-        backend.database, backend.settings, caller, gateway, bytes(payload), signature
+        backend.retrier, backend.settings, caller, gateway, bytes(payload), signature
     )
     return JSONResponse(
         {"outcome": receipt.outcome, "parked_for": receipt.parked_for, "warnings": receipt.warnings}

@@ -78,8 +78,8 @@ MENDED_BY_MIGRATING = {
     ],
     "enforcement.functions": [
         ("DROP FUNCTION quotum.denial", "quotum.denial is missing"),
-        ("DROP PROCEDURE quotum.decide_v1", "quotum.decide_v1 is missing"),
-        ("ALTER FUNCTION quotum.adjust SECURITY DEFINER", "quotum.adjust differs"),
+        ("DROP PROCEDURE quotum.decide_in_lane", "quotum.decide_in_lane is missing"),
+        ("ALTER FUNCTION quotum.post SECURITY DEFINER", "quotum.post differs"),
         ("ALTER FUNCTION quotum.decide RESET search_path", "quotum.decide differs"),
     ],
     "isolation.policies": [

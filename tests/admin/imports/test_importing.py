@@ -103,7 +103,6 @@ async def test_usage_may_pass_the_limit_and_is_never_announced(run_import, api, 
 
     await run_import("id,usage_api_calls,usage_projects", "acme,85,10")
 
-    assert await owner.fetchval("SELECT count(clearance) FROM quotum.counters") == 0
     assert (await api.consume("acme", api_calls=1)).quotas[0].used == 91
     assert not (await api.consume("acme", projects=1)).allowed
     assert await api.events("acme", "quota.warning", "quota.exhausted") == []

@@ -30,8 +30,8 @@ async def test_an_export_has_each_of_the_tenants_rows_once_and_no_secret_or_othe
 
     stored = {"tenants": 1}
     for (table,) in await owner.fetch(
-        "SELECT table_name FROM information_schema.columns"
-        " WHERE table_schema = 'quotum' AND column_name = 'tenant_id'"
+        "SELECT table_name FROM information_schema.columns NATURAL JOIN information_schema.tables"
+        " WHERE table_schema = 'quotum' AND column_name = 'tenant_id' AND table_type <> 'VIEW'"
     ):
         stored[table] = await owner.fetchval(
             f"SELECT count(*) FROM quotum.{table} WHERE tenant_id = 'ana'"

@@ -6,8 +6,10 @@ from datetime import timedelta
 
 import pytest
 
+from quotum.base.caller import Caller
 from quotum.base.errors import Invalid
 from quotum.billing.settlement import dispatching
+from quotum.limits.decisions import requests
 from tests.billing.settlement.scenes import RENEWAL, SECOND, batches, metered, payer, states
 from tests.support import stripe_events
 from tests.support.api import fails, items, when
@@ -218,10 +220,12 @@ async def test_an_entry_that_commits_after_a_later_one_is_not_passed_over(
     await owner.execute("CREATE TABLE projects (tenant text)")
     await install(owner, "projects")
     await api.consume(acme, tokens=1)
-    slow = ("consume", acme, "slow", b"", [("tokens", 2)], None, "", "psql", "", "", None, None)
+    slow = acme, "slow", requests.use(Caller("test"), requests.Operation.CONSUME, [("tokens", 2)])
 
     async with connected(deployment.runtime_url) as runtime, runtime.transaction():
-        await runtime.execute("SELECT quotum.decide($1, true)", [slow])
+        await runtime.execute(
+            "SELECT quotum.decide(quotum.decoded($1, $2, $3, $4), true)", *requests.encoded([slow])
+        )
         await owner.execute("INSERT INTO projects VALUES ('acme')")
         await api.consume(await payer(api, "other"), tokens=4)
         await settle()

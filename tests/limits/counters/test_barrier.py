@@ -3,10 +3,10 @@ import pytest
 
 from quotum.base.caller import Caller
 from quotum.base.errors import Forbidden
-from quotum.limits.decisions.requests import Operation, checked_request
+from quotum.limits.decisions.requests import Operation, encoded, use
 from tests.support.deployment import connected
 
-PAST_LIMIT, EVENT_CHANGE, WRONG_ISOLATION = "QT001", "QT002", "QT003"
+PAST_LIMIT, EVENT_CHANGE = "QT001", "QT002"
 NO_PRIVILEGE = "42501"
 
 RAISES = [
@@ -16,7 +16,8 @@ RAISES = [
     "INSERT INTO {counters} VALUES ('free', 'projects', '-infinity', 'infinity', NULL, 4)",
     "INSERT INTO {counters} VALUES ('free', 'tokens', '2027-01-01', '2027-02-01', NULL, 1)",
     "INSERT INTO {counters} SELECT * FROM {counters} WHERE tenant_id = 'free'"
-    " ON CONFLICT (tenant_id, dimension, window_start) DO UPDATE SET used = 101",
+    " ON CONFLICT (tenant_id, dimension, entity, window_start) DO UPDATE SET used = 101",
+    "UPDATE {counters} SET terms.allowance = 500, revision = revision + 1",
     "MERGE INTO {counters} USING (SELECT) AS one ON tenant_id = 'free'"
     " WHEN MATCHED THEN UPDATE SET used = 101",
 ]
@@ -39,13 +40,21 @@ async def refusal(connection, statement, *arguments):
     return caught.value.sqlstate
 
 
-def request(tenant, *items):
-    return ("consume", tenant, "k", b"", list(items), None, "", "psql", "", "", None, None)
+def request(tenant, *items, operation="consume"):
+    return (
+        tenant,
+        "k",
+        use(Caller("psql"), Operation.CONSUME, [("api_calls", 1)])._replace(
+            operation=operation,
+            dimensions=[name for name, _ in items],
+            quantities=[quantity for _, quantity in items],
+        ),
+    )
 
 
 async def decide(connection, *requests):
-    answers, _ = await connection.fetchval("CALL quotum.decide_v1($1, true, NULL, NULL)", requests)
-    return [answer["outcome"] for answer in answers]
+    call = "SELECT quotum.decide(quotum.decoded($1, $2, $3, $4), false)"
+    return [answer["outcome"] for answer in await connection.fetchval(call, *encoded(requests))]
 
 
 async def test_nobody_raises_a_counter_past_its_limit_through_any_relation(api, owner, superuser):
@@ -65,6 +74,13 @@ async def test_nobody_raises_a_counter_past_its_limit_through_any_relation(api, 
                 assert await refusal(connection, statement.format(counters=relation)) == PAST_LIMIT
 
     assert await api.used("free", "api_calls") == 50
+
+
+async def test_a_limit_that_cannot_be_found_lets_nothing_through(superuser):
+    await superuser.execute("SET session_replication_role = replica")  # No foreign keys.
+    for tenant, dimension in (("nobody", "api_calls"), ("pro", "nothing")):
+        insert = "INSERT INTO quotum.counters VALUES ($1, $2, '-infinity', 'infinity', NULL, 1)"
+        assert await refusal(superuser, insert, tenant, dimension) == PAST_LIMIT
 
 
 async def test_the_owner_may_move_a_counter_within_its_limit(api, owner):
@@ -93,7 +109,7 @@ async def test_the_runtime_role_writes_no_usage_and_changes_no_event(runtime):
         "UPDATE quotum.plan_limits SET allowance = NULL",
         "UPDATE quotum.deployment SET environment = 'test'",
         "ALTER TABLE quotum.counters DISABLE TRIGGER barrier",
-        "SELECT quotum.write_batch('{}', '{}', '{}', now())",
+        "SELECT quotum.post('{}', '{}', NULL, NULL, now())",
     ]
     for statement in statements:
         assert await refusal(runtime, statement) == NO_PRIVILEGE, statement
@@ -111,11 +127,11 @@ async def test_calling_the_decision_function_by_hand_passes_no_limit(api, runtim
         request("free", ("api_calls", 50), ("api_calls", 50)),
         request("free", ("api_calls", -5)),
         request("free", ("api_calls", None)),
+        request("free", ("projects", -5), operation="release"),
+        *(request("free", ("api_calls", 51), operation=own) for own in ("import", "guard", "set")),
     )
 
-    assert outcomes == ["limit_exceeded", "malformed", "malformed", "malformed"]
-    async with runtime.transaction(isolation="repeatable_read"):
-        assert await refusal(runtime, "SELECT quotum.decide('{}', true)") == WRONG_ISOLATION
+    assert outcomes == ["limit_exceeded"] * 2 + ["malformed"] * 6
     assert await api.used("free", "api_calls") == 50
 
 
@@ -163,7 +179,7 @@ async def test_the_decision_function_checks_the_binding_itself(api, runtime):
     bound = Caller("test", bound_tenant="free")
     with pytest.raises(Forbidden):
         await api.replica.backend.decider.decide(
-            checked_request(bound, Operation.CONSUME, "pro", "k", [("api_calls", 1)])
+            ("pro", "k", use(bound, Operation.CONSUME, [("api_calls", 1)]))
         )
 
     await runtime.execute("SET quotum.bound_tenant = 'free'")

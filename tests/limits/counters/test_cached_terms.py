@@ -1,8 +1,8 @@
-"""A plain consumption may skip the batch function. It must never be answered from stale rights."""
+"""A counter caches its terms. A request must never be answered from stale ones."""
 
 import pytest
 
-from tests.support.api import items
+from tests.support.api import at, items
 
 BY_HAND = [
     "UPDATE quotum.subscriptions SET plan = 'free'",
@@ -13,10 +13,10 @@ BY_HAND = [
 ]
 
 
-async def test_a_lone_request_within_its_clearance_does_without_the_batch_function(api, owner):
+async def test_a_lone_request_with_fresh_terms_works_out_no_rights(api, owner):
     tenant = await api.new_tenant()
     first = await api.consume(tenant, api_calls=1)
-    await owner.execute("ALTER FUNCTION quotum.decide_batch RENAME TO out_of_reach")
+    await owner.execute("ALTER FUNCTION quotum.load_counters RENAME TO out_of_reach")
 
     second = await api.consume(tenant, api_calls=78)
 
@@ -34,7 +34,7 @@ async def test_a_change_typed_by_hand_counts_at_once(api, superuser, statement):
     assert not (await api.consume(tenant, api_calls=1)).allowed
 
 
-async def test_a_clearance_ends_with_the_subscription_that_gave_it(api):
+async def test_terms_end_with_the_subscription_that_gave_them(api):
     tenant = await api.new_tenant()
     held = await api.subscribe(tenant, "pro")
     await api.CancelSubscription(tenant_id=tenant, subscription_id=held.id, at_period_end=True)
@@ -52,10 +52,10 @@ def batch(*calls):
     ]
 
 
-async def test_a_batch_within_its_clearances_does_without_the_batch_function(api, owner):
+async def test_a_batch_with_fresh_terms_works_out_no_rights(api, owner):
     for tenant in "ab":
         await api.consume(await api.new_tenant(id=tenant), api_calls=1, projects=1)
-    await owner.execute("ALTER FUNCTION quotum.decide_batch RENAME TO out_of_reach")
+    await owner.execute("ALTER FUNCTION quotum.load_counters RENAME TO out_of_reach")
     calls = batch(
         ("b", "1", "api_calls", 5, {"reference": 'ação, "x" \\'}),
         ("a", "1", "api_calls", 2),
@@ -76,7 +76,7 @@ async def test_a_batch_within_its_clearances_does_without_the_batch_function(api
         ("b", "2", 1, 2, ""),
         ("b", "3", 7, 13, ""),
     ]
-    await owner.execute("ALTER FUNCTION quotum.out_of_reach RENAME TO decide_batch")
+    await owner.execute("ALTER FUNCTION quotum.out_of_reach RENAME TO load_counters")
     for each in first.results:
         each.response.replayed = True
     assert await api.BatchCheckAndConsume(requests=calls) == first
@@ -118,12 +118,22 @@ async def test_a_change_typed_by_hand_counts_at_once_for_a_batch(api, superuser,
     assert [each.response.denied_dimension for each in results] == ["api_calls"] * 2
 
 
-@pytest.mark.parametrize("quantities", ["-5\n1", "40\n-39", "60\n60", f"{2**63 - 1}\n{2**63 - 1}"])
-async def test_columns_made_by_hand_pass_no_limit_and_lower_nothing(api, runtime, quantities):
-    await api.consume(await api.new_tenant(id="a"), api_calls=50)
-    columns = ("a\na", "1\n2", "api_calls\napi_calls", quantities, "\n", "\n", "\n", bytes(32))
+async def test_a_grant_spent_in_a_closed_window_is_gone_from_the_open_one(api):
+    tenant = await api.new_tenant()
+    await api.grant(tenant, "api_calls", 25)
+    await api.consume(tenant, api_calls=1)
 
-    await runtime.execute("CALL quotum.decide_v1('{}', true, $1, NULL)", columns)
+    assert (await api.consume(tenant, occurred_at="2026-12-31", api_calls=120)).allowed
 
-    fitting = [n for n in map(int, quantities.split()) if 0 < n <= 50]
-    assert await api.used("a", "api_calls") == 50 + sum(fitting)
+    assert (await api.consume(tenant, api_calls=1)).quotas[0].remaining == 103
+
+
+async def test_terms_do_not_survive_the_clock_being_set_back(api):
+    tenant = await api.new_tenant()
+    await api.override(tenant, "LIMIT", "api_calls", limit=5, expires_at=at("2027-01-20"))
+    await api.set_clock("2027-01-21")
+    await api.consume(tenant, api_calls=5)
+
+    await api.set_clock("2027-01-19")
+
+    assert not (await api.consume(tenant, api_calls=1)).allowed

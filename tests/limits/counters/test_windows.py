@@ -250,3 +250,16 @@ async def test_history_pages_through_every_used_window(api):
     assert listed == [("api_calls", 3), *emails, ("projects", 3)]
     with fails("INVALID_ARGUMENT", "UNKNOWN_DIMENSION"):
         await api.ListUsage(tenant_id=tenant, dimension="email")
+
+
+async def test_a_yearly_subscription_that_comes_back_gets_no_second_allowance(api):
+    tenant = await api.new_tenant()
+    held = await api.subscribe(tenant, "pro", interval="year")
+    await api.consume(tenant, billing_period=6)
+    await api.PauseSubscription(tenant_id=tenant, subscription_id=held.id)
+    await api.set_clock("2027-04-10")
+    assert (await api.consume(tenant, billing_period=1)).allowed
+
+    await api.ResumeSubscription(tenant_id=tenant, subscription_id=held.id)
+
+    assert await api.remaining(tenant, "billing_period") == 3

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from quotum.base.caller import Caller
-from quotum.limits.decisions.requests import Operation, checked_request
+from quotum.limits.decisions.requests import Operation, use
 from quotum_client.v1 import entitlement_service_pb2 as pb
 from tests.support.api import fails, items
 from tests.support.deployment import catalog_data
@@ -99,7 +99,7 @@ async def test_a_batch_is_decided_in_order_and_a_denial_leaves_room(api, owner):
     tenant = await api.new_tenant()
     await api.consume(tenant, api_calls=90)
     requests = [
-        checked_request(Caller("test"), Operation.CONSUME, tenant, f"k{n}", [("api_calls", n)])
+        (tenant, f"k{n}", use(Caller("test"), Operation.CONSUME, [("api_calls", n)]))
         for n in (8, 5, 2)
     ]
 

@@ -19,7 +19,7 @@ async def extend(api, reserved, **length):
     return when(extended.reserved_until)
 
 
-async def test_a_hold_blocks_others_until_it_is_settled_for_less(api, other_api, acme):
+async def test_a_reservation_blocks_others_until_it_is_settled_for_less(api, other_api, acme):
     reserved = await api.reserve(acme, "job", api_calls=60)
     assert (reserved.quotas[0].used, reserved.quotas[0].reserved) == (60, 60)
     assert not (await api.consume(acme, api_calls=50)).allowed
@@ -36,7 +36,7 @@ async def test_a_hold_blocks_others_until_it_is_settled_for_less(api, other_api,
 
 
 @pytest.mark.parametrize("first_look", ["entitlements", "usage", "dry_run", "consume"])
-async def test_a_hold_lapses_by_the_clock_whoever_looks_first(api, acme, first_look):
+async def test_a_reservation_lapses_by_the_clock_whoever_looks_first(api, acme, first_look):
     reserved = await api.reserve(acme, "job", api_calls=100)
     await api.set_clock(START + timedelta(seconds=59.999))
     assert await api.used(acme, "api_calls") == 100
@@ -56,7 +56,7 @@ async def test_a_hold_lapses_by_the_clock_whoever_looks_first(api, acme, first_l
         await api.reserve(acme, "job", api_calls=100)
 
 
-async def test_a_hold_belongs_to_its_window_and_can_be_extended_but_not_for_ever(api, acme):
+async def test_a_reservation_belongs_to_its_window_and_can_be_extended_but_not_for_ever(api, acme):
     await api.set_clock("2027-01-31T23:59:30")
     reserved = await api.reserve(acme, api_calls=60)
     assert await extend(api, reserved, hours=1) == at("2027-02-01T00:59:30")
@@ -71,7 +71,7 @@ async def test_a_hold_belongs_to_its_window_and_can_be_extended_but_not_for_ever
     assert await api.used(acme, "api_calls") == 0
 
 
-async def test_levels_are_announced_when_a_hold_is_settled_and_not_before(api, acme):
+async def test_levels_are_announced_when_a_reservation_is_settled_and_not_before(api, acme):
     for used in (5, 80):
         reserved = await api.reserve(acme, api_calls=95)
         assert await api.events(acme, "quota.warning", "quota.exhausted") == []
@@ -117,8 +117,8 @@ async def test_a_bad_settlement_or_reservation_changes_nothing(api, acme):
     assert [(each.used, each.reserved) for each in settled.quotas] == [(0, 0), (2, 0)]
 
 
-async def test_a_tenant_has_a_bounded_number_of_open_holds(api, owner, acme):
-    await owner.execute("UPDATE quotum.tenants SET open_holds = 9999")
+async def test_a_tenant_has_a_bounded_number_of_open_reservations(api, owner, acme):
+    await owner.execute("INSERT INTO quotum.reservation_counts VALUES ('acme', 9999)")
     last = await api.reserve(acme, api_calls=1)
 
     with fails("INVALID_ARGUMENT", "TOO_MANY_RESERVATIONS"):

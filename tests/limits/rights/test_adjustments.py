@@ -170,8 +170,8 @@ async def test_a_dimension_keeps_its_meaning_while_it_is_overridden(deployment, 
     assert await deployment.apply(catalog_data())
 
 
-async def test_one_dimensions_holds_do_not_hide_anothers(api, monkeypatch):
-    monkeypatch.setattr(explaining, "MAX_HOLDS", 2)
+async def test_one_dimensions_reservations_do_not_hide_anothers(api, monkeypatch):
+    monkeypatch.setattr(explaining, "MAX_RESERVATIONS", 2)
     acme = await api.new_tenant()
     for quantity in (3, 2, 1):
         await api.reserve(acme, seconds=quantity, api_calls=quantity)

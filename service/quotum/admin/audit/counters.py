@@ -79,7 +79,7 @@ def _describe_window(row: RowMapping) -> Flaw:
     # Conditional, so that it does nothing if the counter has moved since.
     return Flaw(
         f"{whose}: {words}.",
-        f"UPDATE quotum.counters SET {column} = {wanted}, clearance = NULL"
+        f"UPDATE quotum.counters SET {column} = {wanted}"
         f" WHERE {row['key']} AND {column} = {row[column]};",
     )
 

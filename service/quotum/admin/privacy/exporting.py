@@ -15,16 +15,15 @@ from quotum.base.db.transactions import Transaction
 PAGE_BYTES = 2**20
 
 _NOT_THE_TENANTS = [
-    "clearance",
+    "credit",
     "fingerprint",
-    "holds_lapse_at",
+    "headroom",
     "is_wanted_again",
     "leased_by",
     "leased_until",
-    "open_holds",
     "revision",
     "secret_sha256",
-    "tailored_until",
+    "terms",
     "xact",
 ]
 # The SQLSTATE classes of a malformed value, and of one that is nested too deeply.

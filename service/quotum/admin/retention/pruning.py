@@ -4,7 +4,7 @@ from quotum.base.repeating import surviving
 from quotum.base.settings import Settings
 from quotum.base.sweeps import runs
 from quotum.base.sweeps.progress import Progress
-from quotum.limits.reservations.lapsing import catch_up_holds
+from quotum.limits.reservations.lapsing import lapse_overdue
 
 PAGES_AT_ONCE = 128
 
@@ -30,21 +30,23 @@ async def prune(progress: Progress, settings: Settings) -> None:
         )
     elif events_days:
         periods["billing_events"] = events_days
-    await _lapse_forgotten_holds(progress)
+    await _lapse_forgotten_reservations(progress)
     for table, days in periods.items():
         await _prune_table(progress, table, days)
 
 
-async def _lapse_forgotten_holds(progress: Progress) -> None:
+async def _lapse_forgotten_reservations(progress: Progress) -> None:
     """Those of tenants whom nobody has looked at since. They could not go while they are open."""
     async with progress.database.reading(progress.caller) as tx:
         tenant_ids = await tx.values(
-            "SELECT id FROM quotum.tenants WHERE holds_lapse_at <= :now", now=tx.now
+            "SELECT DISTINCT tenant_id FROM quotum.reservations"
+            " WHERE status = 'open' AND expires_at <= :now",
+            now=tx.now,
         )
     for tenant_id in tenant_ids:
         with surviving("lapse reservations", tenant_id=tenant_id) as trouble:
             async with progress.database.writing(progress.caller) as tx:
-                await catch_up_holds(tx, tenant_id)
+                await lapse_overdue(tx, tenant_id)
         if trouble:
             await progress.count(selected=1, changed=0, failed=1)
 

@@ -3,14 +3,25 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from prometheus_client import Counter
 from sqlalchemy import exc
 
 from quotum.base.errors import Unavailable
 
-# Connection, rolled back, out of resources, shut down or canceled, I/O, read-only after a
+# Connection, out of resources, shut down or canceled, I/O, read-only after a
 # failover, and ended for idling.
-_AWAY = ("08", "40", "53", "57", "58", "25006", "25P03")
+_AWAY = ("08", "53", "57", "58", "25006", "25P03")
+# A serialization failure, and a deadlock.
+_CONFLICTS = ("40001", "40P01")
 LOCK_NOT_AVAILABLE = "55P03"
+
+SERIALIZATION_FAILURES = Counter(
+    "quotum_serialization_failures",
+    "Transactions that Postgres rolled back for a conflict, and that were tried again.",
+    ["work"],
+)
+for _work in ("decision", "entitlements", "gateway_event"):
+    SERIALIZATION_FAILURES.labels(_work)
 
 
 def database_away() -> Unavailable:
@@ -39,6 +50,10 @@ def sqlstate(error: BaseException) -> str:
     return getattr(driver_error(error), "sqlstate", None) or ""
 
 
+def is_conflict(error: BaseException) -> bool:
+    return sqlstate(error) in _CONFLICTS
+
+
 def is_away(error: BaseException) -> bool:
     return (
         isinstance(error, OSError | exc.TimeoutError)
@@ -52,7 +67,7 @@ def translated_failures() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        if sqlstate(error) == LOCK_NOT_AVAILABLE:
+        if sqlstate(error) == LOCK_NOT_AVAILABLE or is_conflict(error):
             raise tenant_busy() from error
         if is_away(error):
             raise database_away() from error

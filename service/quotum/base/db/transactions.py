@@ -2,21 +2,20 @@
 
 from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache
 from typing import Any
 from weakref import WeakSet
 
-from asyncpg import Record
 from sqlalchemy import CursorResult, RowMapping, event, text
 from sqlalchemy.exc import DBAPIError
-from sqlalchemy.ext.asyncio import AsyncConnection
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
 from quotum.base import fields
 from quotum.base.caller import Caller
 from quotum.base.db.connections import POOL_SIZE, DriverConnection, create_engine, driver_connection
-from quotum.base.db.failures import translated_failures
+from quotum.base.db.failures import database_away, is_conflict, translated_failures
 from quotum.base.errors import NotFound, RefusedOnRecord
 
 # A frozen replica loses its gates before those who wait for them give up.
@@ -45,6 +44,8 @@ _TAKE_GATES = """
     ))
     RETURNING id
 """
+# Writers of one tenant queue here before they take its gate. See `retrying.Retrier.turn_of`.
+TAKE_TURN = "SELECT pg_advisory_xact_lock(hashtextextended(:tenant_id, 2))"
 
 
 def unknown_tenant(tenant_id: str) -> NotFound:
@@ -59,7 +60,9 @@ class Transaction:
     caller: Caller
     now: datetime
     """Business time, read once, after the gates were taken."""
-    gated: frozenset[str]
+    gated: frozenset[str] = frozenset()
+    wanted_gates: set[str] | None = None
+    """Only at SERIALIZABLE: where it notes whose gates it asks for, in case it must be retried."""
 
     async def execute(self, sql: str, /, **parameters: object) -> CursorResult[Any]:
         return await self.connection.execute(_statement(sql), parameters)
@@ -96,9 +99,13 @@ class Transaction:
     async def with_gates(self, tenant_ids: Collection[str]) -> "Transaction":
         """For work that learns its tenants only once it has begun. It reads the clock anew."""
         assert not self.gated, "gates taken in two steps could deadlock"
+        if self.wanted_gates is not None:
+            self.wanted_gates.update(tenant_ids)
+        elif len(tenant_ids) == 1:
+            await self.execute(TAKE_TURN, tenant_id=min(tenant_ids))
         gated = await self.values(_TAKE_GATES, tenant_ids=list(tenant_ids)) if tenant_ids else ()
         now = await self.value("SELECT quotum.business_time()")
-        return Transaction(self.connection, self.caller, now, frozenset(gated))
+        return replace(self, now=now, gated=frozenset(gated))
 
 
 class Database:
@@ -113,6 +120,8 @@ class Database:
         self._reads = self._writes.execution_options(
             isolation_level="REPEATABLE READ", postgresql_readonly=True
         )
+        self._serial_writes = self._writes.execution_options(isolation_level="SERIALIZABLE")
+        self._serial_reads = self._serial_writes.execution_options(postgresql_readonly=True)
 
     async def close(self) -> None:
         self.drop_connections()
@@ -124,32 +133,43 @@ class Database:
         for connection in list(self._opened):
             connection.terminate()
 
-    async def glance(self, sql: str, *arguments: object) -> Record | None:
-        """One read, past SQLAlchemy and with no transaction around it, at a fraction of the cost.
-
-        Also None if it failed, which a transaction can then retry or explain.
-        """
+    async def call(self, sql: str, *arguments: object, retry: bool = True) -> Any:
+        """One round trip, past SQLAlchemy, to a procedure that is a transaction by itself."""
         with translated_failures():
             async with self._writes.connect() as connection:
                 driver = await driver_connection(connection)
                 try:
-                    return await driver.fetchrow(sql, *arguments)
+                    return await driver.fetchval(sql, *arguments)
                 except BaseException as error:
+                    if is_conflict(error):
+                        raise
+                    was_lost = driver.is_closed() and isinstance(error, Exception)
                     driver.terminate()
                     await connection.invalidate()
-                    if isinstance(error, Exception):
-                        return None
-                    raise
+                    if not was_lost:
+                        raise
+                    if not retry:
+                        raise database_away() from error
+        # It had died in the pool, as at a restart. Beginning a transaction clears out the others.
+        async with self.reading(Caller("reconnect")):
+            pass
+        return await self.call(sql, *arguments, retry=False)
 
     def reading(self, caller: Caller) -> AbstractAsyncContextManager[Transaction]:
         """One snapshot, with no gate."""
-        return self._transaction(caller, writes=False)
+        return self._transaction(self._reads, caller)
 
     def writing(
         self, caller: Caller, tenant_ids: Collection[str] = ()
     ) -> AbstractAsyncContextManager[Transaction]:
         """Holds the gates of those of the tenants that exist."""
-        return self._transaction(caller, writes=True, tenant_ids=tenant_ids)
+        return self._transaction(self._writes, caller, tenant_ids)
+
+    def serializable(
+        self, caller: Caller, *, writes: bool
+    ) -> AbstractAsyncContextManager[Transaction]:
+        """One attempt. `retrying.Retrier` makes as many as it takes."""
+        return self._transaction(self._serial_writes if writes else self._serial_reads, caller)
 
     @asynccontextmanager
     async def writing_for(self, caller: Caller, tenant_id: str) -> AsyncIterator[Transaction]:
@@ -161,12 +181,12 @@ class Database:
 
     @asynccontextmanager
     async def _transaction(
-        self, caller: Caller, *, writes: bool, tenant_ids: Collection[str] = ()
+        self, engine: AsyncEngine, caller: Caller, tenant_ids: Collection[str] = ()
     ) -> AsyncIterator[Transaction]:
         with translated_failures():
-            connection, now = await self._begin(caller, writes)
+            connection, now = await self._begin(engine, caller)
             try:
-                tx = Transaction(connection, caller, now, frozenset())
+                tx = Transaction(connection, caller, now)
                 yield await tx.with_gates(tenant_ids) if tenant_ids else tx
                 await connection.commit()
             except RefusedOnRecord:
@@ -176,9 +196,9 @@ class Database:
                 await connection.close()
 
     async def _begin(
-        self, caller: Caller, writes: bool, retry: bool = True
+        self, engine: AsyncEngine, caller: Caller, retry: bool = True
     ) -> tuple[AsyncConnection, datetime]:
-        connection = await (self._writes if writes else self._reads).connect()
+        connection = await engine.connect()
         try:
             begun = await connection.execute(
                 _statement(_BEGIN), {"bound_tenant": caller.bound_tenant}
@@ -187,6 +207,6 @@ class Database:
             await connection.close()
             # A connection that died in the pool, as at a restart, is no reason to fail the caller.
             if retry and isinstance(error, DBAPIError) and error.connection_invalidated:
-                return await self._begin(caller, writes, retry=False)
+                return await self._begin(engine, caller, retry=False)
             raise
         return connection, begun.one()[-1]

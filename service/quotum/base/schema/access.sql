@@ -40,6 +40,11 @@ BEGIN
         EXECUTE format('GRANT %s TO %I', privilege, runtime);
     END LOOP;
 
+    -- Which is what a LOCK needs.
+    FOR privilege IN SELECT viewname FROM pg_views WHERE schemaname = 'quotum' AND viewname ~ '^lane_' LOOP
+        EXECUTE format('GRANT UPDATE ON quotum.%I TO %I', privilege, runtime);
+    END LOOP;
+
     -- Found by their column, so that no new table can be forgotten. Those in order are left alone,
     -- since changing a policy shuts out even readers.
     FOR confined IN

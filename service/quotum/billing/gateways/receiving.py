@@ -7,7 +7,8 @@ from prometheus_client import Counter
 
 from quotum.base import fields
 from quotum.base.caller import Caller
-from quotum.base.db.transactions import Database
+from quotum.base.db.retrying import Retrier
+from quotum.base.db.transactions import Transaction
 from quotum.base.errors import Invalid, QuotumError
 from quotum.base.settings import Settings, listed, revealed
 from quotum.billing.gateways import disputes, inbox, payloads
@@ -38,6 +39,7 @@ class Receipt:
     outcome: Outcome
     parked_for: Obstacle | None = None
     warnings: list[str] = field(default_factory=list)
+    oddities: list[Oddity] = field(default_factory=list)
 
 
 def gateway_named(name: str) -> Gateway:
@@ -48,7 +50,7 @@ def gateway_named(name: str) -> Gateway:
 
 
 async def receive(
-    database: Database,
+    retrier: Retrier,
     settings: Settings,
     caller: Caller,
     gateway: Gateway,
@@ -60,7 +62,11 @@ async def receive(
     except QuotumError:
         _EVENTS.labels(gateway, "refused").inc()
         raise
-    receipt = await _apply(database, caller, event, settings.is_production)
+    receipt = await retrier.write(
+        "gateway_event", caller, lambda tx: _apply(tx, event, settings.is_production)
+    )
+    for kind in receipt.oddities:
+        _WARNINGS.labels(gateway, kind).inc()
     _EVENTS.labels(gateway, receipt.outcome).inc()
     emit = _log.warning if receipt.parked_for or receipt.warnings else _log.info
     emit(
@@ -86,29 +92,24 @@ def _verified(settings: Settings, gateway: Gateway, payload: bytes, signature: s
     return stripe.read(payload, settings.is_production)
 
 
-async def _apply(
-    database: Database, caller: Caller, event: GatewayEvent, production: bool
-) -> Receipt:
-    async with database.writing(caller) as tx:
-        await inbox.take_turn(tx, event.gateway, event.subject or event.id)
-        dispute = event.report if isinstance(event.report, Dispute) else None
-        is_new = await inbox.add(tx, replace(event, report=None) if dispute else event)
-        if is_new and dispute:
-            await disputes.ask_for_payer(tx, dispute)
-        if is_new and event.gateway is Gateway.STRIPE and event.type in ERROR_EVENTS:
-            await inbox.ask_for_meter_errors(tx, event)
-            return Receipt(Outcome.APPLIED)
-        if event.report is None or dispute:
-            return _receipt(event, Outcome.IGNORED, []) if is_new else Receipt(Outcome.DUPLICATE)
-        # Sending a parked event again tries it again.
-        if not is_new and not await inbox.is_parked(tx, event):
-            return Receipt(Outcome.DUPLICATE)
-        reason = f"{event.type} {event.id}"
-        recomputed = await recompute(
-            tx, event.gateway, event.subject, reason, production=production
-        )
-        await inbox.ask_for_refresh(tx, event.gateway, event.subject)
-        await disputes.announce_chargeback(tx, event, recomputed.tenant_id)
+async def _apply(tx: Transaction, event: GatewayEvent, production: bool) -> Receipt:
+    await inbox.take_turn(tx, event.gateway, event.subject or event.id)
+    dispute = event.report if isinstance(event.report, Dispute) else None
+    is_new = await inbox.add(tx, replace(event, report=None) if dispute else event)
+    if is_new and dispute:
+        await disputes.ask_for_payer(tx, dispute)
+    if is_new and event.gateway is Gateway.STRIPE and event.type in ERROR_EVENTS:
+        await inbox.ask_for_meter_errors(tx, event)
+        return Receipt(Outcome.APPLIED)
+    if event.report is None or dispute:
+        return _receipt(event, Outcome.IGNORED, []) if is_new else Receipt(Outcome.DUPLICATE)
+    # Sending a parked event again tries it again.
+    if not is_new and not await inbox.is_parked(tx, event):
+        return Receipt(Outcome.DUPLICATE)
+    reason = f"{event.type} {event.id}"
+    recomputed = await recompute(tx, event.gateway, event.subject, reason, production=production)
+    await inbox.ask_for_refresh(tx, event.gateway, event.subject)
+    await disputes.announce_chargeback(tx, event, recomputed.tenant_id)
 
     verdict = recomputed.verdicts.get(event.id, Outcome.DUPLICATE)
     if isinstance(verdict, Obstacle) and not is_new:
@@ -120,9 +121,7 @@ def _receipt(
     event: GatewayEvent, verdict: Outcome | Obstacle, oddities: list[tuple[Oddity, str]]
 ) -> Receipt:
     oddities = oddities + disputes.warnings_of_dispute(event)
-    for kind, _ in oddities:
-        _WARNINGS.labels(event.gateway, kind).inc()
-    warnings = [words for _, words in oddities]
+    warnings, kinds = [words for _, words in oddities], [kind for kind, _ in oddities]
     if isinstance(verdict, Obstacle):
-        return Receipt(Outcome.PARKED, verdict, warnings)
-    return Receipt(verdict, None, warnings)
+        return Receipt(Outcome.PARKED, verdict, warnings, kinds)
+    return Receipt(verdict, None, warnings, kinds)

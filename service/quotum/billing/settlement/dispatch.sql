@@ -1,6 +1,6 @@
 -- Gathers ledger entries into cost batches. It takes no gate, and costs decisions nothing.
 --
--- Whatever writes a tenant's flows holds its gate, so its entries commit in order of id, and one
+-- post() takes a tenant's gate before it writes, so its entries commit in order of id, and one
 -- position for each tenant misses none. Guards write with no gate, so their entries never move it.
 
 CREATE OR REPLACE FUNCTION quotum.batch_identifier(window_reference text, reissues integer)

@@ -1,80 +1,68 @@
--- Appends the billing events that a change of usage calls for, and returns the counter with what
--- has now been announced. Units that are only reserved announce nothing.
-CREATE OR REPLACE FUNCTION quotum.announce(
-    standing quotum.standing,
-    risen_by bigint,
-    warn_at_percent integer,
-    actor text,
-    correlation_id text,
-    moment timestamptz,
-    undrawn quotum.standing DEFAULT NULL -- As it stood before this change drew on grants.
-) RETURNS quotum.counters
-LANGUAGE plpgsql AS $$
-DECLARE
-    counter quotum.counters := standing.counter;
-    firm bigint := counter.used - counter.reserved;
-    quota quotum.quota := quotum.quota(quotum.with_usage(standing, firm), warn_at_percent);
-    announced quotum.usage_level := coalesce(counter.announced_level, 'ok');
-    opens boolean := counter.announced_level IS NULL AND isfinite(counter.window_start);
-BEGIN
-    -- A flow's level is told once in a window for each limit, a stock's whenever it comes anew.
-    IF announced > 'ok'
-        AND (standing.kind = 'stock' OR counter.announced_limit IS DISTINCT FROM quota.allowance)
-    THEN
-        announced := least(announced, (quotum.quota(
-            quotum.with_usage(coalesce(undrawn, standing), firm - greatest(risen_by, 0)),
-            warn_at_percent
-        )).level);
-    END IF;
-    counter.announced_level := greatest(announced, CASE WHEN risen_by > 0 THEN quota.level END);
-    counter.announced_limit := quota.allowance;
+-- The billing events that tell of usage. These only make them up: post() appends them.
 
-    IF opens OR counter.announced_level > announced THEN
-        INSERT INTO quotum.billing_events (tenant_id, type, actor, correlation_id, occurred_at, data)
-        SELECT counter.tenant_id, event.type, actor, correlation_id, moment,
-            quotum.event_data(quota)
-                || CASE WHEN standing.is_observed THEN jsonb '{"observed": true}' ELSE '{}' END
-        FROM (VALUES
-            ('quota.window_opened', opens),
-            ('quota.warning', announced < 'warning' AND counter.announced_level >= 'warning'),
-            ('quota.exhausted', announced < 'exhausted' AND counter.announced_level = 'exhausted')
-        ) AS event (type, is_due)
-        WHERE event.is_due;
-    END IF;
-    RETURN counter;
+CREATE OR REPLACE FUNCTION quotum.usage_event(
+    type text, request quotum.request, quota quotum.quota, quantity numeric DEFAULT NULL,
+    reason text DEFAULT ''
+) RETURNS quotum.event
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ROW(
+        request.tenant_id, type, request.actor, reason, request.correlation_id,
+        jsonb_strip_nulls(jsonb_build_object(
+            'dimension', quota.dimension,
+            'quantity', quantity::text,
+            'used', quota.used::text,
+            'limit', quota.allowance::text,
+            'window_start', quotum.rfc3339(quota.window_start),
+            'window_end', quotum.rfc3339(quota.window_end)
+        ))
+    )::quotum.event;
 END
 $$;
 
-CREATE OR REPLACE FUNCTION quotum.event_data(quota quotum.quota, quantity bigint DEFAULT NULL)
-RETURNS jsonb
-LANGUAGE sql STABLE AS $$
-    SELECT jsonb_strip_nulls(jsonb_build_object(
-        'dimension', quota.dimension,
-        'quantity', quantity::text,
-        'used', quota.used::text,
-        'limit', quota.allowance::text,
-        'window_start', quotum.rfc3339(quota.window_start),
-        'window_end', quotum.rfc3339(quota.window_end)
-    ))
+-- Without what is only reserved, which announces nothing.
+CREATE OR REPLACE FUNCTION quotum.firm_quota(counter quotum.counters) RETURNS quotum.quota
+LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    counter.used := counter.used - counter.reserved;
+    RETURN quotum.quota(counter);
+END
 $$;
 
--- The audit of a change that no limit decided on.
-CREATE OR REPLACE FUNCTION quotum.audit_usage(
-    type text,
-    tenant text,
-    quota quotum.quota,
-    quantity bigint,
-    reason text,
-    actor text,
-    correlation_id text,
-    moment timestamptz
-) RETURNS void
-LANGUAGE plpgsql AS $$
+-- The events that a change from `before` calls for, and the counter with those noted as announced.
+CREATE OR REPLACE FUNCTION quotum.announce(
+    request quotum.request, before quotum.counters, INOUT counter quotum.counters,
+    OUT events quotum.event[]
+)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    quota quotum.quota := quotum.firm_quota(counter);
+    has_risen boolean := counter.used - counter.reserved > before.used - before.reserved;
+    known quotum.usage_level := coalesce(counter.announced_level, 'ok');
+    type text;
+    event quotum.event;
 BEGIN
-    INSERT INTO quotum.billing_events (
-        tenant_id, type, actor, reason, correlation_id, occurred_at, data
-    ) VALUES (
-        tenant, type, actor, reason, correlation_id, moment, quotum.event_data(quota, quantity)
-    );
+    -- A flow's level is told once in a window for each limit, a stock's whenever it comes anew.
+    IF known > 'ok'
+        AND ((counter.terms).is_stock OR counter.announced_limit IS DISTINCT FROM quota.allowance)
+    THEN
+        known := least(known, (CASE WHEN has_risen THEN quotum.firm_quota(before) ELSE quota END).level);
+    END IF;
+    counter.announced_level := greatest(known, CASE WHEN has_risen THEN quota.level END);
+    counter.announced_limit := quota.allowance;
+    counter.headroom := quotum.headroom(counter);
+
+    FOREACH type IN ARRAY array_remove(ARRAY[
+        CASE WHEN before.announced_level IS NULL AND isfinite(counter.window_start)
+            THEN 'quota.window_opened' END,
+        CASE WHEN known < 'warning' AND counter.announced_level >= 'warning' THEN 'quota.warning' END,
+        CASE WHEN known < 'exhausted' AND counter.announced_level = 'exhausted' THEN 'quota.exhausted' END
+    ], NULL) LOOP
+        event := quotum.usage_event(type, request, quota);
+        IF (counter.terms).is_observed THEN
+            event.data := event.data || '{"observed": true}';
+        END IF;
+        events := events || event;
+    END LOOP;
 END
 $$;

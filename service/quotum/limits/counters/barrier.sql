@@ -4,24 +4,32 @@ LANGUAGE plpgsql
 SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
-    standing quotum.standing;
+    revision_now bigint;
+    terms quotum.terms;
     -- What grants have paid counts only where it was, and as much as it was.
-    paid bigint := 0;
-    ceiling bigint;
+    paid numeric := 0;
+    ceiling numeric;
 BEGIN
-    -- A guard's recount says what there is, and must not hold the gate.
-    IF current_setting('quotum.is_guarding', true) = 'on'
-        AND (SELECT is_guarded FROM quotum.dimensions WHERE id = NEW.dimension)
-    THEN
-        RETURN NULL;
+    -- A guard has just checked the limit, or its recount says what there is. Neither may hold the gate.
+    IF current_setting('quotum.is_guarding', true) = 'on' THEN
+        IF pg_trigger_depth() > 1 THEN
+            RETURN NULL;
+        ELSIF (SELECT is_guarded FROM quotum.dimensions WHERE id = NEW.dimension) THEN
+            RETURN NULL;
+        END IF;
     END IF;
 
     -- Above READ COMMITTED a mere lock would leave the limit as an old snapshot shows it. Every
     -- change of rights updates this row, so updating it too turns that into a retry.
-    UPDATE quotum.tenants SET revision = revision WHERE id = NEW.tenant_id;
+    -- It also voids the terms that the tenant's counters have cached.
+    UPDATE quotum.tenants SET revision = revision WHERE id = NEW.tenant_id
+    RETURNING revision + (SELECT revision FROM quotum.catalog) INTO revision_now;
+    IF NEW.revision >= revision_now THEN
+        RAISE EXCEPTION 'only a decision can set a counter''s terms' USING ERRCODE = 'QT001';
+    END IF;
 
-    IF (NEW.tenant_id, NEW.dimension, NEW.window_start)
-        = (OLD.tenant_id, OLD.dimension, OLD.window_start)
+    IF (NEW.tenant_id, NEW.dimension, NEW.entity, NEW.window_start)
+        = (OLD.tenant_id, OLD.dimension, OLD.entity, OLD.window_start)
     THEN
         paid := OLD.granted;
         IF NEW.used <= OLD.used AND NEW.granted <= paid THEN
@@ -32,9 +40,10 @@ BEGIN
         RAISE EXCEPTION 'only a decision can spend a grant' USING ERRCODE = 'QT001';
     END IF;
 
-    standing := quotum.standing_now(NEW.tenant_id, NEW.dimension, quotum.business_time());
-    ceiling := CASE WHEN standing.in_plan THEN quotum.capped_sum(standing.allowance, paid) ELSE 0 END;
-    IF NEW.used > ceiling AND NOT standing.is_observed THEN
+    -- A limit that cannot be found is 0.
+    terms := (quotum.open_counter(NEW.tenant_id, NEW.dimension, quotum.business_time())).terms;
+    ceiling := coalesce(terms.allowance + paid, 0);
+    IF NEW.used > ceiling AND terms.is_observed IS NOT TRUE THEN
         RAISE EXCEPTION 'usage of % would be %, past the limit of %', NEW.dimension, NEW.used, ceiling
             USING ERRCODE = 'QT001', HINT = 'Move the tenant to a plan with a higher limit first.';
     END IF;
@@ -43,12 +52,9 @@ END
 $$;
 
 -- It fires for every session that could write the row in its own right. That spares only the
--- runtime role inside decide(), and a guard's trigger, which have just checked the limit.
+-- runtime role inside decide(), and an application inside a guard, which have just checked the limit.
 CREATE OR REPLACE TRIGGER barrier
     AFTER INSERT OR UPDATE ON quotum.counters
-    FOR EACH ROW WHEN (
-        pg_has_role(session_user, current_user, 'MEMBER')
-        AND (pg_trigger_depth() = 0 OR current_setting('quotum.is_guarding', true) = 'on' IS NOT TRUE)
-    )
+    FOR EACH ROW WHEN (pg_has_role(session_user, current_user, 'MEMBER'))
     EXECUTE FUNCTION quotum.refuse_usage_past_limit();
 ALTER TABLE quotum.counters ENABLE ALWAYS TRIGGER barrier;

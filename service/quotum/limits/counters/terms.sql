@@ -1,134 +1,130 @@
--- A tenant's counter for one dimension at one instant, and its plan's limit. No row means no such
--- dimension. For a tenant that is tailored, tailored() completes it.
-CREATE OR REPLACE FUNCTION quotum.standing(
-    tenant text,
-    plan text,
-    plan_version integer,
-    subscription quotum.subscriptions,
-    time_zone text,
-    counted text,
-    instant timestamptz
-) RETURNS SETOF quotum.standing
-LANGUAGE sql STABLE AS $$
-    SELECT
-        dimensions.kind,
-        coalesce(allowed.in_plan, false),
-        allowed.allowance,
-        CASE
-            -- The usual case, settled here to spare the call.
-            WHEN latest.window_end > instant AND (
-                dimensions.window_kind IN ('billing_period', 'billing_month') IS NOT TRUE
-            ) THEN latest.counter
-            ELSE quotum.counter_at(
-                tenant, counted, dimensions.window_kind, time_zone, subscription, latest.counter,
-                instant
-            )
-        END,
-        dimensions.observe,
-        0::bigint,
-        dimensions.is_guarded
-    FROM quotum.dimensions
-    LEFT JOIN quotum.allowance(plan, plan_version, subscription.quantity, counted) AS allowed
-        ON true
-    LEFT JOIN (
-        SELECT counters AS counter, window_end
-        FROM quotum.counters
-        WHERE tenant_id = tenant AND dimension = counted AND window_start <= instant
-        ORDER BY window_start DESC
-        LIMIT 1
-    ) AS latest ON true
-    WHERE dimensions.id = counted
+-- A subscription that comes back within its period goes on in the last window that was used. What
+-- the period's own window had used by then still counts.
+CREATE OR REPLACE FUNCTION quotum.charged_earlier(
+    counter quotum.counters, subscription quotum.subscriptions
+) RETURNS numeric
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN coalesce((
+        SELECT used - granted FROM quotum.counters
+        WHERE (tenant_id, dimension, entity) = (counter.tenant_id, counter.dimension, counter.entity)
+            AND window_start = lower(quotum.billing_period(subscription, counter.window_start))
+            AND window_start < counter.window_start AND used > granted
+    ), 0);
+END
 $$;
 
--- The whole of it, for all but a batch of decisions. NULL if the tenant or dimension is unknown.
-CREATE OR REPLACE FUNCTION quotum.standing_now(tenant text, counted text, moment timestamptz)
-RETURNS quotum.standing
+-- Finds or makes up each counter, and works out its terms. Nothing else turns rights into a limit:
+-- add-ons add to the plan's, an override replaces the two, and grants come on top.
+-- A counter is NULL if its tenant or dimension is unknown, or if it was named by a start that it lacks.
+CREATE OR REPLACE FUNCTION quotum.load_counters(keys quotum.counter_key[], moment timestamptz)
+RETURNS quotum.counters[]
 LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_generic_plan -- Planning it takes several times as long as running it.
 SET enable_seqscan = off
+SET jit = off
 AS $$
-BEGIN
-    RETURN (
-        SELECT CASE WHEN is_tailored
-            THEN quotum.tailored(standing, subscription, moment) ELSE standing
-        END
-        FROM (SELECT * FROM quotum.rights(tenant, moment) LIMIT 1) AS rights, LATERAL (
-            SELECT standing FROM quotum.standing(
-                tenant, plan, plan_version, subscription, time_zone, counted, moment
-            ) AS standing
-            LIMIT 1
-        ) AS planned
-    );
-END
-$$;
-
--- What is left of the window's own allowance. NULL if it is unlimited.
-CREATE OR REPLACE FUNCTION quotum.allowance_left(standing quotum.standing) RETURNS bigint
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT CASE WHEN standing.allowance IS NOT NULL OR NOT standing.in_plan THEN greatest(
-        quotum.capped_sum(coalesce(standing.allowance, 0), (standing.counter).granted)
-            - (standing.counter).used,
-        0
-    ) END
-$$;
-
--- That and the grants, as far as the counter can still rise.
-CREATE OR REPLACE FUNCTION quotum.remaining(standing quotum.standing) RETURNS bigint
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT CASE WHEN standing.credit > 0 AND standing.allowance IS NOT NULL THEN least(
-        quotum.capped_sum(quotum.allowance_left(standing), standing.credit),
-        9223372036854775807 - (standing.counter).used
-    ) ELSE quotum.allowance_left(standing) END
-$$;
-
--- A window that grants have paid into keeps its limit when the last of them ends.
-CREATE OR REPLACE FUNCTION quotum.is_covered(standing quotum.standing) RETURNS boolean
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT standing.in_plan OR (standing.counter).granted > 0
-$$;
-
--- Usage past a lowered allowance is not charged to grants, so more may remain than limit - used.
-CREATE OR REPLACE FUNCTION quotum.quota(standing quotum.standing, warn_at_percent integer)
-RETURNS quotum.quota
-LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
-    counter quotum.counters := standing.counter;
-    ceiling bigint := quotum.capped_sum(standing.allowance, counter.granted);
-    remaining bigint := quotum.remaining(standing);
+    read record;
+    counter quotum.counters;
+    seats bigint;
+    extra numeric;
+    earlier numeric;
+    loaded quotum.counters[] := '{}';
 BEGIN
-    IF standing.credit > 0 THEN
-        ceiling := quotum.capped_sum(ceiling, standing.credit);
-    ELSIF NOT standing.in_plan THEN
-        standing.in_plan := quotum.is_covered(standing);
-        ceiling := CASE WHEN standing.in_plan THEN counter.granted END;
-        remaining := CASE WHEN standing.in_plan THEN remaining END;
-    END IF;
-    RETURN ROW(
-        counter.dimension,
-        counter.used,
-        standing.in_plan,
-        ceiling,
-        CASE
-            WHEN NOT standing.in_plan OR remaining = 0 THEN 'exhausted'::quotum.usage_level
-            WHEN counter.used >= quotum.warning_usage(ceiling, warn_at_percent) THEN 'warning'
-            ELSE 'ok'
-        END,
-        nullif(counter.window_start, '-infinity'),
-        nullif(counter.window_end, 'infinity'),
-        remaining,
-        counter.reserved
-    );
+    FOR read IN
+        SELECT key, rights.*, dimensions.kind, dimensions.window_kind, dimensions.is_guarded,
+            EXISTS (SELECT FROM quotum.meters) AS has_meters,
+            grants.remaining AS granted,
+            least(rights.changes_at, grants.expires_at, overrides.expires_at) AS valid_until,
+            overrides.allowance AS override,
+            coalesce(overrides.observes_this, overrides.observes_all, dimensions.observe) AS is_observed,
+            CASE WHEN (subscription).add_ons <> '{}' THEN
+                (SELECT sum(added) FROM quotum.add_on_limits(subscription, dimensions.id))
+            END AS added,
+            (
+                SELECT plan_limits FROM quotum.plan_limits
+                WHERE (plan, version, dimension) = (rights.plan, plan_version, dimensions.id)
+            ) AS planned,
+            (
+                SELECT counters FROM quotum.counters
+                WHERE (tenant_id, dimension, entity) = (key.tenant_id, key.dimension, key.entity)
+                    AND window_start <= coalesce(key.window_start, key.instant)
+                ORDER BY window_start DESC LIMIT 1
+            ) AS latest
+        FROM unnest(keys) AS key
+        LEFT JOIN LATERAL (SELECT * FROM quotum.rights(key.tenant_id, moment) LIMIT 1) AS rights ON true
+        LEFT JOIN LATERAL (
+            SELECT * FROM quotum.dimensions WHERE id = key.dimension LIMIT 1
+        ) AS dimensions ON true,
+        LATERAL (
+            SELECT sum(remaining) AS remaining, min(expires_at) AS expires_at FROM quotum.grants
+            WHERE (tenant_id, dimension) = (key.tenant_id, key.dimension)
+                AND is_open AND expires_at > moment
+        ) AS grants,
+        LATERAL (
+            SELECT min(expires_at) AS expires_at,
+                min(coalesce((value #>> '{}')::numeric, 'Infinity')) FILTER (WHERE kind = 'limit')
+                    AS allowance,
+                bool_or(value = 'true') FILTER (WHERE kind = 'observe' AND name <> '') AS observes_this,
+                bool_or(value = 'true') FILTER (WHERE name = '') AS observes_all
+            FROM quotum.overrides
+            WHERE tenant_id = key.tenant_id AND kind IN ('limit', 'observe')
+                AND name IN (key.dimension, '') AND expires_at > moment
+        ) AS overrides
+    LOOP
+        counter := read.latest;
+        IF read.revision IS NULL OR read.kind IS NULL THEN
+            counter := NULL;
+        ELSIF (read.key).window_start IS NULL THEN
+            counter := quotum.counter_at(
+                read.key, read.window_kind, read.time_zone, read.subscription, counter
+            );
+            -- The first billing period opens a window of its own.
+            counter.valid_until := least(counter.window_end, CASE
+                WHEN read.window_kind IN ('billing_period', 'billing_month')
+                    AND (read.key).instant < quotum.first_period_start(read.subscription)
+                THEN quotum.first_period_start(read.subscription)
+            END);
+        ELSIF counter.window_start <> (read.key).window_start THEN
+            counter := NULL;
+        ELSIF counter.revision IS DISTINCT FROM read.revision THEN
+            counter.valid_until := '-infinity'; -- It may no longer be the open window.
+        END IF;
+
+        IF counter.tenant_id IS NOT NULL THEN
+            seats := CASE WHEN read.override IS NULL THEN coalesce((read.subscription).quantity, 1) END;
+            extra := coalesce(read.override, read.added);
+            IF read.kind = 'stock' AND read.granted > 0 THEN
+                extra := coalesce(extra, 0) + read.granted;
+            END IF;
+            IF read.window_kind = 'billing_period' AND quotum.allowance(read.planned, seats, extra) > 0 THEN
+                earlier := least(
+                    quotum.charged_earlier(counter, read.subscription),
+                    quotum.allowance(read.planned, seats, extra)
+                );
+                extra := CASE WHEN earlier > 0 THEN coalesce(extra, 0) - earlier ELSE extra END;
+            END IF;
+            counter.terms := ROW(
+                quotum.allowance(read.planned, seats, extra), read.warn_at_percent,
+                read.kind = 'stock', read.is_observed, read.is_guarded,
+                read.has_meters AND NOT read.is_guarded, read.plan, seats, extra
+            );
+            counter.credit := CASE read.kind WHEN 'flow' THEN coalesce(read.granted, 0) ELSE 0 END;
+            counter.revision := read.revision;
+            counter.valid_until := least(counter.valid_until, read.valid_until);
+            counter.headroom := NULL;
+        END IF;
+        loaded := array_append(loaded, counter);
+    END LOOP;
+    RETURN loaded;
 END
 $$;
 
-CREATE OR REPLACE FUNCTION quotum.with_usage(standing quotum.standing, used bigint)
-RETURNS quotum.standing
-LANGUAGE plpgsql IMMUTABLE AS $$
-DECLARE
-    counter quotum.counters := standing.counter;
-BEGIN
-    counter.used := used;
-    standing.counter := counter;
-    RETURN standing;
-END
+CREATE OR REPLACE FUNCTION quotum.open_counter(tenant text, counted text, moment timestamptz)
+RETURNS quotum.counters
+LANGUAGE sql STABLE AS $$
+    SELECT (quotum.load_counters(
+        ARRAY[ROW(tenant, counted, '', moment, NULL)::quotum.counter_key], moment
+    ))[1]
 $$;

@@ -2,25 +2,13 @@
 -- change of plan, status or time zone never hands out an allowance twice.
 
 CREATE OR REPLACE FUNCTION quotum.new_counter(
-    tenant text, counted text, window_start timestamptz, window_end timestamptz, calendar_date date
+    key quotum.counter_key, window_start timestamptz, window_end timestamptz, calendar_date date
 ) RETURNS quotum.counters
 LANGUAGE sql IMMUTABLE AS $$
     SELECT ROW(
-        tenant, counted, window_start, window_end, calendar_date, 0, NULL, NULL, NULL, 0, 0
+        key.tenant_id, key.dimension, window_start, window_end, calendar_date, 0, NULL, NULL, 0, 0,
+        key.entity, NULL, NULL, NULL, NULL, NULL
     )::quotum.counters
-$$;
-
-CREATE OR REPLACE FUNCTION quotum.next_counter(tenant text, counted text, instant timestamptz)
-RETURNS quotum.counters
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN (
-        SELECT counters FROM quotum.counters
-        WHERE tenant_id = tenant AND dimension = counted AND window_start > instant
-        ORDER BY window_start
-        LIMIT 1
-    );
-END
 $$;
 
 -- The day, month or year that holds the instant, fitted between its stored neighbours. Each
@@ -53,60 +41,28 @@ BEGIN
 END
 $$;
 
--- When the last of the subscriptions that had begun by `since` stopped granting, or will stop.
--- Only billing events remember a pause by hand, or a subscription that was deleted.
-CREATE OR REPLACE FUNCTION quotum.subscribed_until(tenant text, time_zone text, since timestamptz)
-RETURNS timestamptz
-LANGUAGE plpgsql STABLE AS $$
-DECLARE
-    granting text[] := '{active,trialing,past_due}';
-    grace_days integer := (SELECT catalog.grace_days FROM quotum.catalog);
-BEGIN
-    RETURN (
-        SELECT greatest(since, max(CASE
-            WHEN held.status = ANY (granting) THEN quotum.grants_until(held, time_zone, grace_days)
-            -- A sweep may have logged the stop long after it was due.
-            ELSE least(
-                logged.stopped_at, held.ended_at, held.cancel_at, held.pause_at,
-                held.past_due_since + grace_days * interval '24 hours'
-            )
-        END))
-        FROM (
-            SELECT subscription_id AS id, max(occurred_at) AS stopped_at
-            FROM quotum.billing_events
-            WHERE tenant_id = tenant AND from_status = ANY (granting)
-                AND (to_status <> ALL (granting) OR type = 'subscription.deleted')
-            GROUP BY subscription_id
-        ) AS logged
-        FULL JOIN (SELECT id FROM quotum.subscriptions WHERE tenant_id = tenant) AS kept USING (id)
-        LEFT JOIN quotum.subscriptions AS held
-            ON held.tenant_id = tenant AND held.id = kept.id
-        WHERE held.id IS NULL OR (
-            least(held.created_at, quotum.first_period_start(held)) <= since
-            AND coalesce(held.activated_at, held.trial_ends_at) IS NOT NULL
-        )
-    );
-END
-$$;
-
 -- The counter for an instant: `latest`, the last one stored that starts at or before it, or else
 -- a new one with nothing used.
 CREATE OR REPLACE FUNCTION quotum.counter_at(
-    tenant text,
-    counted text,
+    key quotum.counter_key,
     window_kind text,
     time_zone text,
     subscription quotum.subscriptions,
-    latest quotum.counters,
-    instant timestamptz
+    latest quotum.counters
 ) RETURNS quotum.counters
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
+    instant timestamptz := key.instant;
     is_billed boolean := window_kind IN ('billing_period', 'billing_month');
     period tstzrange;
     last_week timestamptz;
     month tstzrange;
-    later quotum.counters;
+    later quotum.counters := (
+        SELECT counters FROM quotum.counters
+        WHERE (tenant_id, dimension, entity) = (key.tenant_id, key.dimension, key.entity)
+            AND window_start > instant
+        ORDER BY window_start LIMIT 1
+    );
     calendar record;
 BEGIN
     IF is_billed AND subscription.id IS NOT NULL THEN
@@ -127,7 +83,6 @@ BEGIN
     -- A counter that began within this billing period lasts as long as the period does.
     IF latest.window_start >= lower(period) THEN
         IF latest.window_end <> upper(period) THEN
-            later := quotum.next_counter(tenant, counted, instant);
             latest.window_end := least(upper(period), later.window_start);
             latest.calendar_date := NULL;
         END IF;
@@ -135,9 +90,8 @@ BEGIN
     END IF;
 
     -- Only a new billing period opens a window early.
-    later := quotum.next_counter(tenant, counted, instant);
     IF upper(period) <= coalesce(later.window_start, 'infinity') THEN
-        RETURN quotum.new_counter(tenant, counted, lower(period), upper(period), NULL);
+        RETURN quotum.new_counter(key, lower(period), upper(period), NULL);
     END IF;
 
     -- A window outlives its subscription by a month at most, so that a yearly one does not keep a
@@ -147,7 +101,7 @@ BEGIN
         AND latest.window_end > quotum.months_after(latest.window_start, 1, 'UTC')
     THEN
         latest.window_end := least(latest.window_end, quotum.months_after(
-            quotum.subscribed_until(tenant, time_zone, latest.window_start), 1, 'UTC'
+            quotum.subscribed_until(key.tenant_id, time_zone, latest.window_start), 1, 'UTC'
         ));
     END IF;
 
@@ -155,7 +109,7 @@ BEGIN
         RETURN latest;
     END IF;
     IF window_kind IS NULL OR window_kind = 'lifetime' THEN
-        RETURN quotum.new_counter(tenant, counted, '-infinity', 'infinity', NULL);
+        RETURN quotum.new_counter(key, '-infinity', 'infinity', NULL);
     END IF;
 
     calendar := quotum.calendar_window(
@@ -164,8 +118,6 @@ BEGIN
     IF is_billed AND instant < quotum.first_period_start(subscription) THEN
         calendar.window_end := least(calendar.window_end, quotum.first_period_start(subscription));
     END IF;
-    RETURN quotum.new_counter(
-        tenant, counted, calendar.window_start, calendar.window_end, calendar.calendar_date
-    );
+    RETURN quotum.new_counter(key, calendar.window_start, calendar.window_end, calendar.calendar_date);
 END
 $$;

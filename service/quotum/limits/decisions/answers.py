@@ -3,15 +3,19 @@
 from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
+from functools import partial
 from typing import Any, NamedTuple
 
 from quotum.accounts.keys.scopes import other_tenant
 from quotum.base.db.idempotency import key_reused
 from quotum.base.db.transactions import unknown_tenant
 from quotum.base.errors import Invalid, NotFound, QuotumError, Refused
-from quotum.limits.decisions.requests import hold_too_long, overflow
+from quotum.limits.decisions.requests import overflow
 from quotum.limits.rights.model import Quota
 from quotum.plans.catalog.store import unknown_dimension
+
+Answer = Sequence[Any]
+"""In the order of the SQL type `quotum.answer`."""
 
 
 class Outcome(StrEnum):
@@ -52,24 +56,33 @@ _ERRORS: dict[str, tuple[type[QuotumError], str, str]] = {
         "CONSUMPTION_UNDONE",
         "What this idempotency_key consumed or reserved has been given back. Use a new key.",
     ),
-    "too_many_holds": (
+    "too_many_reservations": (
         Invalid,
         "TOO_MANY_RESERVATIONS",
         "A tenant can have 10,000 open reservations. Settle some, or let them lapse.",
     ),
-    "unknown_hold": (NotFound, "RESERVATION_NOT_FOUND", "The tenant has no such reservation."),
-    "hold_lapsed": (
+    "reservation_too_long": (
+        Invalid,
+        "RESERVATION_TOO_LONG",
+        "A reservation lasts at most 30 days in all. Shorten reserve_for.",
+    ),
+    "unknown_reservation": (
+        NotFound,
+        "RESERVATION_NOT_FOUND",
+        "The tenant has no such reservation.",
+    ),
+    "reservation_lapsed": (
         Refused,
         "RESERVATION_LAPSED",
         "The reservation has lapsed, and its units were given back. Count what was used with"
         " CheckAndConsume or RecordUsage, under a new key.",
     ),
-    "hold_settled": (
+    "reservation_settled": (
         Refused,
         "RESERVATION_SETTLED",
         "The reservation has been settled already. To lower what it used, refund it by its key.",
     ),
-    "above_hold": (
+    "above_reservation": (
         Refused,
         "SETTLEMENT_EXCEEDS_RESERVATION",
         "That is more {dimension!r} than the reservation holds. Settle what it holds, and count the"
@@ -80,7 +93,7 @@ _ERRORS: dict[str, tuple[type[QuotumError], str, str]] = {
         "CONSUMPTION_NOT_FOUND",
         "The tenant consumed nothing under this consumption_key, or it is too old to be kept.",
     ),
-    "hold_open": (
+    "reservation_open": (
         Refused,
         "RESERVATION_OPEN",
         "That key names an open reservation. Give its units back with SettleReservation.",
@@ -109,7 +122,7 @@ _ERRORS: dict[str, tuple[type[QuotumError], str, str]] = {
 
 
 class Decision(NamedTuple):
-    """In the order of the SQL type `quotum.answer_v1`."""
+    """In the order of the SQL type `quotum.answer`."""
 
     outcome: Outcome
     dimension: str | None
@@ -122,14 +135,17 @@ class Decision(NamedTuple):
     reserved_until: datetime | None
 
 
-def decision(tenant_id: str, answer: Sequence[Any]) -> Decision:
-    name, dimension, upgrade_plan, must_pay, rows, would_deny, hold_id, held_until = answer
-    quotas = list(map(Quota._make, rows or ()))
-    if outcome := _OUTCOMES.get(name):
-        return Decision(
-            outcome, dimension, upgrade_plan, must_pay, quotas, would_deny, hold_id, held_until
-        )
-    raise _error(tenant_id, name, dimension, quotas)
+# A named tuple's own constructor is written in Python, and takes three times as long.
+_as_quota = partial(tuple.__new__, Quota)
+
+
+def decision(tenant_id: str, answer: Answer) -> Decision:
+    parts = list(answer)
+    parts[4] = quotas = list(map(_as_quota, parts[4] or ()))
+    if outcome := _OUTCOMES.get(parts[0]):
+        parts[0] = outcome
+        return tuple.__new__(Decision, parts)
+    raise _error(tenant_id, parts[0], parts[1], quotas)
 
 
 def _error(tenant_id: str, name: str, dimension: str, quotas: list[Quota]) -> QuotumError:
@@ -144,8 +160,6 @@ def _error(tenant_id: str, name: str, dimension: str, quotas: list[Quota]) -> Qu
             return key_reused()
         case "overflow":
             return overflow(dimension)
-        case "hold_too_long":
-            return hold_too_long()
     kind, reason, message = _ERRORS[name]
     used, reserved = next(
         ((q.used, q.reserved) for q in quotas if q.dimension == dimension), (0, 0)

@@ -1,213 +1,150 @@
--- Decides a batch of requests in order, and returns an answer for each. A bad request gets an
--- answer too, never an exception, so that it cannot fail its neighbours. It reads in one
--- query, decides in memory and writes at the end.
-CREATE OR REPLACE FUNCTION quotum.decide_batch(
-    requests quotum.request_v1[], gated text[], has_returns boolean, moment timestamptz
-) RETURNS quotum.answer_v1[]
+-- The way to decide: lock, expand, refresh, apply, post. A lone request is a batch of one.
+
+-- Steps 2 to 5, for calls, guards and imports alike.
+CREATE OR REPLACE FUNCTION quotum.count_requests(
+    requests quotum.request[], answers quotum.answer[], revisions jsonb, moment timestamptz,
+    is_careful boolean DEFAULT false
+) RETURNS quotum.answer[]
 LANGUAGE plpgsql AS $$
 DECLARE
-    returned quotum.answer_v1[];
-    request record;
-    turn integer := 0;
-    answers quotum.answer_v1[] := '{}';
-    answer quotum.answer_v1;
-    outcome text;
-    culprit text;
-    would_deny text;
-    observed text;
-    fault text;
-    denial text;
-    item quotum.item;
-    standing quotum.standing;
-    standings quotum.standing[];
-    counter quotum.counters;
-    quota quotum.quota;
-    quotas quotum.quota[];
-    change bigint;
-    request_key text;
-    counter_key text;
-    own_keys text[];
-    place integer;
-    -- What this batch has done so far, which its one read cannot show.
-    request_keys text[] := '{}';
-    counter_keys text[] := '{}';
-    changed quotum.counters[] := '{}';
-    opened quotum.counters[] := '{}';
+    expanded record := quotum.expand(requests, answers, moment);
+    held integer[];
+    applied record;
+    nothing text;
 BEGIN
-    IF has_returns THEN
-        returned := quotum.answer_returns(requests, gated, moment);
+    IF expanded.keys IS NULL THEN
+        RETURN answers;
+    END IF;
+    IF is_careful THEN
+        held := quotum.held_counters(expanded.keys);
+    END IF;
+    applied := quotum.apply(
+        requests, expanded.steps, expanded.ends, held, is_careful, moment,
+        quotum.refresh(expanded.keys, revisions, moment), answers
+    );
+    IF applied.entries IS NOT NULL THEN
+        -- Unlike PERFORM, an assignment starts no executor.
+        nothing := quotum.post(applied.counters, applied.entries, applied.draws, applied.events, moment);
+    END IF;
+    RETURN applied.answers;
+END
+$$;
+
+-- Why a call cannot be counted, whatever its counters hold. Late usage reaches 35 days back, and a
+-- caller's clock may run a little ahead.
+CREATE OR REPLACE FUNCTION quotum.obstacle(request quotum.request, is_gated boolean, moment timestamptz)
+RETURNS text
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF is_gated IS NOT TRUE THEN
+        IF NOT EXISTS (SELECT FROM quotum.tenants WHERE id = request.tenant_id) THEN
+            RETURN 'unknown_tenant';
+        ELSIF request.operation <> 'dry_run' OR quotum.next_lapse(request.tenant_id) <= moment THEN
+            RETURN 'busy';
+        END IF;
+    END IF;
+    RETURN CASE
+        WHEN request.operation = ANY (CASE WHEN request.subject IS NULL
+            THEN '{consume, reserve, record, release, dry_run}' ELSE '{settle, extend, refund}'
+        END::text[]) IS NOT TRUE THEN 'malformed'
+        WHEN request.occurred_at
+            NOT BETWEEN moment - 35 * interval '24 hours' AND moment + interval '5 minutes' THEN 'untimely'
+    END;
+END
+$$;
+
+-- The runtime role's way to write usage. A bad request gets an answer too, never an exception, so
+-- that it cannot fail its neighbours. The settings pin the plans to index lookups: they are made once
+-- for a connection, perhaps while the tables are still empty.
+--
+-- Unless it `is_careful`, it assumes that no key is repeated and no counter is locked, and fails if
+-- one is. That is faster, and reading the index of keys would make lanes abort each other.
+CREATE OR REPLACE FUNCTION quotum.decide(requests quotum.request[], is_careful boolean)
+RETURNS quotum.answer[]
+LANGUAGE plpgsql SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET lock_timeout = '20ms'
+SET plan_cache_mode = force_generic_plan
+SET enable_seqscan = off
+SET enable_bitmapscan = off
+SET enable_mergejoin = off
+SET enable_hashjoin = off
+SET jit = off
+AS $$
+DECLARE
+    revisions jsonb;
+    first_lapse timestamptz;
+    moment timestamptz;
+    behind text[];
+    reserving text[];
+    request quotum.request;
+    turn integer := 0;
+    outcome text;
+    answers quotum.answer[] := array_fill(NULL::quotum.answer, ARRAY[cardinality(requests)]);
+BEGIN
+    -- An answer is on disk before it is sent, whatever the server's default.
+    IF current_setting('synchronous_commit') = 'off' THEN
+        SET LOCAL synchronous_commit = on;
     END IF;
 
-    FOR request IN SELECT * FROM quotum.read_batch(requests, moment) LOOP
+    -- Step 1. It waits for no gate: a tenant whose row is locked is answered 'busy', and tried again.
+    SELECT jsonb_object_agg(id, revision + (SELECT revision FROM quotum.catalog)), min(
+        (SELECT min(expires_at) FROM quotum.reservations WHERE tenant_id = gates.id AND status = 'open')
+    )
+    INTO revisions, first_lapse FROM (
+        SELECT id, revision FROM quotum.tenants
+        WHERE id = ANY (ARRAY(SELECT tenant_id FROM unnest(requests)))
+        FOR NO KEY UPDATE SKIP LOCKED
+    ) AS gates;
+    moment := quotum.business_time();
+    IF first_lapse <= moment THEN
+        behind := quotum.lapse_some(ARRAY(SELECT jsonb_object_keys(revisions)), moment);
+    END IF;
+
+    -- Requests about an earlier consumption go first, as concurrent calls may.
+    FOREACH request IN ARRAY requests LOOP
         turn := turn + 1;
-        IF returned[turn].outcome IS NOT NULL THEN
-            answers[turn] := returned[turn];
+        -- Row policies do not hold in here, so it checks the binding itself.
+        IF (request.bound_tenant IN ('', request.tenant_id) AND quotum.may_reach(request.tenant_id))
+            IS NOT TRUE
+        THEN
+            answers[turn] := quotum.answer('forbidden');
             CONTINUE;
         END IF;
+        CONTINUE WHEN request.operation = 'consume' AND revisions ? request.tenant_id
+            AND request.occurred_at IS NULL AND request.subject IS NULL AND behind IS NULL;
 
-        request_key := length(request.tenant_id) || ' ' || request.tenant_id
-            || request.idempotency_key;
-        place := array_position(request_keys, request_key);
-        IF place IS NOT NULL THEN
-            answer := answers[place];
-            answer.outcome := 'replayed';
-            request.first_fingerprint := requests[place].fingerprint;
-            request.first_answer := answer;
-        END IF;
-
-        outcome := CASE
-            WHEN quotum.is_permitted(requests[turn]) IS NOT TRUE THEN 'forbidden'
-            WHEN NOT request.is_tenant THEN 'unknown_tenant'
-            WHEN request.holds_lapse_at <= moment THEN 'busy'
-            WHEN request.operation = 'dry_run' THEN NULL
-            WHEN request.tenant_id <> ALL (gated) THEN 'busy'
-            WHEN request.operation IN ('consume', 'reserve', 'record', 'release') IS NOT TRUE
-                OR requests[turn].subject IS NOT NULL THEN 'malformed'
-            WHEN request.first_fingerprint = request.fingerprint THEN 'replayed'
-            WHEN request.first_fingerprint IS NOT NULL THEN 'key_reused'
-            WHEN request.operation = 'reserve' THEN quotum.hold_objection(requests[turn])
-        END;
-        IF outcome IS NOT NULL OR NOT quotum.is_timely(request.occurred_at, moment) THEN
-            answers[turn] := CASE outcome
-                WHEN 'replayed' THEN request.first_answer
-                ELSE quotum.answer(coalesce(outcome, 'untimely'))
+        outcome := coalesce(
+            quotum.obstacle(request, revisions ? request.tenant_id, moment),
+            CASE WHEN request.tenant_id = ANY (behind) THEN 'behind' END
+        );
+        IF outcome IS NOT NULL THEN
+            answers[turn] := quotum.answer(outcome);
+        ELSIF request.subject IS NOT NULL THEN
+            answers[turn] := CASE request.operation
+                WHEN 'settle' THEN quotum.settle_reservation(request, moment)
+                WHEN 'extend' THEN quotum.extend_reservation(request, moment)
+                ELSE quotum.refund(request, moment)
             END;
-            CONTINUE;
+        ELSIF request.operation = 'reserve' OR request.reserve_for IS NOT NULL THEN
+            reserving := reserving || request.tenant_id;
+            answers[turn] := quotum.answer(quotum.reservation_obstacle(request, reserving));
         END IF;
-
-        -- Check every item before anything is counted. An error outranks a denial.
-        culprit := NULL;
-        would_deny := NULL;
-        observed := NULL;
-        own_keys := '{}';
-        standings := request.standings;
-        FOR i IN 1..cardinality(request.items) LOOP
-            item := request.items[i];
-            standing := standings[i];
-            counter_key := item.dimension || ' '
-                || date_part('epoch', (standing.counter).window_start) || ' ' || request.tenant_id;
-            place := array_position(counter_keys, counter_key);
-            IF place IS NOT NULL THEN
-                standing.counter := changed[place];
-            END IF;
-            IF request.occurred_at IS NOT NULL AND cardinality(opened) > 0 THEN
-                standing.counter := quotum.cut_short(standing.counter, opened);
-            END IF;
-            IF request.is_tailored THEN
-                standing := quotum.tailored(standing, request.subscription, moment);
-            END IF;
-            standings[i] := standing;
-
-            fault := CASE
-                WHEN counter_key = ANY (own_keys) THEN 'malformed'
-                ELSE quotum.fault(request.operation, item.quantity, standing)
-            END;
-            own_keys[i] := counter_key;
-            denial := CASE
-                WHEN request.operation <> 'release' AND (fault IS NULL OR fault = 'overflow')
-                THEN quotum.denial(item.quantity, request.plan, standing)
-            END;
-            CONTINUE WHEN fault IS NULL AND denial IS NULL;
-
-            IF denial IS NOT NULL AND NOT standing.is_observed AND request.operation <> 'record' THEN
-                culprit := coalesce(culprit, item.dimension);
-                outcome := coalesce(outcome, denial);
-            ELSIF fault IS NULL THEN
-                observed := coalesce(observed, item.dimension);
-                would_deny := coalesce(would_deny, denial);
-            ELSIF quotum.is_denial(outcome) IS NOT FALSE THEN
-                culprit := item.dimension;
-                outcome := fault;
-            END IF;
-        END LOOP;
-
-        quotas := '{}';
-        IF outcome IS NOT NULL OR request.operation = 'dry_run' THEN
-            FOREACH standing IN ARRAY standings LOOP
-                quotas := quotas || quotum.quota(standing, request.warn_at_percent);
-            END LOOP;
-            answer := quotum.answer(coalesce(outcome, 'allowed'), coalesce(culprit, observed), quotas);
-            answer.would_deny := CASE WHEN outcome IS NULL THEN would_deny END;
-            IF quotum.is_denial(outcome) THEN
-                answer.payment_required :=
-                    quotum.payment_required(request.tenant_id, request.plan, moment);
-                answer.upgrade_plan := CASE WHEN NOT answer.payment_required THEN
-                    quotum.upgrade_plan(
-                        request.plan, request.subscription, request.is_tailored, request.items,
-                        standings, moment
-                    )
-                END;
-            END IF;
-            answers[turn] := answer;
-            CONTINUE;
-        END IF;
-
-        FOR i IN 1..cardinality(request.items) LOOP
-            standing := standings[i];
-            change := request.items[i].quantity;
-            IF request.operation = 'release' THEN
-                change := -change;
-            ELSIF request.operation = 'record' AND would_deny IS NOT NULL THEN
-                denial := quotum.denial(change, request.plan, standing);
-            END IF;
-            IF standing.credit > 0 THEN
-                standing := quotum.draw_grants(standing, change, request.idempotency_key, moment);
-            END IF;
-            counter := standing.counter;
-            counter.used := counter.used + change;
-            IF request.operation = 'reserve' THEN
-                counter.reserved := counter.reserved + change;
-                change := 0;
-            END IF;
-            standing.counter := counter;
-            quota := quotum.quota(standing, request.warn_at_percent);
-            quotas[i] := quota;
-
-            IF (quota.level = 'ok' AND counter.announced_level = 'ok') IS NOT TRUE THEN
-                IF counter.announced_level IS NULL THEN
-                    opened := opened || counter;
-                END IF;
-                counter := quotum.announce(
-                    standing, change, request.warn_at_percent, request.actor,
-                    request.correlation_id, moment, standings[i]
-                );
-            END IF;
-            IF request.operation = 'record' AND would_deny IS NOT NULL AND denial IS NOT NULL THEN
-                PERFORM quotum.audit_usage(
-                    'quota.recorded_past_limit', request.tenant_id, quota, change, '',
-                    request.actor, request.correlation_id, moment
-                );
-            END IF;
-
-            counter.clearance := CASE
-                WHEN request.operation = 'consume' AND request.occurred_at IS NULL
-                    AND standing.in_plan AND counter.reserved = 0
-                THEN quotum.clearance(
-                    quota, standing.credit, request.warn_at_percent, request.revision, moment,
-                    least(request.changes_at, request.holds_lapse_at)
-                )
-            END;
-            place := coalesce(array_position(counter_keys, own_keys[i]), cardinality(changed) + 1);
-            counter_keys[place] := own_keys[i];
-            changed[place] := counter;
-        END LOOP;
-
-        answer := quotum.answer('allowed', observed, quotas);
-        answer.would_deny := would_deny;
-        IF request.operation = 'reserve' THEN
-            SELECT * INTO answer.reservation_id, answer.reserved_until
-            FROM quotum.open_hold(requests[turn], moment);
-        END IF;
-        answers[turn] := answer;
-        request_keys[turn] := request_key;
     END LOOP;
 
-    IF cardinality(changed) > 0 THEN
-        PERFORM quotum.write_batch(requests, answers, changed, moment);
+    IF is_careful THEN
+        answers := quotum.recall(requests, answers);
     END IF;
-    IF cardinality(opened) > 0 THEN
-        PERFORM quotum.close_earlier_windows(opened);
+    answers := quotum.count_requests(requests, answers, revisions, moment, is_careful);
+    FOR turn IN 1..CASE WHEN is_careful THEN 0 ELSE cardinality(answers) END LOOP
+        CONTINUE WHEN answers[turn].outcome = 'allowed';
+        answers := quotum.recall(requests, answers);
+        EXIT;
+    END LOOP;
+    IF reserving IS NOT NULL THEN
+        PERFORM quotum.open_reservations(requests, answers, moment);
     END IF;
+    outcome := quotum.remember(requests, answers, moment);
     RETURN answers;
 END
 $$;

@@ -3,20 +3,24 @@
 import asyncio
 import time
 from collections.abc import Sequence
+from itertools import groupby
+from zlib import crc32
 
 from prometheus_client import Counter
 
 from quotum.base.db.failures import tenant_busy
+from quotum.base.db.retrying import Retrier
 from quotum.base.db.transactions import LOCK_TIMEOUT_SECONDS
 from quotum.base.errors import Unavailable
-from quotum.limits.decisions.answers import Decision, Outcome, decision
-from quotum.limits.decisions.exchange import Answer
-from quotum.limits.decisions.lanes import Lane, Waiting
+from quotum.limits.decisions.answers import Answer, Decision, Outcome, decision
+from quotum.limits.decisions.lanes import AGAIN, BUSY, Lane, Waiting
 from quotum.limits.decisions.requests import Operation, Request
 
-RETRY_SECONDS = 0.05
-# How long a tenant's requests go to the siding after its gate was last found held.
-SIDING_SECONDS = 1
+# A request whose tenant's gate is held is tried again, after pauses that grow to this.
+LONGEST_PAUSE_SECONDS = 0.05
+TURN_AFTER_SECONDS = 0.02
+# How long one request of a batch may keep the others' answers waiting.
+BRIEF_WAIT_SECONDS = 0.25
 
 _DECISIONS = Counter("quotum_decisions", "Decisions made.", ["operation", "outcome"])
 _WOULD_DENY = Counter(
@@ -34,19 +38,24 @@ def server_full() -> Unavailable:
 
 
 class Decider:
-    """A lane waits only briefly for a gate. A tenant whose gate stays held, as by a frozen replica,
-    moves to the siding: a lane that never waits, where its requests are tried again and again."""
-
-    def __init__(self, url: str, lanes: int, max_queued: int) -> None:
-        self._lanes = [Lane(url, self._set_aside, waits=True) for _ in range(lanes)]
-        self._siding = Lane(url, self._set_aside, waits=False)
+    def __init__(self, url: str, retrier: Retrier, lanes: int, max_queued: int) -> None:
+        self._lanes = [
+            Lane(url, number, retrier.is_serializable, self._try_later) for number in range(lanes)
+        ]
+        self._retrier = retrier
         self._loop = asyncio.get_running_loop()
         self._max_queued = max_queued
-        self._stuck_until: dict[str, float] = {}
-        self._to_retry: list[Waiting] = []
+        self._turns: dict[str, asyncio.Task[None]] = {}
 
     async def decide(self, request: Request) -> Decision:
-        return _decided(request, await self._enqueue(request, time.monotonic(), is_patient=True))
+        lane = self._lane_of(request[0])
+        if len(lane) >= self._max_queued:
+            raise server_full()
+        answer: asyncio.Future[Answer] = self._loop.create_future()
+        lane.add(Waiting(request, answer, is_patient=True))
+        decided = decision(request[0], await answer)
+        _count(request[2].operation, decided, 1)
+        return decided
 
     def require_room(self, requests: int) -> None:
         """Refusing a batch whole, before it is read, is far cheaper than refusing each request."""
@@ -56,62 +65,75 @@ class Decider:
 
     async def decide_all(self, requests: Sequence[Request]) -> list[Decision | Exception]:
         """Their answers leave together, so one whose tenant is stuck fails rather than waits."""
-        now = time.monotonic()
-        answers = [self._enqueue(request, now, is_patient=False) for request in requests]
+        new_answer = self._loop.create_future
+        waiting = [Waiting(request, new_answer(), False) for request in requests]
+        if len(self._lanes) == 1:
+            self._lanes[0].add(*waiting)
+        else:
+            for each in waiting:
+                self._lane_of(each.request[0]).add(each)
         results: list[Decision | Exception] = []
         try:
-            for request, answer in zip(requests, answers, strict=True):
+            for each in waiting:
                 try:
-                    results.append(_decided(request, await answer))
+                    results.append(decision(each.request[0], await each.answer))
                 except Exception as error:
                     results.append(error)
         except asyncio.CancelledError:
-            for answer in answers:
-                if not (answer.cancel() or answer.cancelled()):
-                    answer.exception()  # Or asyncio would log it as overlooked.
+            for each in waiting:
+                if not (each.answer.cancel() or each.answer.cancelled()):
+                    each.answer.exception()  # Or asyncio would log it as overlooked.
             raise
+        _count_all(requests, results)
         return results
 
-    def _enqueue(self, request: Request, now: float, *, is_patient: bool) -> asyncio.Future[Answer]:
-        lane = self._lanes[hash(request.tenant_id) % len(self._lanes)]
-        if self._stuck_until and self._stuck_until.get(request.tenant_id, 0) > now:
-            lane = self._siding
-        answer: asyncio.Future[Answer] = self._loop.create_future()
-        if len(lane) >= self._max_queued:
-            answer.set_exception(server_full())
-        else:
-            lane.add(Waiting(request, answer, now, is_patient))
-        return answer
-
     async def close(self) -> None:
-        for lane in (*self._lanes, self._siding):
+        for lane in self._lanes:
             await lane.close()
+        for turn in self._turns.values():
+            turn.cancel()
 
-    def _set_aside(self, waiting: Waiting) -> None:
-        now = time.monotonic()
-        if len(self._stuck_until) >= self._max_queued:
-            self._forget_the_freed(now)
-        self._stuck_until[waiting.request.tenant_id] = now + SIDING_SECONDS
-        if not waiting.is_patient or now - waiting.since > LOCK_TIMEOUT_SECONDS:
+    def _lane_of(self, tenant_id: str) -> Lane:
+        """Every replica picks the same one, which Python's own `hash` would not."""
+        return self._lanes[crc32(tenant_id.encode()) % len(self._lanes)]
+
+    def _try_later(self, waiting: Waiting, reason: str) -> None:
+        tenant_id, now = waiting.request[0], time.monotonic()
+        waiting.held_up_since = waiting.held_up_since or now
+        waited = now - waiting.held_up_since
+        is_patient = waiting.is_patient or reason == AGAIN
+        if waited > (LOCK_TIMEOUT_SECONDS if is_patient else BRIEF_WAIT_SECONDS):
             waiting.answer.set_exception(tenant_busy())
             return
-        if not self._to_retry:
-            self._loop.call_later(RETRY_SECONDS, self._retry)
-        self._to_retry.append(waiting)
+        pause = min(0.002 + waited / 2, LONGEST_PAUSE_SECONDS) if reason == BUSY else 0
+        self._loop.call_later(pause, self._lane_of(tenant_id).add, waiting)
+        if reason == BUSY and waited > TURN_AFTER_SECONDS and tenant_id not in self._turns:
+            self._turns[tenant_id] = asyncio.create_task(self._hold_turn(waiting))
 
-    def _retry(self) -> None:
-        self._forget_the_freed(time.monotonic())
-        for waiting in self._to_retry:
-            self._siding.add(waiting)
-        self._to_retry = []
-
-    def _forget_the_freed(self, now: float) -> None:
-        self._stuck_until = {tenant: end for tenant, end in self._stuck_until.items() if end > now}
+    async def _hold_turn(self, waiting: Waiting) -> None:
+        try:
+            async with self._retrier.turn_of(waiting.request[0]):
+                await asyncio.wait([waiting.answer], timeout=BRIEF_WAIT_SECONDS)
+        finally:
+            del self._turns[waiting.request[0]]
 
 
-def _decided(request: Request, answer: Answer) -> Decision:
-    decided = decision(request.tenant_id, answer)
-    _COUNTS[request.operation, decided.outcome].inc()
+def _count_all(requests: Sequence[Request], results: Sequence[Decision | Exception]) -> None:
+    """A run of like decisions is counted at once, since each increment takes a lock."""
+    alike = groupby(
+        (
+            (request[2].operation, result)
+            for request, result in zip(requests, results, strict=True)
+            if isinstance(result, Decision)
+        ),
+        lambda pair: (pair[0], pair[1].outcome, pair[1].would_deny, pair[1].dimension),
+    )
+    for _, run in alike:
+        first, *others = run
+        _count(*first, 1 + len(others))
+
+
+def _count(operation: Operation, decided: Decision, times: int) -> None:
+    _COUNTS[operation, decided.outcome].inc(times)
     if decided.would_deny and decided.outcome is Outcome.ALLOWED:
-        _WOULD_DENY.labels(request.operation, decided.dimension, decided.would_deny).inc()
-    return decided
+        _WOULD_DENY.labels(operation, decided.dimension, decided.would_deny).inc(times)

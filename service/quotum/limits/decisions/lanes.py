@@ -2,26 +2,36 @@
 
 import asyncio
 import contextvars
+import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from asyncpg import LockNotAvailableError
+from asyncpg import LockNotAvailableError, PostgresError, UniqueViolationError
 from prometheus_client import Histogram
 
+from quotum.base.db.failures import SERIALIZATION_FAILURES, is_conflict
 from quotum.base.db.link import Link
 from quotum.base.errors import Unavailable
-from quotum.limits.decisions.exchange import Answer, exchange
-from quotum.limits.decisions.requests import Request
+from quotum.limits.decisions.answers import Answer
+from quotum.limits.decisions.requests import Request, encoded
 
 MAX_BATCH_SIZE = 128
 MAX_BATCH_ITEMS = 1024
 BATCH_TIMEOUT_SECONDS = 5
 GATHERED_SIZE = 24
 QUIET_TURNS = 12
+ATTEMPTS = 3
+# How long a batch may be halved in search of the requests that others' locks hold up.
+SEARCH_SECONDS = 0.25
+# For this long after a repeated key or a locked counter, batches look for those first.
+CAREFUL_SECONDS = 10
 
-_BUSY: Answer = ("busy",)
+BUSY, BEHIND, AGAIN = "busy", "behind", "again"
+"""Not answers: its rows are locked, its tenant has more to lapse, or it needs another window."""
+_NOT_ANSWERS = frozenset((BUSY, BEHIND, AGAIN))
+_DECIDE = "CALL quotum.decide_in_lane($1, $2, $3, $4, $5, $6, $7, NULL)"
 
 _BATCH_SIZE = Histogram(
     "quotum_decision_batch_size",
@@ -34,22 +44,30 @@ _BATCH_SIZE = Histogram(
 class Waiting:
     request: Request
     answer: asyncio.Future[Answer]
-    since: float
     is_patient: bool
     """Whether it waits for a gate that is held for long."""
+    held_up_since: float = 0
 
 
 class Lane:
     """Keeps one transaction in flight. Whatever arrives meanwhile forms the next batch.
 
     Batches run in the lane's own task, so a caller that gives up cancels nobody else's request.
-    A request whose tenant's gate is held elsewhere is handed to `on_busy`.
+    A request that cannot be answered yet is handed to `on_held_up`, with the reason.
     """
 
-    def __init__(self, url: str, on_busy: Callable[[Waiting], None], *, waits: bool) -> None:
+    def __init__(
+        self,
+        url: str,
+        number: int,
+        is_serializable: bool,
+        on_held_up: Callable[[Waiting, str], None],
+    ) -> None:
         self._link = Link(url, BATCH_TIMEOUT_SECONDS)
-        self._on_busy = on_busy
-        self._waits = waits
+        self._number = number
+        self._is_serializable = is_serializable
+        self._on_held_up = on_held_up
+        self._careful_until = 0.0
         self._queue: deque[Waiting] = deque()
         self._arrival = asyncio.Event()
         self._task = asyncio.create_task(self._run(), context=contextvars.Context())
@@ -57,8 +75,8 @@ class Lane:
     def __len__(self) -> int:
         return len(self._queue)
 
-    def add(self, waiting: Waiting) -> None:
-        self._queue.append(waiting)
+    def add(self, *waiting: Waiting) -> None:
+        self._queue.extend(waiting)
         self._arrival.set()
 
     async def close(self) -> None:
@@ -73,7 +91,7 @@ class Lane:
             self._arrival.clear()
             while batch := self._next_batch():
                 _BATCH_SIZE.observe(len(batch))
-                await self._settle(batch)
+                await self._answer(batch, time.monotonic() + SEARCH_SECONDS)
                 await self._gather_while_busy()
 
     async def _gather_while_busy(self) -> None:
@@ -91,34 +109,51 @@ class Lane:
             waiting = self._queue.popleft()
             if not waiting.answer.done():
                 batch.append(waiting)
-                items += len(waiting.request.items) or 1
+                items += len(waiting.request[2].dimensions) or 1
         return batch
 
-    async def _settle(self, batch: list[Waiting]) -> None:
+    async def _answer(self, batch: list[Waiting], search_until: float) -> None:
         try:
-            answers = await self._decide([waiting.request for waiting in batch], self._waits)
+            answers = await self._decide([waiting.request for waiting in batch])
         except Exception as error:
-            if len(batch) == 1 or isinstance(error, Unavailable):
+            is_held_up = isinstance(error, LockNotAvailableError) or is_conflict(error)
+            if is_held_up and (len(batch) == 1 or time.monotonic() > search_until):
+                answers = [(BUSY,)] * len(batch)
+            elif len(batch) == 1 or isinstance(error, Unavailable):
                 for waiting in batch:
                     if not waiting.answer.done():
                         waiting.answer.set_exception(_own_copy(error))
+                return
             else:
-                # Nobody foresaw this fault, so halve the batch until its cause fails alone.
-                await self._settle(batch[: len(batch) // 2])
-                await self._settle(batch[len(batch) // 2 :])
-            return
+                # Halve the batch until the cause fails alone.
+                await self._answer(batch[: len(batch) // 2], search_until)
+                await self._answer(batch[len(batch) // 2 :], search_until)
+                return
         for waiting, answer in zip(batch, answers, strict=True):
             if waiting.answer.done():
                 continue
-            if answer[0] == _BUSY[0]:
-                self._on_busy(waiting)
+            if answer[0] in _NOT_ANSWERS:
+                self._on_held_up(waiting, answer[0])
             else:
                 waiting.answer.set_result(answer)
 
-    async def _decide(self, requests: list[Request], wait: bool) -> Sequence[Answer]:
-        with suppress(LockNotAvailableError):
-            return await exchange(self._link, requests, wait)
-        return await self._decide(requests, wait=False) if wait else [_BUSY] * len(requests)
+    async def _decide(self, requests: list[Request], attempt: int = 1) -> Sequence[Answer]:
+        is_careful = time.monotonic() < self._careful_until
+        try:
+            answers: Sequence[Answer] = await self._link.value(
+                _DECIDE, self._number, self._is_serializable, is_careful, *encoded(requests)
+            )
+            return answers
+        except PostgresError as error:
+            if isinstance(error, UniqueViolationError | LockNotAvailableError):
+                self._careful_until = time.monotonic() + CAREFUL_SECONDS
+            elif is_conflict(error):
+                SERIALIZATION_FAILURES.labels("decision").inc()
+            else:
+                raise
+            if attempt == ATTEMPTS or (is_careful and isinstance(error, LockNotAvailableError)):
+                raise
+        return await self._decide(requests, attempt + 1)
 
 
 def _own_copy(error: Exception) -> Exception:

@@ -13,8 +13,6 @@ from quotum.base.errors import Invalid
 
 MAX_ITEMS = 100
 MAX_QUANTITY = 2**63 - 1
-# As quotum.longest_hold() has it.
-MAX_HOLD = timedelta(days=30)
 
 
 class Operation(StrEnum):
@@ -28,14 +26,19 @@ class Operation(StrEnum):
     SETTLE = "settle"
 
 
-class Request(NamedTuple):
-    """In the order of the SQL type `quotum.request_v1`."""
+_WITHOUT_KEY = (Operation.DRY_RUN, Operation.EXTEND, Operation.SETTLE)
+
+
+class Contents(NamedTuple):
+    """What is asked, and by which caller. Requests that differ only in tenant and key share one.
+
+    In the order of the SQL type `quotum.request`, less those two.
+    """
 
     operation: Operation
-    tenant_id: str
-    idempotency_key: str
     fingerprint: bytes
-    items: list[tuple[str, int]]
+    dimensions: list[str]
+    quantities: list[int]
     occurred_at: datetime | None
     reference: str
     actor: str
@@ -46,109 +49,106 @@ class Request(NamedTuple):
     """A reservation's id, or the key of a consumption to refund."""
 
 
-def checked_request(
+Request = tuple[str, str, Contents]
+"""The tenant, the idempotency key, and the rest."""
+
+
+def request(tenant_id: str, idempotency_key: str, contents: Contents) -> Request:
+    fields.identifier("tenant_id", tenant_id)
+    if idempotency_key or contents.operation not in _WITHOUT_KEY:
+        fields.identifier("idempotency_key", idempotency_key, fields.MAX_KEY_LENGTH)
+    return tenant_id, idempotency_key, contents
+
+
+def encoded(requests: Sequence[Request]) -> tuple[list[tuple[object, ...]], bytes, str, str]:
+    """The arguments of `quotum.decoded`, for up to 256 requests. No id holds a line break."""
+    tenant_ids, keys, contents = zip(*requests, strict=True)
+    distinct = {id(each): each for each in contents}
+    places = {identity: place for place, identity in enumerate(distinct)}
+    return (
+        [(None, None, *each) for each in distinct.values()],
+        bytes([places[id(each)] for each in contents]),
+        "\n".join(tenant_ids),
+        "\n".join(keys),
+    )
+
+
+def use(
     caller: Caller,
     operation: Operation,
-    tenant_id: str,
-    idempotency_key: str,
     items: Sequence[tuple[str, int]],
     occurred_at: datetime | None = None,
     reference: str = "",
-) -> Request:
-    fields.identifier("tenant_id", tenant_id)
-    if idempotency_key or operation is not Operation.DRY_RUN:
-        fields.identifier("idempotency_key", idempotency_key, fields.MAX_KEY_LENGTH)
-    totals, digest = _contents(operation, tuple(items), occurred_at, reference)
-    return Request(
+    reserve_for: timedelta | None = None,
+) -> Contents:
+    digest, dimensions, quantities = _checked(operation, tuple(items), occurred_at, reference)
+    if reserve_for is not None:
+        _check_length(reserve_for)
+        if occurred_at:
+            raise Invalid("INVALID_FIELD", "Set reserve_for or occurred_at, not both.")
+        if operation is not Operation.DRY_RUN:
+            operation = Operation.RESERVE
+            digest = fingerprint((digest, reserve_for // timedelta.resolution))
+    return Contents(
         operation,
-        tenant_id,
-        idempotency_key,
         digest,
-        totals,
+        dimensions,
+        quantities,
         occurred_at,
         reference,
         caller.actor,
         caller.correlation_id,
         caller.bound_tenant,
+        reserve_for,
     )
 
 
 @lru_cache(maxsize=256)
-def _contents(
+def _checked(
     operation: Operation,
     items: Sequence[tuple[str, int]],
     occurred_at: datetime | None,
     reference: str,
-) -> tuple[list[tuple[str, int]], bytes]:
+) -> tuple[bytes, list[str], list[int]]:
     """Most calls ask for the same few things."""
     fields.note("reference", reference)
     if not items:
         raise Invalid("MISSING_FIELD", "items is required: name a dimension and a quantity.")
     totals = _totals(items)
     when = occurred_at and occurred_at.isoformat()
-    return totals, fingerprint((operation.value, sorted(totals), when, reference))
+    return fingerprint((operation.value, sorted(totals), when, reference)), *_columns(totals)
 
 
-def as_reservation(request: Request, reserve_for: timedelta) -> Request:
-    _check_hold(reserve_for)
-    if request.occurred_at:
-        raise Invalid("INVALID_FIELD", "Set reserve_for or occurred_at, not both.")
-    if request.operation is Operation.DRY_RUN:
-        return request
-    return request._replace(
-        operation=Operation.RESERVE,
-        fingerprint=fingerprint((request.fingerprint, reserve_for // timedelta.resolution)),
-        reserve_for=reserve_for,
-    )
-
-
-def settlement(
-    caller: Caller, tenant_id: str, reservation_id: str, items: Sequence[tuple[str, int]]
-) -> Request:
+def settlement(caller: Caller, reservation_id: str, items: Sequence[tuple[str, int]]) -> Contents:
     used = [(dimension, total) for dimension, total in _totals(items, least=0) if total]
     fields.identifier("reservation_id", reservation_id)
-    return _about(reservation_id, caller, Operation.SETTLE, tenant_id, used)
+    return _about(reservation_id, caller, Operation.SETTLE, used)
 
 
-def extension(
-    caller: Caller, tenant_id: str, reservation_id: str, reserve_for: timedelta | None
-) -> Request:
-    _check_hold(reserve_for or timedelta())
+def extension(caller: Caller, reservation_id: str, reserve_for: timedelta | None) -> Contents:
+    _check_length(reserve_for or timedelta())
     fields.identifier("reservation_id", reservation_id)
-    request = _about(reservation_id, caller, Operation.EXTEND, tenant_id, [])
-    return request._replace(reserve_for=reserve_for)
+    return _about(reservation_id, caller, Operation.EXTEND, [])._replace(reserve_for=reserve_for)
 
 
 def refund(
-    caller: Caller,
-    tenant_id: str,
-    idempotency_key: str,
-    consumption_key: str,
-    items: Sequence[tuple[str, int]],
-    reference: str,
-) -> Request:
-    fields.identifier("idempotency_key", idempotency_key, fields.MAX_KEY_LENGTH)
+    caller: Caller, consumption_key: str, items: Sequence[tuple[str, int]], reference: str
+) -> Contents:
     fields.identifier("consumption_key", consumption_key, fields.MAX_KEY_LENGTH)
-    request = _about(
-        consumption_key, caller, Operation.REFUND, tenant_id, _totals(items), reference
-    )
-    return request._replace(idempotency_key=idempotency_key)
+    return _about(consumption_key, caller, Operation.REFUND, _totals(items), reference)
 
 
 def _about(
     subject: str,
     caller: Caller,
     operation: Operation,
-    tenant_id: str,
     totals: list[tuple[str, int]],
     reference: str = "",
-) -> Request:
-    return Request(
+) -> Contents:
+    return Contents(
         operation,
-        fields.identifier("tenant_id", tenant_id),
-        "",
         fingerprint((operation.value, sorted(totals), subject, reference)),
-        totals,
+        *_columns(totals),
         None,
         fields.note("reference", reference),
         caller.actor,
@@ -158,18 +158,13 @@ def _about(
     )
 
 
-def _check_hold(reserve_for: timedelta) -> None:
+def _check_length(reserve_for: timedelta) -> None:
     if reserve_for <= timedelta():
         raise Invalid("INVALID_FIELD", "reserve_for must be a duration above zero.")
-    if reserve_for > MAX_HOLD:
-        raise hold_too_long()
 
 
-def hold_too_long() -> Invalid:
-    return Invalid(
-        "RESERVATION_TOO_LONG",
-        f"A reservation lasts at most {MAX_HOLD.days} days in all. Shorten reserve_for.",
-    )
+def _columns(totals: list[tuple[str, int]]) -> tuple[list[str], list[int]]:
+    return [dimension for dimension, _ in totals], [total for _, total in totals]
 
 
 def _totals(items: Sequence[tuple[str, int]], least: int = 1) -> list[tuple[str, int]]:

@@ -1,33 +1,72 @@
--- Takes what the window's allowance cannot cover from the grants that expire soonest, as far as
--- they reach. Returns the standing with those units moved from its credit into the window.
-CREATE OR REPLACE FUNCTION quotum.draw_grants(
-    standing quotum.standing, wanted bigint, key text, moment timestamptz
-) RETURNS quotum.standing
+-- What a consumption takes from grants is noted under its key, so that it can go back there.
+
+-- The grant that expires soonest pays first. It fails if they hold less than was decided on.
+CREATE OR REPLACE FUNCTION quotum.draw_grants(draws quotum.draw[], moment timestamptz) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
-    counter quotum.counters := standing.counter;
-    shortfall bigint := wanted - quotum.allowance_left(standing);
-    drawn bigint := least(shortfall, standing.credit, 9223372036854775807 - counter.granted);
+    draw quotum.draw;
+    source text;
+    share numeric;
 BEGIN
-    IF shortfall > 0 IS NOT TRUE THEN
-        RETURN standing;
-    END IF;
-    WITH shares AS (
-        SELECT id, least(
-            remaining, drawn + remaining::numeric - sum(remaining) OVER (ORDER BY expires_at, sequence)
-        ) AS share
-        FROM quotum.grants
-        WHERE tenant_id = counter.tenant_id AND is_open AND expires_at > moment
-            AND dimension = counter.dimension
-    ), spent AS (
-        UPDATE quotum.grants SET remaining = remaining - share FROM shares
-        WHERE (tenant_id, grants.id) = (counter.tenant_id, shares.id) AND share > 0
-    )
-    INSERT INTO quotum.draws SELECT counter.tenant_id, key, id, share FROM shares WHERE share > 0;
+    FOREACH draw IN ARRAY draws LOOP
+        WHILE draw.amount > 0 LOOP
+            SELECT id, least(remaining, draw.amount) INTO STRICT source, share FROM quotum.grants
+            WHERE (tenant_id, dimension) = (draw.tenant_id, draw.dimension)
+                AND is_open AND expires_at > moment
+            ORDER BY expires_at, sequence LIMIT 1;
+            UPDATE quotum.grants SET remaining = remaining - share
+            WHERE (tenant_id, id) = (draw.tenant_id, source);
+            INSERT INTO quotum.draws AS earlier VALUES (draw.tenant_id, draw.idempotency_key, source, share)
+            ON CONFLICT (tenant_id, idempotency_key, grant_id)
+            DO UPDATE SET quantity = earlier.quantity + share;
+            draw.amount := draw.amount - share;
+        END LOOP;
+    END LOOP;
+END
+$$;
 
-    counter.granted := counter.granted + drawn;
-    standing.counter := counter;
-    standing.credit := standing.credit - drawn;
-    RETURN standing;
+-- What these entries give back to each grant, the last drawn on first. It changes nothing.
+CREATE OR REPLACE FUNCTION quotum.returned_draws(tenant text, entries quotum.entry[])
+RETURNS TABLE (
+    key text, dimension text, window_start timestamptz, grant_id text, usable_until timestamptz,
+    amount numeric
+)
+LANGUAGE sql STABLE AS $$
+    SELECT key, dimension, window_start, share.*
+    FROM (
+        SELECT coalesce(refunded_key, idempotency_key) COLLATE "C" AS key, dimension, window_start,
+            -sum(quantity) AS amount
+        FROM unnest(entries) GROUP BY 1, 2, 3
+    ) AS returned, LATERAL (
+        SELECT grant_id, least(expires_at, CASE WHEN revoked_at IS NOT NULL THEN timestamptz '-infinity' END),
+            least(
+                draws.quantity,
+                returned.amount + draws.quantity
+                    - sum(draws.quantity) OVER (ORDER BY expires_at DESC, sequence DESC)
+            ) AS amount
+        FROM quotum.draws, LATERAL (
+            SELECT * FROM quotum.grants WHERE (tenant_id, id) = (tenant, grant_id) OFFSET 0
+        ) AS source
+        WHERE (draws.tenant_id, idempotency_key) = (tenant, key) AND source.dimension = returned.dimension
+    ) AS share
+    WHERE share.amount > 0
+$$;
+
+-- Returns how much went back, by the counter that had drawn it.
+CREATE OR REPLACE FUNCTION quotum.restore_grants(tenant text, entries quotum.entry[])
+RETURNS quotum.posting[]
+LANGUAGE plpgsql AS $$
+DECLARE
+    share record;
+    restored quotum.posting[] := '{}';
+BEGIN
+    FOR share IN SELECT * FROM quotum.returned_draws(tenant, entries) LOOP
+        UPDATE quotum.draws SET quantity = quantity - share.amount
+        WHERE (tenant_id, idempotency_key, grant_id) = (tenant, share.key, share.grant_id);
+        UPDATE quotum.grants SET remaining = remaining + share.amount
+        WHERE (tenant_id, id) = (tenant, share.grant_id);
+        restored := restored || ROW(share.dimension, '', share.window_start, share.amount)::quotum.posting;
+    END LOOP;
+    RETURN restored;
 END
 $$;

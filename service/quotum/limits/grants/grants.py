@@ -18,7 +18,8 @@ from quotum.plans.catalog.store import require_dimension
 MAX_ACTIVE = 1000
 
 _SELECT = """
-    SELECT id, tenant_id, dimension, quantity, remaining, reason, created_at, sequence,
+    SELECT id, tenant_id, dimension, quantity, reason, created_at, sequence,
+        CAST(floor(remaining) AS bigint) AS remaining,
         nullif(expires_at, 'infinity') AS expires_at,
         CASE
             WHEN revoked_at IS NOT NULL THEN 'revoked'
@@ -68,8 +69,10 @@ async def create_grant(
         )
     await tx.execute(
         """
-        INSERT INTO quotum.grants VALUES (
-            :tenant_id, :id, :dimension, :quantity, :quantity,
+        INSERT INTO quotum.grants (
+            tenant_id, id, dimension, quantity, remaining, expires_at, reason, created_at
+        ) VALUES (
+            :tenant_id, :id, :dimension, CAST(:quantity AS bigint), :quantity,
             coalesce(CAST(:expires_at AS timestamptz), 'infinity'), :reason, :now
         )
         """,

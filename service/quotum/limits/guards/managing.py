@@ -118,10 +118,12 @@ async def differences(owner: DriverConnection, dimension: str) -> Sequence[Diffe
 async def excesses(owner: DriverConnection, dimension: str) -> Sequence[Excess]:
     rows = await owner.fetch(
         """
-        SELECT tenant_id, used, coalesce(allowance, 0)
-        FROM quotum.business_time() AS moment, quotum.counters,
-            quotum.standing_now(tenant_id, dimension, moment)
-        WHERE dimension = $1 AND used > CASE WHEN in_plan THEN allowance ELSE 0 END
+        SELECT tenant_id, used::bigint, coalesce((terms).allowance, 0)::bigint
+        FROM quotum.business_time() AS moment, unnest(quotum.load_counters(ARRAY(
+            SELECT ROW(tenant_id, dimension, entity, moment, NULL)::quotum.counter_key
+            FROM quotum.counters WHERE dimension = $1
+        ), moment))
+        WHERE used > coalesce((terms).allowance, 0)
         UNION ALL
         SELECT tenant_id, used, NULL FROM quotum.unclaimed_usage WHERE dimension = $1 AND used > 0
         ORDER BY 1

@@ -58,31 +58,37 @@ CREATE OR REPLACE FUNCTION quotum.count_existing(changes quotum.usage_change[]) 
 LANGUAGE plpgsql AS $$
 DECLARE
     moment timestamptz := quotum.business_time();
-    actor text := 'guard:' || session_user;
-    correlation text := 'xact_' || pg_current_xact_id();
+    read record;
+    request quotum.request;
+    counter quotum.counters;
+    counters quotum.counters[] := '{}';
+    entries quotum.entry[];
+    events quotum.event[];
 BEGIN
     PERFORM set_config('quotum.is_guarding', 'on', true);
     PERFORM quotum.lock_guarded_counters(changes);
-    WITH counted AS (
-        UPDATE quotum.counters SET used = used + change, clearance = NULL
-        FROM unnest(changes) AS each
-        WHERE (counters.tenant_id, counters.dimension) = (each.tenant_id, each.dimension)
-        RETURNING each.*, used
-    ), entered AS (
-        INSERT INTO quotum.ledger (
-            tenant_id, dimension, window_start, quantity, used_after, occurred_at, recorded_at,
-            operation, idempotency_key, reference, actor, correlation_id
-        )
-        SELECT tenant_id, dimension, '-infinity', change, used, moment, moment, 'recount', '', '',
-            actor, correlation
-        FROM counted
-    )
-    INSERT INTO quotum.billing_events (
-        tenant_id, type, actor, reason, correlation_id, occurred_at, data
-    )
-    SELECT tenant_id, 'quota.usage_set', actor, 'counted from guarded rows', correlation, moment,
-        jsonb_build_object('dimension', dimension, 'quantity', change::text, 'used', used::text)
-    FROM counted;
+    FOR read IN
+        SELECT stored AS counter, change
+        FROM unnest(changes) AS each JOIN quotum.counters AS stored
+            ON (stored.tenant_id, stored.dimension, entity) = (each.tenant_id, each.dimension, '')
+    LOOP
+        counter := read.counter;
+        counter.used := counter.used + read.change;
+        counter.revision := NULL;
+        request := quotum.request(
+            'recount', counter.tenant_id, counter.dimension, read.change, 'guard:' || session_user,
+            'xact_' || pg_current_xact_id()
+        );
+        counters := array_append(counters, counter);
+        entries := array_append(entries, quotum.entry(request, counter, read.change, moment));
+        events := array_append(events, ROW(
+            counter.tenant_id, 'quota.usage_set', request.actor, 'counted from guarded rows',
+            request.correlation_id, jsonb_build_object(
+                'dimension', counter.dimension, 'quantity', read.change::text, 'used', counter.used::text
+            )
+        )::quotum.event);
+    END LOOP;
+    PERFORM quotum.post(counters, entries, NULL, events, moment);
     PERFORM set_config('quotum.is_guarding', 'off', true);
 END
 $$;
@@ -111,8 +117,8 @@ BEGIN
     -- Every gate, taken only now that the slow part is over: no decision or new tenant is under way.
     PERFORM set_config('lock_timeout', '2s', true);
     LOCK quotum.tenants IN EXCLUSIVE MODE;
-    PERFORM quotum.lapse_holds(id, quotum.business_time()) FROM quotum.tenants
-    WHERE holds_lapse_at <= quotum.business_time();
+    PERFORM quotum.lapse(tenant_id, quotum.business_time())
+    FROM quotum.reservation_counts WHERE open > 0;
     IF EXISTS (SELECT FROM quotum.counters WHERE dimension = counted AND reserved > 0) THEN
         PERFORM quotum.refuse_guard('%s has open reservations. Settle them, or let them lapse.', counted);
     END IF;

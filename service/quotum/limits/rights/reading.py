@@ -4,15 +4,13 @@ from typing import Any
 
 from quotum.base import fields
 from quotum.base.caller import Caller
-from quotum.base.db.transactions import Database, Transaction, unknown_tenant
+from quotum.base.db.retrying import Retrier, retried
+from quotum.base.db.transactions import Transaction, unknown_tenant
 from quotum.limits.rights.model import Entitlements, Quota
 from quotum.plans.subscriptions.model import Status
 from quotum.plans.subscriptions.store import newest_subscription
 
-_AT_A_GLANCE = """
-    SELECT found.* FROM set_config('quotum.bound_tenant', $2, true) AS binding,
-        quotum.entitlements($1, CASE WHEN binding IS NOT NULL THEN quotum.business_time() END) found
-"""
+_READ = "CALL quotum.read_entitlements($1, $2, $3, NULL)"
 
 
 async def get_entitlements(tx: Transaction, tenant_id: str) -> Entitlements:
@@ -27,15 +25,17 @@ async def get_entitlements(tx: Transaction, tenant_id: str) -> Entitlements:
     return _entitlements(row, newest.status if newest else row["status"])
 
 
-async def glance_at_entitlements(
-    database: Database, caller: Caller, tenant_id: str
-) -> Entitlements | None:
-    """In one round trip. None if they need a transaction after all."""
-    fields.identifier("tenant_id", tenant_id)
-    row = await database.glance(_AT_A_GLANCE, tenant_id, caller.bound_tenant)
-    if row is None or row["has_overdue_holds"] or row["has_only_idle_subscriptions"]:
-        return None
-    return _entitlements(row, row["status"])
+async def read_entitlements(retrier: Retrier, caller: Caller, tenant_id: str) -> Entitlements:
+    """In one round trip, unless the status is that of a subscription that grants nothing."""
+    arguments = fields.identifier("tenant_id", tenant_id), caller.bound_tenant
+    row = await retried(
+        "entitlements", lambda _: retrier.database.call(_READ, *arguments, retrier.is_serializable)
+    )
+    if row["as_of"] is None:
+        raise unknown_tenant(tenant_id)
+    if not row["has_only_idle_subscriptions"]:
+        return _entitlements(row, row["status"])
+    return await retrier.read("entitlements", caller, lambda tx: get_entitlements(tx, tenant_id))
 
 
 def _entitlements(row: Any, status: str | None) -> Entitlements:

@@ -1,4 +1,4 @@
--- Whatever rights() or standing() reads raises a revision when it changes: the tenant's or the
+-- Whatever load_counters() reads raises a revision when it changes: the tenant's or the
 -- catalog's. Their sum tells whether something worked out earlier still holds. These are triggers
 -- so that SQL typed by hand counts too, and so that it takes the tenant's gate.
 
@@ -13,22 +13,7 @@ $$;
 CREATE OR REPLACE FUNCTION quotum.raise_tenant_revision() RETURNS trigger
 LANGUAGE plpgsql AS $$
 BEGIN
-    UPDATE quotum.tenants SET revision = revision WHERE id = NEW.tenant_id;
-    IF TG_OP = 'DELETE' OR OLD.tenant_id <> NEW.tenant_id THEN
-        UPDATE quotum.tenants SET revision = revision WHERE id = OLD.tenant_id;
-    END IF;
-    RETURN NULL;
-END
-$$;
-
-CREATE OR REPLACE FUNCTION quotum.raise_tailoring_revision() RETURNS trigger
-LANGUAGE plpgsql AS $$
-BEGIN
-    UPDATE quotum.tenants SET tailored_until = greatest(
-        (SELECT max(expires_at) FROM quotum.grants WHERE tenant_id = tenants.id AND is_open),
-        (SELECT max(expires_at) FROM quotum.overrides WHERE tenant_id = tenants.id)
-    )
-    WHERE id IN (NEW.tenant_id, OLD.tenant_id);
+    UPDATE quotum.tenants SET revision = revision WHERE id IN (NEW.tenant_id, OLD.tenant_id);
     RETURN NULL;
 END
 $$;
@@ -49,10 +34,15 @@ BEGIN
         ('tenants', 'BEFORE UPDATE', 'ROW', 'own'),
         ('catalog', 'BEFORE UPDATE', 'ROW', 'own'),
         ('subscriptions', 'AFTER INSERT OR UPDATE OR DELETE', 'ROW', 'tenant'),
-        ('grants', 'AFTER INSERT OR UPDATE OR DELETE', 'ROW', 'tailoring'),
-        ('overrides', 'AFTER INSERT OR UPDATE OR DELETE', 'ROW', 'tailoring'),
+        (
+            'grants',
+            'AFTER INSERT OR DELETE OR UPDATE OF tenant_id, dimension, expires_at, revoked_at',
+            'ROW', 'tenant'
+        ),
+        ('overrides', 'AFTER INSERT OR UPDATE OR DELETE', 'ROW', 'tenant'),
         ('add_ons', 'AFTER INSERT OR UPDATE OR DELETE', 'STATEMENT', 'catalog'),
         ('dimensions', 'AFTER INSERT OR UPDATE OR DELETE', 'STATEMENT', 'catalog'),
+        ('meters', 'AFTER INSERT', 'STATEMENT', 'catalog'),
         ('plans', 'AFTER INSERT OR UPDATE OR DELETE', 'STATEMENT', 'catalog'),
         ('plan_limits', 'AFTER INSERT OR UPDATE OR DELETE', 'STATEMENT', 'catalog')
     ) AS sources (relation, timing, grain, whose) LOOP
@@ -65,6 +55,18 @@ BEGIN
     END LOOP;
 END
 $$;
+
+-- A decision keeps its counter's credit up to date as it draws. A change by hand does not.
+CREATE OR REPLACE TRIGGER revision_by_hand AFTER UPDATE OF remaining ON quotum.grants
+    FOR EACH ROW WHEN (pg_has_role(session_user, current_user, 'MEMBER'))
+    EXECUTE FUNCTION quotum.raise_tenant_revision();
+ALTER TABLE quotum.grants ENABLE ALWAYS TRIGGER revision_by_hand;
+
+-- Cached terms say until when they hold, and not since when.
+CREATE OR REPLACE TRIGGER clock_set_back AFTER UPDATE OF frozen_at ON quotum.deployment
+    FOR EACH ROW
+    WHEN (coalesce(NEW.frozen_at, clock_timestamp()) < coalesce(OLD.frozen_at, clock_timestamp()))
+    EXECUTE FUNCTION quotum.raise_catalog_revision();
 
 -- The rules themselves may just have changed.
 UPDATE quotum.catalog SET revision = revision;

@@ -11,10 +11,8 @@ RETURNS TABLE (
     subscription quotum.subscriptions,
     time_zone text,
     warn_at_percent integer,
-    changes_at timestamptz, -- When the clock alone may next change them.
-    revision bigint,
-    is_tailored boolean, -- Whether more than the plan may set its limits.
-    holds_lapse_at timestamptz
+    changes_at timestamptz, -- When the clock alone may next change the plan or its add-ons.
+    revision bigint
 )
 LANGUAGE sql STABLE AS $$
     SELECT
@@ -25,15 +23,8 @@ LANGUAGE sql STABLE AS $$
         END,
         tenants.time_zone,
         catalog.warn_at_percent,
-        least(
-            winner.changes_at,
-            apart.changes_at,
-            CASE WHEN tenants.tailored_until > moment THEN quotum.next_expiry(tenant, moment) END
-        ),
-        tenants.revision + catalog.revision,
-        tenants.tailored_until > moment OR (winner.subscription).add_ons <> '{}'
-            OR apart.add_ons IS NOT NULL,
-        tenants.holds_lapse_at
+        least(winner.changes_at, apart.changes_at),
+        tenants.revision + catalog.revision
     FROM quotum.tenants
     LEFT JOIN quotum.catalog ON true
     LEFT JOIN LATERAL (
@@ -103,24 +94,4 @@ BEGIN
             )
     );
 END
-$$;
-
--- No row: not in the plan. NULL: unlimited.
-CREATE OR REPLACE FUNCTION quotum.allowance(
-    held_plan text, held_version integer, seats bigint, wanted_dimension text
-) RETURNS TABLE (in_plan boolean, allowance bigint)
-LANGUAGE sql STABLE AS $$
-    SELECT true, CASE per_seat
-        WHEN 0 THEN plan_limits.allowance
-        ELSE quotum.capped(plan_limits.allowance + per_seat::numeric * coalesce(seats, 1))
-    END
-    FROM quotum.plan_limits
-    WHERE plan = held_plan AND version = held_version AND dimension = wanted_dimension
-$$;
-
--- The share of the allowance, rounded up, and written so that no limit overflows.
-CREATE OR REPLACE FUNCTION quotum.warning_usage(allowance bigint, warn_at_percent integer)
-RETURNS bigint
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT allowance / 100 * warn_at_percent + (allowance % 100 * warn_at_percent + 99) / 100
 $$;

@@ -20,20 +20,21 @@ from quotum.plans.subscriptions.model import Subscription
 from quotum.plans.subscriptions.store import get_subscription, newest_subscription
 
 DEFAULT_ENTRIES = 20
-MAX_HOLDS = 100
+MAX_RESERVATIONS = 100
 
-_STANDINGS = """
-    SELECT dimensions.id AS dimension, (standing).is_observed, ((standing).counter).granted,
+_TERMS = """
+    SELECT dimensions.id AS dimension, ((counter).terms).is_observed,
+        CAST(ceil((counter).granted) AS bigint) AS granted,
         limits.plan, limits.version, limits.allowance, per_seat,
         coalesce((subscription).quantity, 1) AS seats,
         ARRAY(
-            SELECT ROW(add_on, quantity, added)
+            SELECT ROW(add_on, quantity, quotum.capped(added))
             FROM quotum.add_on_limits(subscription, dimensions.id) ORDER BY add_on
         ) AS add_ons
     FROM quotum.rights(:tenant_id, :now) AS rights
     CROSS JOIN quotum.dimensions
     CROSS JOIN LATERAL (
-        SELECT quotum.standing_now(:tenant_id, dimensions.id, :now) AS standing OFFSET 0
+        SELECT quotum.open_counter(:tenant_id, dimensions.id, :now) AS counter OFFSET 0
     ) AS each
     LEFT JOIN quotum.plan_limits AS limits
         ON (limits.plan, version, dimension) = (rights.plan, plan_version, dimensions.id)
@@ -96,8 +97,12 @@ async def explain(tx: Transaction, tenant_id: str, entry_count: int = 0) -> Expl
     )
     overrides = await overrides_in_force(tx, tenant_id)
     entries = await tx.rows(
-        f"SELECT {', '.join(Entry._fields)} FROM quotum.ledger"
-        " WHERE tenant_id = :id ORDER BY id DESC LIMIT :limit",
+        """
+        SELECT dimension, operation, CAST(quantity AS bigint),
+            CAST(ceil(used_after) AS bigint) AS used_after,
+            occurred_at, recorded_at, idempotency_key, reference, actor
+        FROM quotum.ledger WHERE tenant_id = :id ORDER BY id DESC LIMIT :limit
+        """,
         id=tenant_id,
         limit=min(entry_count or DEFAULT_ENTRIES, MAX_PAGE_SIZE),
     )
@@ -108,23 +113,23 @@ async def explain(tx: Transaction, tenant_id: str, entry_count: int = 0) -> Expl
 async def _limits(
     tx: Transaction, tenant_id: str, quotas: Sequence[Quota], overrides: Sequence[Override]
 ) -> list[Limit]:
-    rows = await tx.rows(_STANDINGS, tenant_id=tenant_id, now=tx.now)
-    standings = {row["dimension"]: row for row in rows}
-    sources = defaultdict(list[Source], {key: _bought(row) for key, row in standings.items()})
+    rows = await tx.rows(_TERMS, tenant_id=tenant_id, now=tx.now)
+    terms = {row["dimension"]: row for row in rows}
+    sources = defaultdict(list[Source], {key: _bought(row) for key, row in terms.items()})
     for each in overrides:
         if each.kind is Kind.LIMIT:
             units = None if each.value is None else int(each.value)
             sources[each.name].append(Source("override", "", units, each.reason, each.expires_at))
-    for key, row in standings.items():
+    for key, row in terms.items():
         if row["granted"]:
             sources[key].append(Source("spent_grants", "", row["granted"], "in this window"))
     for grant in await active_grants(tx, tenant_id):
         sources[grant.dimension].append(
             Source("grant", grant.id, grant.remaining, grant.reason, grant.expires_at)
         )
-    holds = await _holds(tx, tenant_id)
+    holds = await _reservations(tx, tenant_id)
     return [
-        Limit(q, standings[q.dimension]["is_observed"], sources[q.dimension], holds[q.dimension])
+        Limit(q, terms[q.dimension]["is_observed"], sources[q.dimension], holds[q.dimension])
         for q in quotas
     ]
 
@@ -141,19 +146,19 @@ def _bought(row: RowMapping) -> list[Source]:
     return sources
 
 
-async def _holds(tx: Transaction, tenant_id: str) -> dict[str, list[Hold]]:
+async def _reservations(tx: Transaction, tenant_id: str) -> dict[str, list[Hold]]:
     rows = await tx.rows(
         f"""
         SELECT * FROM (
             SELECT dimension, id AS reservation_id, quantity, expires_at AS reserved_until,
                 reference,
                 row_number() OVER (PARTITION BY dimension ORDER BY expires_at, id) AS turn
-            FROM quotum.reservations AS hold,
-                quotum.decision_of(:id, hold.idempotency_key) AS decision,
+            FROM quotum.reservations AS reservation,
+                quotum.decision_of(:id, reservation.idempotency_key) AS decision,
                 quotum.outstanding(decision)
-            WHERE hold.tenant_id = :id AND status = 'open'
+            WHERE reservation.tenant_id = :id AND status = 'open'
         ) AS held
-        WHERE turn <= {MAX_HOLDS} ORDER BY turn
+        WHERE turn <= {MAX_RESERVATIONS} ORDER BY turn
         """,
         id=tenant_id,
     )

@@ -29,10 +29,11 @@ async def list_usage(
     cursor = Cursor(page_size, page_token, ("", _AFTER_ALL))
     rows = await tx.rows(
         """
-        SELECT dimension, used, nullif(window_start, '-infinity') AS window_start,
+        SELECT dimension, CAST(ceil(used) AS bigint) AS used,
+            nullif(window_start, '-infinity') AS window_start,
             nullif(window_end, 'infinity') AS window_end
         FROM quotum.counters
-        WHERE tenant_id = :tenant_id AND :dimension IN ('', dimension) AND (
+        WHERE tenant_id = :tenant_id AND entity = '' AND :dimension IN ('', dimension) AND (
             dimension > :last_dimension
             OR dimension = :last_dimension AND isfinite(window_start) AND window_start < :last_start
         )

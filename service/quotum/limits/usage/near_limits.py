@@ -30,13 +30,7 @@ async def list_near_limits(tx: Transaction, page_size: int, page_token: str) -> 
         SELECT id, tenant_id, occurred_at,
             (SELECT name FROM quotum.tenants WHERE id = warning.tenant_id),
             (
-                SELECT quotum.quota(
-                    standing, (SELECT warn_at_percent FROM quotum.catalog)
-                )
-                FROM (
-                    SELECT quotum.standing_now(tenant_id, dimensions.id, :now) AS standing
-                    FROM quotum.dimensions WHERE dimensions.id = warning.dimension OFFSET 0
-                ) AS each
+                SELECT quotum.quota(quotum.open_counter(tenant_id, dimension, :now))
                 WHERE NOT EXISTS (
                     SELECT FROM quotum.billing_events AS later
                     WHERE later.tenant_id = warning.tenant_id AND later.id > warning.id

@@ -110,3 +110,39 @@ BEGIN
     RETURN EXISTS (SELECT FROM quotum.deadlines(held) WHERE due_at <= moment);
 END
 $$;
+
+-- When the last of the subscriptions that had begun by `since` stopped granting, or will stop.
+-- Only billing events remember a pause by hand, or a subscription that was deleted.
+CREATE OR REPLACE FUNCTION quotum.subscribed_until(tenant text, time_zone text, since timestamptz)
+RETURNS timestamptz
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    granting text[] := '{active,trialing,past_due}';
+    grace_days integer := (SELECT catalog.grace_days FROM quotum.catalog);
+BEGIN
+    RETURN (
+        SELECT greatest(since, max(CASE
+            WHEN held.status = ANY (granting) THEN quotum.grants_until(held, time_zone, grace_days)
+            -- A sweep may have logged the stop long after it was due.
+            ELSE least(
+                logged.stopped_at, held.ended_at, held.cancel_at, held.pause_at,
+                held.past_due_since + grace_days * interval '24 hours'
+            )
+        END))
+        FROM (
+            SELECT subscription_id AS id, max(occurred_at) AS stopped_at
+            FROM quotum.billing_events
+            WHERE tenant_id = tenant AND from_status = ANY (granting)
+                AND (to_status <> ALL (granting) OR type = 'subscription.deleted')
+            GROUP BY subscription_id
+        ) AS logged
+        FULL JOIN (SELECT id FROM quotum.subscriptions WHERE tenant_id = tenant) AS kept USING (id)
+        LEFT JOIN quotum.subscriptions AS held
+            ON held.tenant_id = tenant AND held.id = kept.id
+        WHERE held.id IS NULL OR (
+            least(held.created_at, quotum.first_period_start(held)) <= since
+            AND coalesce(held.activated_at, held.trial_ends_at) IS NOT NULL
+        )
+    );
+END
+$$;

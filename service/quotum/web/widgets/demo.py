@@ -10,8 +10,9 @@ from starlette.routing import Route
 from quotum.accounts.keys.widget_tokens import create_token
 from quotum.backend import Backend
 from quotum.base.caller import Caller
-from quotum.limits.decisions.requests import MAX_QUANTITY, Operation, checked_request
-from quotum.limits.reservations.lapsing import current_entitlements
+from quotum.limits.decisions import requests
+from quotum.limits.decisions.requests import MAX_QUANTITY, Operation, use
+from quotum.limits.rights.reading import read_entitlements
 from quotum.web.widgets.answers import as_json
 from quotum.web.widgets.demo_tenants import demo_tenants, require_demo_tenant
 
@@ -47,11 +48,11 @@ async def _denial(request: Request) -> object:
     tenant_id, dimension = query.get("tenant_id", ""), query.get("dimension", "")
     async with backend.database.reading(caller) as tx:
         await require_demo_tenant(tx, tenant_id)
-    rights = await current_entitlements(backend.database, caller, tenant_id)
+    rights = await read_entitlements(backend.retrier, caller, tenant_id)
     left = next((each.remaining for each in rights.quotas if each.dimension == dimension), None)
     requested = min((left or 0) + 1, MAX_QUANTITY)
     decision = await backend.decider.decide(
-        checked_request(caller, Operation.DRY_RUN, tenant_id, "", [(dimension, requested)])
+        requests.request(tenant_id, "", use(caller, Operation.DRY_RUN, [(dimension, requested)]))
     )
     (quota,) = decision.quotas
     return {

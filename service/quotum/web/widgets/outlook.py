@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 
 from quotum.base.caller import Caller
 from quotum.base.db.transactions import Database
-from quotum.limits.reservations.lapsing import reading_usage
 from quotum.limits.rights.model import Entitlements
 from quotum.limits.rights.reading import get_entitlements
 from quotum.plans.catalog.model import Catalog, Plan
@@ -38,7 +37,7 @@ class Outlook:
 
 
 async def read_outlook(database: Database, tenant_id: str) -> Outlook:
-    async with reading_usage(database, Caller("widget", bound_tenant=tenant_id), tenant_id) as tx:
+    async with database.reading(Caller("widget", bound_tenant=tenant_id)) as tx:
         rights = await get_entitlements(tx, tenant_id)
         stored = await load_catalog(tx)
         if stored is None:

@@ -1,0 +1,114 @@
+"""Runs work at the deployment's isolation, again and again until no conflict undoes it."""
+
+import asyncio
+import random
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import replace
+from itertools import count
+from typing import TypeVar
+
+from quotum.base.caller import Caller
+from quotum.base.db.failures import (
+    LOCK_NOT_AVAILABLE,
+    SERIALIZATION_FAILURES,
+    is_conflict,
+    sqlstate,
+)
+from quotum.base.db.transactions import LOCK_TIMEOUT_SECONDS, TAKE_TURN, Database, Transaction
+from quotum.base.errors import Unavailable
+from quotum.base.settings import Isolation
+
+FIRST_PAUSE_SECONDS = 0.004
+LONGEST_PAUSE_SECONDS = 0.1
+TURN_SECONDS = 0.25
+
+Result = TypeVar("Result")
+Work = Callable[[Transaction], Awaitable[Result]]
+
+
+class Retrier:
+    def __init__(self, database: Database, turns: Database, isolation: Isolation) -> None:
+        """`turns` is a pool of its own, since a turn is held beside the work that needs it."""
+        self.database = database
+        self.is_serializable = isolation is Isolation.SERIALIZABLE
+        self._turns = turns
+        self._one_retry_at_a_time = asyncio.Lock()
+
+    @asynccontextmanager
+    async def turn_of(self, tenant_id: str) -> AsyncIterator[None]:
+        """Keeps the tenant's other writers out, if its turn comes soon enough.
+
+        A SERIALIZABLE transaction that waits for a gate is undone by whoever held it, and so would
+        never get past a steady queue of writers. This queues for it, on another connection.
+        """
+        async with AsyncExitStack() as stack:
+            with suppress(Unavailable):
+                async with AsyncExitStack() as waiting:
+                    tx = await waiting.enter_async_context(self._turns.reading(Caller("turn")))
+                    await tx.wait_for_locks_at_most(TURN_SECONDS)
+                    await tx.execute(TAKE_TURN, tenant_id=tenant_id)
+                    stack.push_async_callback(_end_quietly, waiting.pop_all())
+            yield
+
+    async def read(self, name: str, caller: Caller, work: Work[Result]) -> Result:
+        async def attempt(_: int) -> Result:
+            async with (
+                self.database.serializable(caller, writes=False)
+                if self.is_serializable
+                else self.database.reading(caller)
+            ) as tx:
+                return await work(tx)
+
+        return await retried(name, attempt)
+
+    async def write(self, name: str, caller: Caller, work: Work[Result]) -> Result:
+        """The work takes its own gates, and does nothing outside its transaction."""
+        gates: set[str] = set()
+
+        async def attempt(number: int) -> Result:
+            async with AsyncExitStack() as stack:
+                if not self.is_serializable:
+                    return await work(
+                        await stack.enter_async_context(self.database.writing(caller))
+                    )
+                if number > 1 and gates:
+                    await stack.enter_async_context(self.turn_of(min(gates)))
+                if number > 0:
+                    # Or those that undid each other would do so again.
+                    await stack.enter_async_context(self._one_retry_at_a_time)
+                tx = await stack.enter_async_context(
+                    self.database.serializable(caller, writes=True)
+                )
+                await tx.keep_to_indexes()  # A scan would conflict with every write to its table.
+                if number > 0:
+                    await tx.wait_for_locks_at_most(LONGEST_PAUSE_SECONDS)
+                return await work(replace(tx, wanted_gates=gates))
+
+        return await retried(name, attempt)
+
+
+async def retried(name: str, attempt: Callable[[int], Awaitable[Result]]) -> Result:
+    """Gives up, as unavailable, after as long as a lock may be waited for."""
+    deadline = time.monotonic() + LOCK_TIMEOUT_SECONDS
+    for number in count():
+        try:
+            return await attempt(number)
+        except Unavailable as error:
+            cause = error.__cause__ or error
+            if is_conflict(cause):
+                SERIALIZATION_FAILURES.labels(name).inc()
+            elif not (number and sqlstate(cause) == LOCK_NOT_AVAILABLE):
+                raise
+            if time.monotonic() > deadline:
+                raise
+        longest = min(FIRST_PAUSE_SECONDS * 2 ** min(number, 8), LONGEST_PAUSE_SECONDS)
+        await asyncio.sleep(random.uniform(0, longest))
+    raise AssertionError
+
+
+async def _end_quietly(turn: AsyncExitStack) -> None:
+    """The work is done, so a turn that was lost meanwhile must not fail it."""
+    with suppress(Unavailable):
+        await turn.aclose()

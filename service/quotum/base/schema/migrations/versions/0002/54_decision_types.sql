@@ -1,0 +1,83 @@
+-- What the steps of a decision hand to each other.
+
+CREATE TYPE quotum.request AS (
+    tenant_id text,
+    idempotency_key text,
+    operation text,
+    fingerprint bytea,
+    dimensions text[],
+    quantities bigint[],
+    occurred_at timestamptz,
+    reference text,
+    actor text,
+    correlation_id text,
+    bound_tenant text,
+    reserve_for interval,
+    subject text -- A reservation's id, or the key of a consumption to refund.
+);
+
+CREATE TYPE quotum.answer AS (
+    outcome text,
+    dimension text,
+    upgrade_plan text,
+    payment_required boolean,
+    quotas quotum.quota[],
+    would_deny text,
+    reservation_id text,
+    reserved_until timestamptz
+);
+
+-- Names a counter by an instant in its window, or a stored one by its window's start.
+CREATE TYPE quotum.counter_key AS (
+    tenant_id text COLLATE "C",
+    dimension text COLLATE "C",
+    entity text COLLATE "C",
+    instant timestamptz,
+    window_start timestamptz
+);
+
+-- A posting that a request asks for. The slot is its counter's place among those of the batch.
+CREATE TYPE quotum.step AS (
+    slot integer,
+    amount numeric,
+    total numeric -- With what its request's earlier steps post to the same counter.
+);
+
+-- What a request needs of one dimension, whatever the plan.
+CREATE TYPE quotum.need AS (
+    dimension text COLLATE "C", seats bigint, extra numeric, charged numeric, credit numeric, amount numeric
+);
+
+CREATE TYPE quotum.entry AS (
+    tenant_id text,
+    operation text,
+    dimension text,
+    window_start timestamptz,
+    quantity numeric,
+    used_after numeric,
+    occurred_at timestamptz,
+    idempotency_key text,
+    reference text,
+    actor text,
+    correlation_id text,
+    refunded_key text
+);
+
+CREATE TYPE quotum.draw AS (tenant_id text, idempotency_key text, dimension text, amount numeric);
+
+CREATE TYPE quotum.event AS (
+    tenant_id text, type text, actor text, reason text, correlation_id text, data jsonb
+);
+
+CREATE TYPE quotum.entitlements AS (
+    plan text,
+    plan_version integer,
+    subscription_id text,
+    status text,
+    features jsonb,
+    quotas quotum.quota[],
+    valid_until timestamptz,
+    payment_required boolean,
+    as_of timestamptz,
+    has_only_idle_subscriptions boolean -- It has some, and none of them grants a plan.
+);

@@ -1,0 +1,121 @@
+CREATE OR REPLACE FUNCTION quotum.entry(
+    request quotum.request, counter quotum.counters, quantity numeric, moment timestamptz
+) RETURNS quotum.entry
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT ROW(
+        request.tenant_id, request.operation, counter.dimension, counter.window_start, quantity,
+        counter.used, least(request.occurred_at, moment), request.idempotency_key, request.reference,
+        request.actor, request.correlation_id, request.subject
+    )::quotum.entry
+$$;
+
+CREATE OR REPLACE FUNCTION quotum.key_of(counter quotum.counters) RETURNS quotum.counter_key
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT ROW(
+        counter.tenant_id, counter.dimension, counter.entity, NULL, counter.window_start
+    )::quotum.counter_key
+$$;
+
+-- A new billing period cuts short the window that was open. And since the windows of a dimension
+-- share its grants, the terms that the others have cached no longer hold.
+CREATE OR REPLACE FUNCTION quotum.update_other_windows(posted quotum.counter_key[], moment timestamptz)
+RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE quotum.counters AS other SET revision = NULL, window_end = CASE
+        WHEN other.window_start < key.window_start THEN least(window_end, key.window_start)
+        ELSE window_end
+    END
+    FROM unnest(posted) AS key, LATERAL (
+        SELECT ctid AS place FROM quotum.counters
+        WHERE (tenant_id, dimension, entity) = (key.tenant_id, key.dimension, key.entity)
+            AND window_start <> key.window_start
+            AND (
+                revision IS NOT NULL AND valid_until > moment
+                OR window_start < key.window_start AND window_end > key.window_start
+            )
+        OFFSET 0
+    ) AS found
+    WHERE other.ctid = place;
+END
+$$;
+
+-- The only function that writes counters and the ledger. It passes over NULL counters.
+CREATE OR REPLACE FUNCTION quotum.post(
+    changed quotum.counters[], entries quotum.entry[], draws quotum.draw[], events quotum.event[],
+    moment timestamptz
+) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    counter quotum.counters;
+    wanted integer := 0;
+    updated integer;
+    ordered text[];
+    new_or_closed quotum.counter_key[];
+BEGIN
+    FOREACH counter IN ARRAY changed LOOP
+        CONTINUE WHEN counter.tenant_id IS NULL;
+        wanted := wanted + 1;
+        IF (counter.terms).keeps_order THEN
+            ordered := array_append(ordered, counter.tenant_id);
+        END IF;
+        IF counter.valid_until <= moment THEN
+            new_or_closed := new_or_closed || quotum.key_of(counter);
+        END IF;
+    END LOOP;
+    -- Settlement keeps one position in each tenant's entries, so their ids must commit in order.
+    -- Taking the gate here, before any id is drawn, makes that so whoever calls.
+    IF ordered IS NOT NULL THEN
+        PERFORM FROM quotum.tenants WHERE id = ANY (ordered) FOR NO KEY UPDATE;
+    END IF;
+
+    UPDATE quotum.counters SET
+        window_end = new.window_end, calendar_date = new.calendar_date,
+        used = new.used, granted = new.granted, reserved = new.reserved,
+        announced_level = new.announced_level, announced_limit = new.announced_limit,
+        revision = new.revision, valid_until = new.valid_until, terms = new.terms,
+        credit = new.credit, headroom = new.headroom
+    FROM unnest(changed) AS new
+    -- A join's plan would hang on statistics.
+    WHERE counters.ctid = (
+        SELECT ctid FROM quotum.counters
+        WHERE (tenant_id, dimension, entity, window_start)
+            = (new.tenant_id, new.dimension, new.entity, new.window_start)
+    );
+    GET DIAGNOSTICS updated = ROW_COUNT;
+    IF updated < wanted THEN
+        WITH opened AS (
+            INSERT INTO quotum.counters SELECT * FROM unnest(changed) AS new
+            WHERE tenant_id IS NOT NULL AND (
+                SELECT true FROM quotum.counters
+                WHERE (tenant_id, dimension, entity, window_start)
+                    = (new.tenant_id, new.dimension, new.entity, new.window_start)
+            ) IS NULL
+            RETURNING quotum.key_of(counters) AS key
+        )
+        SELECT new_or_closed || array_agg(key), updated + count(*) INTO new_or_closed, updated FROM opened;
+        IF updated < wanted THEN
+            RAISE serialization_failure USING MESSAGE = 'a counter has changed since it was read';
+        END IF;
+    END IF;
+
+    INSERT INTO quotum.ledger (
+        tenant_id, operation, dimension, window_start, quantity, used_after, occurred_at,
+        idempotency_key, reference, actor, correlation_id, refunded_key, recorded_at
+    )
+    SELECT *, moment FROM unnest(entries);
+
+    IF new_or_closed IS NOT NULL THEN
+        PERFORM quotum.update_other_windows(new_or_closed, moment);
+    END IF;
+    IF draws IS NOT NULL THEN
+        PERFORM quotum.draw_grants(draws, moment);
+    END IF;
+    IF events IS NOT NULL THEN
+        INSERT INTO quotum.billing_events (
+            tenant_id, type, actor, reason, correlation_id, data, occurred_at
+        )
+        SELECT *, moment FROM unnest(events);
+    END IF;
+END
+$$;

@@ -1,0 +1,85 @@
+-- What a counter and its terms come to. These read no table.
+
+-- Usage past a lowered allowance is not charged to grants, so their credit is usable in full.
+CREATE OR REPLACE FUNCTION quotum.room(allowance numeric, charged numeric, credit numeric)
+RETURNS numeric
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT greatest(coalesce(allowance, 0) - charged, 0) + credit
+$$;
+
+-- What grants have paid for is never charged to the allowance as well.
+CREATE OR REPLACE FUNCTION quotum.charged(counter quotum.counters) RETURNS numeric
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT counter.used - counter.granted
+$$;
+
+-- Infinite if it is unlimited, and NULL if it is not in the plan. A window that grants have paid
+-- into keeps that limit when the last of them ends.
+CREATE OR REPLACE FUNCTION quotum.whole_limit(counter quotum.counters) RETURNS numeric
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE WHEN counter.granted = 0 AND counter.credit = 0 THEN (counter.terms).allowance
+        ELSE coalesce((counter.terms).allowance, 0) + counter.granted + counter.credit
+    END
+$$;
+
+CREATE OR REPLACE FUNCTION quotum.overflows(counter quotum.counters, amount numeric) RETURNS boolean
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT counter.used + amount > numeric '9223372036854775807'
+$$;
+
+-- The only place that builds a quota.
+CREATE OR REPLACE FUNCTION quotum.quota(counter quotum.counters) RETURNS quotum.quota
+LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    whole numeric := quotum.whole_limit(counter);
+    ceiling bigint := quotum.capped(whole);
+    remaining numeric := CASE WHEN ceiling IS NOT NULL THEN least(
+        quotum.room((counter.terms).allowance, quotum.charged(counter), counter.credit),
+        numeric '9223372036854775807' - counter.used
+    ) END;
+BEGIN
+    RETURN ROW(
+        counter.dimension,
+        counter.used,
+        whole IS NOT NULL,
+        ceiling,
+        CASE
+            WHEN whole IS NULL OR remaining = 0 THEN 'exhausted'
+            WHEN counter.used * 100 >= ceiling::numeric * (counter.terms).warn_at_percent THEN 'warning'
+            ELSE quotum.usage_level 'ok'
+        END,
+        nullif(counter.window_start, '-infinity'),
+        nullif(counter.window_end, 'infinity'),
+        remaining,
+        counter.reserved
+    )::quotum.quota;
+END
+$$;
+
+-- Why the limit does not allow that much more, or NULL if it does.
+CREATE OR REPLACE FUNCTION quotum.denial(counter quotum.counters, amount numeric) RETURNS text
+LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    room numeric := quotum.room((counter.terms).allowance, quotum.charged(counter), counter.credit);
+BEGIN
+    RETURN CASE
+        WHEN quotum.whole_limit(counter) IS NULL THEN
+            CASE WHEN (counter.terms).plan IS NULL THEN 'no_subscription' ELSE 'not_in_plan' END
+        WHEN amount > room OR room < 'Infinity' AND quotum.overflows(counter, amount)
+            THEN 'limit_exceeded'
+    END;
+END
+$$;
+
+-- The usage below which a further use is not denied, draws on no grant and reaches no new level.
+-- It holds once the counter's present level has been announced.
+CREATE OR REPLACE FUNCTION quotum.headroom(counter quotum.counters) RETURNS numeric
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT least(
+        coalesce((counter.terms).allowance, 0) + counter.granted,
+        9223372036854775807,
+        CASE counter.announced_level WHEN 'ok' THEN
+            quotum.capped(quotum.whole_limit(counter)) * 0.01 * (counter.terms).warn_at_percent
+        END
+    )
+$$;

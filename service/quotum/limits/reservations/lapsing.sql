@@ -1,0 +1,117 @@
+-- No sweep is needed for a reservation to lapse. Whatever writes a tenant's usage lapses its overdue
+-- ones first, and GetEntitlements shows the counters as that would leave them.
+
+CREATE OR REPLACE FUNCTION quotum.next_lapse(tenant text) RETURNS timestamptz
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (SELECT min(expires_at) FROM quotum.reservations WHERE tenant_id = tenant AND status = 'open');
+END
+$$;
+
+-- The entries that would lapse the tenant's overdue reservations, or the `most` oldest of them.
+CREATE OR REPLACE FUNCTION quotum.lapse_entries(
+    tenant text, moment timestamptz, most integer, OUT ids text[], OUT entries quotum.entry[]
+)
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    SELECT array_agg(DISTINCT overdue.id), array_agg(entry) INTO ids, entries
+    FROM (
+        SELECT * FROM quotum.reservations
+        WHERE tenant_id = tenant AND status = 'open' AND expires_at <= moment
+        ORDER BY expires_at LIMIT most
+    ) AS overdue
+    CROSS JOIN quotum.decision_of(tenant, overdue.idempotency_key) AS decision
+    CROSS JOIN quotum.later_entries(
+        decision, 'lapse', -1, decision.outstanding, overdue.reference, 'clock', ''
+    ) AS entry;
+END
+$$;
+
+-- The caller holds the gate.
+CREATE OR REPLACE FUNCTION quotum.lapse(tenant text, moment timestamptz, most integer DEFAULT NULL)
+RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    overdue record := quotum.lapse_entries(tenant, moment, most);
+BEGIN
+    IF overdue.ids IS NULL THEN
+        RETURN;
+    END IF;
+    PERFORM quotum.give_back(NULL, overdue.entries, moment);
+    WITH lapsed AS (
+        UPDATE quotum.reservations SET status = 'lapsed'
+        WHERE tenant_id = tenant AND id = ANY (overdue.ids) RETURNING idempotency_key
+    )
+    UPDATE quotum.decisions SET
+        is_undone = true, outstanding = array_fill(0, ARRAY[cardinality(outstanding)])
+    WHERE tenant_id = tenant AND idempotency_key = ANY (ARRAY(TABLE lapsed));
+    PERFORM quotum.count_reservations(tenant, -cardinality(overdue.ids));
+END
+$$;
+
+-- A batch's share of the work, so that no backlog holds up a lane. Returns the tenants with more.
+CREATE OR REPLACE FUNCTION quotum.lapse_some(tenants text[], moment timestamptz) RETURNS text[]
+LANGUAGE plpgsql AS $$
+DECLARE
+    overdue text[] := ARRAY(SELECT id FROM unnest(tenants) AS id WHERE quotum.next_lapse(id) <= moment);
+BEGIN
+    PERFORM quotum.lapse(id, moment, 2 + 400 / cardinality(overdue)) FROM unnest(overdue) AS id;
+    RETURN ARRAY(SELECT id FROM unnest(overdue) AS id WHERE quotum.next_lapse(id) <= moment);
+END
+$$;
+
+-- For those that may not write usage themselves.
+CREATE OR REPLACE FUNCTION quotum.catch_up_reservations(tenant text) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp
+SET enable_seqscan = off
+SET jit = off
+AS $$
+BEGIN
+    PERFORM FROM quotum.tenants
+    WHERE id = tenant AND quotum.may_reach(id) AND quotum.next_lapse(id) <= quotum.business_time()
+    FOR NO KEY UPDATE;
+    IF FOUND THEN
+        PERFORM quotum.lapse(tenant, quotum.business_time());
+    END IF;
+END
+$$;
+
+-- The tenant's open counters as lapsing would leave them, for a reader that writes nothing.
+-- `expires_at` is the first expiry among the grants that would be restored.
+CREATE OR REPLACE FUNCTION quotum.as_if_lapsed(
+    tenant text, moment timestamptz, INOUT counters quotum.counters[], OUT expires_at timestamptz
+)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    entries quotum.entry[] := (quotum.lapse_entries(tenant, moment, NULL)).entries;
+    dimensions text[];
+    change record;
+    counter quotum.counters;
+BEGIN
+    IF entries IS NULL THEN
+        RETURN;
+    END IF;
+    dimensions := ARRAY(SELECT dimension FROM unnest(counters));
+    FOR change IN
+        SELECT dimension, window_start, -sum(quantity) AS unreserved, 0 AS restored,
+            NULL::timestamptz AS usable_until
+        FROM unnest(entries) GROUP BY 1, 2
+        UNION ALL
+        SELECT dimension, window_start, 0, amount, usable_until FROM quotum.returned_draws(tenant, entries)
+    LOOP
+        CONTINUE WHEN array_position(dimensions, change.dimension) IS NULL;
+        counter := counters[array_position(dimensions, change.dimension)];
+        IF counter.window_start = change.window_start THEN
+            counter.used := counter.used - change.unreserved;
+            counter.reserved := counter.reserved - change.unreserved;
+            counter.granted := counter.granted - change.restored;
+        END IF;
+        IF change.usable_until > moment THEN
+            counter.credit := counter.credit + change.restored;
+            expires_at := least(expires_at, change.usable_until);
+        END IF;
+        counters[array_position(dimensions, change.dimension)] := counter;
+    END LOOP;
+END
+$$;
