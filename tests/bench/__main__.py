@@ -23,6 +23,7 @@ from tests.bench import (
     growth,
     guards,
     importing,
+    isolation,
     orders,
     overload,
     settlement,
@@ -34,6 +35,9 @@ from tests.bench.report import Report
 PARTS = {
     "throughput": decisions.throughput,
     "latency": decisions.latency,
+    "release": baseline.release,
+    "upgrade": baseline.upgrade,
+    "isolation": isolation.isolation,
     "client": clients.client,
     "sidecar": clients.sidecar_memory,
     "scale": growth.scale,
@@ -71,7 +75,7 @@ def main():
         running_postgres(Path(folder), programs) as postgres,
     ):
         if options.against:
-            uvloop.run(baseline.compare(postgres, report, options.against))
+            uvloop.run(baseline.release(postgres, report, options.against))
         for name in options.parts or ([] if options.against else PARTS):
             print(f"\n{name}", flush=True)
             uvloop.run(PARTS[name](postgres, report))

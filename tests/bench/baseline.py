@@ -1,57 +1,80 @@
-"""Plain decisions, against those of an earlier commit on the same Postgres."""
+"""Plain decisions, against those of the last release on the same Postgres."""
 
 import os
 import subprocess
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
 import yaml
 
-from tests.bench.decisions import TENANTS
-from tests.bench.load import Consumer, calls_per_second
+from quotum_client import AsyncClient
+from tests.bench.clients import CALLERS, ClientConsumer
+from tests.bench.decisions import TENANTS, crowds
+from tests.bench.load import Consumer, calls_per_second, median_microseconds
 from tests.bench.population import audit, fill, populated, roomy_catalog
 from tests.support.deployment import Deployment
-from tests.support.examples import ROOT
 from tests.support.processes import QUOTUM, serving
+from tests.support.releases import LAST_RELEASE, LAST_RELEASE_COMMIT, checked_out
 
 
-async def compare(postgres, report, commit):
-    old = await Deployment.empty(postgres)
+async def release(postgres, report, commit=LAST_RELEASE_COMMIT):
+    old, then = await Deployment.empty(postgres), commit.replace(LAST_RELEASE_COMMIT, LAST_RELEASE)
     with tempfile.TemporaryDirectory() as folder:
-        env = old.env | _checked_out(commit, Path(folder))
+        env = old.env | checked_out(commit, Path(folder))
         old.admin_key = _set_up(env, Path(folder, "catalog.yaml"))
         await fill(old, TENANTS)
         async with (
             populated(postgres, TENANTS) as new,
             serving(env, old.admin_key) as before,
             serving(new.env, new.admin_key) as now,
+            AsyncClient(before.address, api_key=old.admin_key) as old_client,
+            AsyncClient(now.address, api_key=new.admin_key) as new_client,
         ):
-            servers, consumers = {commit: before, "now": now}, {commit: [], "now": []}
-            for crowd, count in (("1,000 tenants", TENANTS), ("one hot tenant", 1)):
-                for name, server in servers.items():
-                    api = server.api
-                    consumers[name].append(Consumer([api.channel], api.key, new.tenants[:count]))
-                print(f"  {crowd} ", end="")
-                rates = await report.interleave(
-                    {
-                        name: partial(calls_per_second, made[-1], report.seconds)
-                        for name, made in consumers.items()
-                    },
-                    "calls/s",
-                )
-                measure = f"Throughput against {commit}, {crowd}"
-                report.ratio(measure, rates["now"], rates[commit], at_least=0.9)
-            await audit(old, consumers[commit])
+            sides = {then: (before.api, old_client), "now": (now.api, new_client)}
+            consumers = {name: [] for name in sides}
+            for crowd, tenants in crowds(new).items():
+                unary = {
+                    n: Consumer([api.channel], api.key, tenants) for n, (api, _) in sides.items()
+                }
+                batched = {n: ClientConsumer(client, tenants) for n, (_, client) in sides.items()}
+                for name in sides:
+                    consumers[name] += [unary[name], batched[name]]
+                many = partial(calls_per_second, callers=CALLERS)
+                for measure, run, callers, unit, target in (
+                    ("Batched throughput", many, batched, "calls/s", {"at_least": 0.9}),
+                    ("Unary throughput", calls_per_second, unary, "calls/s", {"at_least": 0.9}),
+                    ("One caller's latency", median_microseconds, unary, "µs", {"at_most": 1.15}),
+                ):
+                    print(f"  {measure}, {crowd} ", end="")
+                    contenders = {
+                        n: partial(run, each, report.seconds) for n, each in callers.items()
+                    }
+                    figures = await report.interleave(contenders, unit)
+                    words = f"{measure} against {then}, {crowd}"
+                    report.ratio(words, figures["now"], figures[then], **target)
+            await audit(old, consumers[then])
             await audit(new, consumers["now"])
+    await old.drop()
 
 
-def _checked_out(commit, folder):
-    """Returns the variable under which `quotum` runs that commit's code."""
-    archive = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
-    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-    roots = (str(folder / each) for each in ("service", "jobs", "clients/python"))
-    return {"PYTHONPATH": os.pathsep.join(roots)}
+async def upgrade(postgres, report):
+    """Migrates a database of the last release that holds a million decisions."""
+    old = await Deployment.empty(postgres)
+    with tempfile.TemporaryDirectory() as folder:
+        _set_up(
+            old.env | checked_out(LAST_RELEASE_COMMIT, Path(folder)), Path(folder, "catalog.yaml")
+        )
+    await fill(old, 10_000, entries_each=100)
+    started = time.perf_counter()
+    subprocess.run([QUOTUM, "migrate"], env=os.environ | old.env, check=True)
+    seconds = time.perf_counter() - started
+    report.figure(
+        "Seconds to migrate a million ledger entries", seconds, f"{seconds:.1f}", at_most=60
+    )
+    await audit(old, [])
+    await old.drop()
 
 
 def _set_up(env, catalog):

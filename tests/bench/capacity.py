@@ -56,7 +56,11 @@ async def capacity(postgres, report):
             rate = await calls_per_second(consumer, report.rounds * report.seconds * 2, callers)
             decided = consumer.allowed.total() - earlier
             report.figure(f"Decisions a second, {name}", rate, f"{rate:,.0f}")
+            stored = 0
             for measure, after in (await totals()).items():
                 each = (after - before[measure]) / decided
                 report.figure(f"  {measure}", each, f"{each:,.0f}")
+                stored += each if "indexes" in measure else 0
+            if consumer is batched:
+                report.figure("  bytes stored in all", stored, f"{stored:,.0f}", at_most=633)
         await audit(deployment, [unary, batched])

@@ -2,8 +2,9 @@
 
 import asyncio
 import time
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import UTC, datetime
+from itertools import count
 
 from tests.support import stripe_events as stripe
 from tests.support.deployment import connected
@@ -20,45 +21,60 @@ _CHANGES = """
 """
 
 
-@asynccontextmanager
-async def gateway_traffic(deployment, server, report):
-    """Posts on schedule, whether or not earlier posts have been answered.
+class GatewayTraffic:
+    """The events concern tenants who are being decided for, the hot one included."""
 
-    The events concern tenants who are being decided for, the hot one included.
-    """
-    tenants = deployment.tenants[:MIRRORED_TENANTS]
-    anchor, started = datetime.now(UTC), time.perf_counter()
-    sent = 0
+    def __init__(self, deployment, servers):
+        self._deployment, self._servers = deployment, servers
+        self._anchor = datetime.now(UTC)
+        self._sent, self._seconds = 0, 0
 
-    async def post(number):
-        lap, place = divmod(number, len(tenants))
+    @asynccontextmanager
+    async def posting(self):
+        """Posts on schedule, to each server in turn, whether or not earlier posts are answered."""
+        async with AsyncExitStack() as stack:
+            clients = [
+                await stack.enter_async_context(stripe.http_client(each.http_url))
+                for each in self._servers
+            ]
+            started = time.perf_counter()
+
+            async def keep_posting():
+                for number in count(1):
+                    posts.create_task(self._post(clients[number % len(clients)], self._sent))
+                    self._sent += 1
+                    await asyncio.sleep(started + number / EVENTS_PER_SECOND - time.perf_counter())
+
+            async with asyncio.TaskGroup() as posts:
+                schedule = posts.create_task(keep_posting())
+                yield
+                schedule.cancel()
+            # This includes the wait for the last answers, so a backlog lowers the rate.
+            self._seconds += time.perf_counter() - started
+
+    async def report(self, report, **target):
+        async with connected(self._deployment.owner_url) as owner:
+            assert await owner.fetchval(_CHANGES) == self._sent, "an event changed no subscription"
+        rate = self._sent / self._seconds
+        report.figure("Gateway events applied a second", rate, f"{rate:.1f}", **target)
+
+    async def _post(self, client, number):
+        lap, place = divmod(number, MIRRORED_TENANTS)
         event = stripe.update(
             f"cus_{place}",
             "past_due" if lap % 2 else "active",
             at=datetime.now(UTC),
-            start=anchor,
-            billing_cycle_anchor=anchor,
-            metadata={"tenant_id": tenants[place]},
+            start=self._anchor,
+            billing_cycle_anchor=self._anchor,
+            metadata={"tenant_id": self._deployment.tenants[place]},
         )
         reply = await stripe.post_with(client, event)
         assert reply.json().get("outcome") == "applied", reply.text
 
-    async def keep_posting():
-        nonlocal sent
-        while True:
-            posts.create_task(post(sent))
-            sent += 1
-            await asyncio.sleep(started + sent / EVENTS_PER_SECOND - time.perf_counter())
 
-    async with stripe.http_client(server.http_url) as client, asyncio.TaskGroup() as posts:
-        schedule = posts.create_task(keep_posting())
+@asynccontextmanager
+async def gateway_traffic(deployment, server, report):
+    traffic = GatewayTraffic(deployment, [server])
+    async with traffic.posting():
         yield
-        schedule.cancel()
-
-    # This includes the wait for the last answers, so a backlog lowers it.
-    rate = sent / (time.perf_counter() - started)
-    async with connected(deployment.owner_url) as owner:
-        assert await owner.fetchval(_CHANGES) == sent, "an event changed no subscription"
-    report.figure(
-        "Gateway events applied a second", rate, f"{rate:.1f}", at_least=EVENTS_PER_SECOND - 0.5
-    )
+    await traffic.report(report, at_least=EVENTS_PER_SECOND - 0.5)
