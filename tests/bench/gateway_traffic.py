@@ -52,11 +52,11 @@ class GatewayTraffic:
             # This includes the wait for the last answers, so a backlog lowers the rate.
             self._seconds += time.perf_counter() - started
 
-    async def report(self, report, **target):
+    async def report(self, report, words="", **target):
         async with connected(self._deployment.owner_url) as owner:
             assert await owner.fetchval(_CHANGES) == self._sent, "an event changed no subscription"
         rate = self._sent / self._seconds
-        report.figure("Gateway events applied a second", rate, f"{rate:.1f}", **target)
+        report.figure(f"Gateway events applied a second{words}", rate, f"{rate:.1f}", **target)
 
     async def _post(self, client, number):
         lap, place = divmod(number, MIRRORED_TENANTS)

@@ -35,8 +35,9 @@ async def isolation(postgres, report):
         measure = "Three servers at SERIALIZABLE, against READ COMMITTED"
         report.ratio(measure, rates["serializable"], rates["read_committed"], at_least=0.8)
         report.figure("  Failed calls", sum(side[2].failed for side in sides.values()), at_most=0)
-        _, servers, _, events = sides["serializable"]
-        await events.report(report)
+        for level, (*_, events) in sides.items():
+            await events.report(report, f", {level}")
+        servers = sides["serializable"][1]
         for work in ("decision", "entitlements", "gateway_event"):
             retried = [
                 (await scraped_at(each.http_url))["serialization_failures_total", work]

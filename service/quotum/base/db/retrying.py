@@ -23,6 +23,10 @@ from quotum.base.settings import Isolation
 FIRST_PAUSE_SECONDS = 0.004
 LONGEST_PAUSE_SECONDS = 0.1
 TURN_SECONDS = 0.25
+BRIEF_WAIT_SECONDS = 0.05
+# While tables are small, any two writers that overlap share a page of an index, and one is undone.
+# So for this long after a conflict they take turns, across all replicas.
+LANE_SECONDS = 10
 
 Result = TypeVar("Result")
 Work = Callable[[Transaction], Awaitable[Result]]
@@ -34,7 +38,8 @@ class Retrier:
         self.database = database
         self.is_serializable = isolation is Isolation.SERIALIZABLE
         self._turns = turns
-        self._one_retry_at_a_time = asyncio.Lock()
+        self._lane = asyncio.Lock()  # So that those who wait for the lane hold no connection.
+        self._use_lane_until = 0.0
 
     @asynccontextmanager
     async def turn_of(self, tenant_id: str) -> AsyncIterator[None]:
@@ -65,28 +70,38 @@ class Retrier:
 
     async def write(self, name: str, caller: Caller, work: Work[Result]) -> Result:
         """The work takes its own gates, and does nothing outside its transaction."""
+        if not self.is_serializable:
+            return await retried(name, lambda _: self._write_behind_gates(caller, work))
         gates: set[str] = set()
+        was_held_up = False
 
         async def attempt(number: int) -> Result:
-            async with AsyncExitStack() as stack:
-                if not self.is_serializable:
-                    return await work(
-                        await stack.enter_async_context(self.database.writing(caller))
+            nonlocal was_held_up
+            # One that waits for a tenant's lock must not keep the lane from the others.
+            in_lane = not was_held_up and time.monotonic() < self._use_lane_until
+            try:
+                async with AsyncExitStack() as stack:
+                    if number > 1 and gates:
+                        await stack.enter_async_context(self.turn_of(min(gates)))
+                    if in_lane:
+                        await stack.enter_async_context(self._lane)
+                    tx = await stack.enter_async_context(
+                        self.database.serializable(caller, writes=True, in_lane=in_lane)
                     )
-                if number > 1 and gates:
-                    await stack.enter_async_context(self.turn_of(min(gates)))
-                if number > 0:
-                    # Or those that undid each other would do so again.
-                    await stack.enter_async_context(self._one_retry_at_a_time)
-                tx = await stack.enter_async_context(
-                    self.database.serializable(caller, writes=True)
-                )
-                await tx.keep_to_indexes()  # A scan would conflict with every write to its table.
-                if number > 0:
-                    await tx.wait_for_locks_at_most(LONGEST_PAUSE_SECONDS)
-                return await work(replace(tx, wanted_gates=gates))
+                    if in_lane or number > 1:
+                        await tx.wait_for_locks_at_most(BRIEF_WAIT_SECONDS)
+                    return await work(replace(tx, wanted_gates=gates))
+            except Unavailable as error:
+                was_held_up = sqlstate(error.__cause__ or error) == LOCK_NOT_AVAILABLE
+                if not was_held_up:
+                    self._use_lane_until = time.monotonic() + LANE_SECONDS
+                raise
 
         return await retried(name, attempt)
+
+    async def _write_behind_gates(self, caller: Caller, work: Work[Result]) -> Result:
+        async with self.database.writing(caller) as tx:
+            return await work(tx)
 
 
 async def retried(name: str, attempt: Callable[[int], Awaitable[Result]]) -> Result:
@@ -99,7 +114,7 @@ async def retried(name: str, attempt: Callable[[int], Awaitable[Result]]) -> Res
             cause = error.__cause__ or error
             if is_conflict(cause):
                 SERIALIZATION_FAILURES.labels(name).inc()
-            elif not (number and sqlstate(cause) == LOCK_NOT_AVAILABLE):
+            elif sqlstate(cause) != LOCK_NOT_AVAILABLE:
                 raise
             if time.monotonic() > deadline:
                 raise

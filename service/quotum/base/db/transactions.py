@@ -29,11 +29,22 @@ _BEGIN = f"""
         set_config('idle_in_transaction_session_timeout', '{IDLE_TIMEOUT_SECONDS}s', true),
         set_config('lock_timeout', '{LOCK_TIMEOUT_SECONDS}s', true),
         set_config('jit', 'off', true),
+        -- A scan would conflict with every write to its table.
+        CASE current_setting('transaction_isolation')
+            WHEN 'serializable' THEN set_config('enable_seqscan', 'off', true)
+        END,
         CASE current_setting('synchronous_commit')
             WHEN 'off' THEN set_config('synchronous_commit', 'on', true)
         END,
         quotum.business_time()
 """
+
+# None of these takes a snapshot.
+_ENTER_LANE = (
+    f"SET LOCAL idle_in_transaction_session_timeout = '{IDLE_TIMEOUT_SECONDS}s'",
+    f"SET LOCAL lock_timeout = '{LOCK_TIMEOUT_SECONDS}s'",
+    "LOCK quotum.lane_of_writers IN EXCLUSIVE MODE",
+)
 
 # An update rather than a lock, so that a transaction with an older snapshot learns of the change
 # and cannot act on rights that have since been lowered.
@@ -166,10 +177,11 @@ class Database:
         return self._transaction(self._writes, caller, tenant_ids)
 
     def serializable(
-        self, caller: Caller, *, writes: bool
+        self, caller: Caller, *, writes: bool, in_lane: bool = False
     ) -> AbstractAsyncContextManager[Transaction]:
         """One attempt. `retrying.Retrier` makes as many as it takes."""
-        return self._transaction(self._serial_writes if writes else self._serial_reads, caller)
+        engine = self._serial_writes if writes else self._serial_reads
+        return self._transaction(engine, caller, first=_ENTER_LANE if in_lane else ())
 
     @asynccontextmanager
     async def writing_for(self, caller: Caller, tenant_id: str) -> AsyncIterator[Transaction]:
@@ -181,10 +193,14 @@ class Database:
 
     @asynccontextmanager
     async def _transaction(
-        self, engine: AsyncEngine, caller: Caller, tenant_ids: Collection[str] = ()
+        self,
+        engine: AsyncEngine,
+        caller: Caller,
+        tenant_ids: Collection[str] = (),
+        first: Sequence[str] = (),
     ) -> AsyncIterator[Transaction]:
         with translated_failures():
-            connection, now = await self._begin(engine, caller)
+            connection, now = await self._begin(engine, caller, first)
             try:
                 tx = Transaction(connection, caller, now)
                 yield await tx.with_gates(tenant_ids) if tenant_ids else tx
@@ -196,10 +212,12 @@ class Database:
                 await connection.close()
 
     async def _begin(
-        self, engine: AsyncEngine, caller: Caller, retry: bool = True
+        self, engine: AsyncEngine, caller: Caller, first: Sequence[str], retry: bool = True
     ) -> tuple[AsyncConnection, datetime]:
         connection = await engine.connect()
         try:
+            for statement in first:
+                await connection.execute(_statement(statement))
             begun = await connection.execute(
                 _statement(_BEGIN), {"bound_tenant": caller.bound_tenant}
             )
@@ -207,6 +225,6 @@ class Database:
             await connection.close()
             # A connection that died in the pool, as at a restart, is no reason to fail the caller.
             if retry and isinstance(error, DBAPIError) and error.connection_invalidated:
-                return await self._begin(engine, caller, retry=False)
+                return await self._begin(engine, caller, first, retry=False)
             raise
         return connection, begun.one()[-1]

@@ -53,11 +53,17 @@ class PriceList:
         )
         sold = [_sold(row) for row in rows if row["rank"] >= 0]
         add_ons = {row["stripe_price_id"]: _sold(row) for row in rows if row["rank"] < 0}
-        metered = await tx.values("SELECT unnest(stripe_price_ids) FROM quotum.meters")
-        serves = await tx.value("SELECT serve_while_collection_paused FROM quotum.catalog")
-        foreign = await tx.values(
-            "SELECT id FROM quotum.stripe_meters WHERE event_name IS NOT NULL"
-            " AND event_name NOT IN (SELECT event_name FROM quotum.meters)"
+        metered, serves, foreign = await tx.value(
+            """
+            SELECT (
+                ARRAY(SELECT unnest(stripe_price_ids) FROM quotum.meters),
+                (SELECT serve_while_collection_paused FROM quotum.catalog),
+                ARRAY(
+                    SELECT id FROM quotum.stripe_meters WHERE event_name IS NOT NULL
+                        AND event_name NOT IN (SELECT event_name FROM quotum.meters)
+                )
+            )
+            """
         )
         return cls(sold, add_ons, frozenset(metered), bool(serves), frozenset(foreign))
 

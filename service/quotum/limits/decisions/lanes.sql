@@ -19,6 +19,9 @@ BEGIN
 END
 $$;
 
+-- Gateway events take turns at this one, when they have been undoing each other.
+CREATE OR REPLACE VIEW quotum.lane_of_writers AS SELECT;
+
 -- What servers call: a whole transaction in one round trip. It commits before anything is sent, so
 -- a server that freezes holds no lock.
 --
