@@ -34,7 +34,7 @@ BEGIN
     FOR place IN 1..cardinality(steps) LOOP
         step := steps[place];
         counter := counters[step.slot];
-        -- A batch holds one window of each counter, so a request for another waits for the next.
+        -- A pass holds one window of each counter, so a request for another waits for the next.
         IF instant < counter.window_start OR instant >= counter.valid_until THEN
             answer := quotum.answer('again');
             RETURN;
@@ -118,8 +118,8 @@ $$;
 CREATE OR REPLACE FUNCTION quotum.apply(
     requests quotum.request[], steps quotum.step[], ends integer[], held integer[],
     is_careful boolean, moment timestamptz,
-    INOUT counters quotum.counters[], INOUT answers quotum.answer[],
-    OUT entries quotum.entry[], OUT draws quotum.draw[], OUT events quotum.event[]
+    INOUT counters quotum.counters[], INOUT answers quotum.answer[], INOUT keys text[],
+    OUT entries quotum.entry[], OUT draws quotum.draw[], OUT events quotum.event[], OUT deferred text[]
 )
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -134,9 +134,7 @@ DECLARE
     counted record;
     answer quotum.answer;
     quotas quotum.quota[];
-    keys text[];
     earlier integer;
-    deferred text[];
     is_counted boolean[] := array_fill(false, ARRAY[cardinality(counters)]);
     -- A flood of denials asks the same few questions.
     question text;
@@ -237,5 +235,6 @@ BEGIN
     FOREACH earlier IN ARRAY array_positions(is_counted, false) LOOP
         counters[earlier] := NULL;
     END LOOP;
+    keys := CASE WHEN deferred IS NOT NULL THEN keys END; -- Only another pass needs them.
 END
 $$;

@@ -1,9 +1,9 @@
 -- The way to decide: lock, expand, refresh, apply, post. A lone request is a batch of one.
 
--- Steps 2 to 5, for calls, guards and imports alike.
+-- Steps 2 to 5, for calls, guards and imports alike. `keys` has those that earlier passes allowed.
 CREATE OR REPLACE FUNCTION quotum.count_requests(
     requests quotum.request[], answers quotum.answer[], revisions jsonb, moment timestamptz,
-    is_careful boolean DEFAULT false
+    is_careful boolean DEFAULT false, keys text[] DEFAULT NULL, pass integer DEFAULT 1
 ) RETURNS quotum.answer[]
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -20,11 +20,17 @@ BEGIN
     END IF;
     applied := quotum.apply(
         requests, expanded.steps, expanded.ends, held, is_careful, moment,
-        quotum.refresh(expanded.keys, revisions, moment), answers
+        quotum.refresh(expanded.keys, revisions, moment), answers, keys
     );
     IF applied.entries IS NOT NULL THEN
         -- Unlike PERFORM, an assignment starts no executor.
         nothing := quotum.post(applied.counters, applied.entries, applied.draws, applied.events, moment);
+    END IF;
+    -- Each pass answers the first request that is left, so it takes no more passes than requests.
+    IF applied.deferred IS NOT NULL AND pass < cardinality(requests) THEN
+        RETURN quotum.count_requests(
+            requests, applied.answers, revisions, moment, is_careful, applied.keys, pass + 1
+        );
     END IF;
     RETURN applied.answers;
 END

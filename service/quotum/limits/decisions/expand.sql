@@ -16,7 +16,7 @@ DECLARE
 BEGIN
     FOREACH request IN ARRAY requests LOOP
         turn := turn + 1;
-        CONTINUE WHEN answers[turn].outcome IS NOT NULL;
+        CONTINUE WHEN answers[turn].outcome <> 'again';
         FOR item IN 1..cardinality(request.dimensions) LOOP
             name := request.dimensions[item] || E'\n' || request.tenant_id; -- No id has a line break.
             slot := array_position(names COLLATE "C", name);
