@@ -3,7 +3,7 @@ import time
 from prometheus_client import REGISTRY
 
 from quotum.base.caller import Caller
-from quotum.base.db.long_transactions import TransactionTimer
+from quotum.base.db.long_transactions import _OPEN_TRANSACTIONS, TransactionTimer
 from quotum.base.sweeps.schedule import SCHEDULE, Sweep, period
 from quotum.web.backlog import read_backlog
 from tests.base.sweeps.scenes import seed_overdue
@@ -99,6 +99,22 @@ async def test_a_writer_in_another_database_counts(deployment, postgres):
         await other.execute("SELECT pg_sleep(0.1)")
 
         assert await oldest(database, timer) >= 0.1
+
+
+async def test_a_serializable_reader_in_another_database_counts(deployment, postgres):
+    """The whole cluster shares the memory for predicate locks, which it keeps from being freed."""
+    async with (
+        deployment.database() as database,
+        connected(postgres.superuser_url()) as other,
+        other.transaction(isolation="serializable"),
+    ):
+        await other.execute("SELECT FROM information_schema.sql_parts")
+        pid = await other.fetchval("SELECT pg_backend_pid()")
+
+        async with database.reading(Caller("test")) as tx:
+            seen = [row["id"].split()[0] for row in await tx.rows(_OPEN_TRANSACTIONS)]
+
+    assert str(pid) in seen
 
 
 async def test_a_scrape_reads_neither_tenants_nor_finished_work(deployment, owner):
