@@ -26,13 +26,13 @@ async def leftovers(postgres, report):
             contenders = {n: partial(measure, c, report.seconds) for n, c in consumers.items()}
             measured[unit] = await report.interleave(contenders, unit)
         rates, times = measured.values()
-        what = f"with {EACH:,} ended grants and {EACH:,} holds"
+        what = f"with {EACH:,} ended grants and {EACH:,} reservations"
         report.ratio(f"Throughput {what}", rates["ended ones"], rates["none"], at_least=0.8)
         report.ratio(f"One caller's speed {what}", times["none"], times["ended ones"], at_least=0.8)
 
 
 async def _clutter(api, tenant):
-    """Half of the grants are spent and half expire. Half of the holds settle and half lapse."""
+    """Half of the grants are spent and half expire. Half of the reservations lapse."""
     then = datetime.now(UTC) - timedelta(minutes=2)
     await api.set_clock(then)
     await api.override(

@@ -19,7 +19,7 @@ from tests.model.answers import (
 
 MAX_AGE = timedelta(days=35)
 MAX_LEAD = timedelta(minutes=5)
-MAX_HOLD = timedelta(days=30)
+LONGEST_RESERVATION = timedelta(days=30)
 
 
 @dataclass
@@ -32,7 +32,7 @@ class Share:
 
 
 @dataclass
-class Hold:
+class Reservation:
     made_at: datetime
     until: datetime
     status: str = "open"
@@ -44,12 +44,12 @@ class Kept:
     request: tuple
     answer: Decision
     shares: dict | None = None  # None for a release or a refund.
-    hold: Hold | None = None
+    reservation: Reservation | None = None
     is_undone: bool = False
 
     @property
     def is_open(self):
-        return bool(self.hold) and self.hold.status == "open"
+        return bool(self.reservation) and self.reservation.status == "open"
 
 
 class Decisions:
@@ -62,8 +62,8 @@ class Decisions:
 
     def lapse(self):
         for kept in self.kept.values():
-            if kept.is_open and kept.hold.until <= self._model.now:
-                kept.hold.status, kept.is_undone = "lapsed", True
+            if kept.is_open and kept.reservation.until <= self._model.now:
+                kept.reservation.status, kept.is_undone = "lapsed", True
                 for dimension, share in kept.shares.items():
                     self._give_back(dimension, share, "lapse", share.quantity)
 
@@ -80,7 +80,7 @@ class Decisions:
             return self._settle(request)
         if isinstance(request, Refund):
             return self._replay(request) or self._refund(request)
-        if request.reserve_for and request.reserve_for > MAX_HOLD:
+        if request.reserve_for and request.reserve_for > LONGEST_RESERVATION:
             return invalid("RESERVATION_TOO_LONG")
         if request.operation != "dry_run" and (earlier := self._replay(request)):
             return earlier
@@ -135,9 +135,11 @@ class Decisions:
         for quota in failing if is_record else []:
             used = quota.used + totals[quota.dimension]
             self._meters.note("recorded_past_limit", quota.dimension, used)
-        hold = request.reserve_for and Hold(now, now + request.reserve_for)
-        answer = answer._replace(quotas=self._quotas(shares), reserved_until=hold and hold.until)
-        self.kept[request.key] = Kept(request, answer, shares, hold)
+        reservation = request.reserve_for and Reservation(now, now + request.reserve_for)
+        answer = answer._replace(
+            quotas=self._quotas(shares), reserved_until=reservation and reservation.until
+        )
+        self.kept[request.key] = Kept(request, answer, shares, reservation)
         return answer
 
     def _reason(self, quota):
@@ -170,7 +172,7 @@ class Decisions:
 
     def _settle(self, request):
         kept = self.kept.get(request.subject)
-        if kept and kept.hold and kept.hold.settled_at == request.items:
+        if kept and kept.reservation and kept.reservation.settled_at == request.items:
             return Decision("replayed", self._quotas(kept.shares))
         if refusal := _unless_open(kept):
             return refusal
@@ -185,20 +187,20 @@ class Decisions:
                 before = self._meters.firm_quota(dimension, window)
                 window = self._meters.post(dimension, window, "settle", used)
                 self._meters.announce(dimension, window, before)
-        kept.hold.status, kept.hold.settled_at = "settled", request.items
+        kept.reservation.status, kept.reservation.settled_at = "settled", request.items
         kept.is_undone = not request.items
         return Decision("allowed", self._quotas(kept.shares))
 
     def _extend(self, request):
-        if request.reserve_for > MAX_HOLD:
+        if request.reserve_for > LONGEST_RESERVATION:
             return invalid("RESERVATION_TOO_LONG")
         kept = self.kept.get(request.subject)
         if refusal := _unless_open(kept):
             return refusal
-        until = max(kept.hold.until, self._model.now + request.reserve_for)
-        if until > kept.hold.made_at + MAX_HOLD:
+        until = max(kept.reservation.until, self._model.now + request.reserve_for)
+        if until > kept.reservation.made_at + LONGEST_RESERVATION:
             return invalid("RESERVATION_TOO_LONG")
-        kept.hold.until = until
+        kept.reservation.until = until
         return Decision("allowed", [], reserved_until=until)
 
     def _refund(self, request):
@@ -251,9 +253,9 @@ def _outstanding(kept):
 
 
 def _unless_open(kept):
-    if not kept or not kept.hold:
+    if not kept or not kept.reservation:
         return missing("RESERVATION_NOT_FOUND")
-    return None if kept.is_open else refused(f"RESERVATION_{kept.hold.status.upper()}")
+    return None if kept.is_open else refused(f"RESERVATION_{kept.reservation.status.upper()}")
 
 
 def _restore(share, quantity):

@@ -68,11 +68,11 @@ class Meters:
 
     def post(self, dimension, window, operation, quantity, granted=0):
         """Enters one change. Returns the window as it leaves it."""
-        is_hold = operation in ("reserve", "unreserve", "lapse")
+        is_reserved = operation in ("reserve", "unreserve", "lapse")
         window = replace(
             window,
             used=window.used + quantity,
-            reserved=window.reserved + (quantity if is_hold else 0),
+            reserved=window.reserved + (quantity if is_reserved else 0),
             granted=window.granted + granted,
         )
         if quantity:

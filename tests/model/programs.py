@@ -168,7 +168,7 @@ class Program:
         ends = [(each.expires_at, each.dimension, None) for each in terms.grants]
         ends += [(each.expires_at, each.name, None) for each in terms.overrides.values()]
         ends += [
-            (each.hold.until, next(iter(each.shares)), key)
+            (each.reservation.until, next(iter(each.shares)), key)
             for key, each in kept.items()
             if each.is_open
         ]

@@ -5,11 +5,17 @@ from itertools import count
 
 from tests.model.answers import INT64_MAX, UNLIMITED, Extension, Refund, Request, Settlement
 from tests.model.catalogs import DIMENSIONS, FLOWS, STOCKS
-from tests.model.decisions import MAX_AGE, MAX_HOLD, MAX_LEAD
+from tests.model.decisions import LONGEST_RESERVATION, MAX_AGE, MAX_LEAD
 from tests.model.windows import NEVER
 
 TICK = timedelta(microseconds=1)
-HOLDS = [timedelta(minutes=1), timedelta(hours=1), timedelta(hours=30), timedelta(days=9), MAX_HOLD]
+LENGTHS = [
+    timedelta(minutes=1),
+    timedelta(hours=1),
+    timedelta(hours=30),
+    timedelta(days=9),
+    LONGEST_RESERVATION,
+]
 
 
 def in_range(quantity):
@@ -54,8 +60,8 @@ class Requests:
         names = self._random.choices(dimensions, k=self._random.randint(1, 2))
         items = [(name, self.quantity(tenant, name)) for name in names]
         if self._chance(0.5):
-            hold = self._random.choice(HOLDS)
-            return self._send(Request("consume", self.key(), items, reserve_for=hold))
+            length = self._random.choice(LENGTHS)
+            return self._send(Request("consume", self.key(), items, reserve_for=length))
         return self._send(Request(self._random.choice(["consume", "record"]), self.key(), items))
 
     def follow_up(self, tenant):
@@ -94,7 +100,7 @@ class Requests:
         if isinstance(old, Request):
             variants.append(old._replace(reference="other"))
             if old.reserve_for:
-                variants.append(old._replace(reserve_for=self._random.choice([None, *HOLDS])))
+                variants.append(old._replace(reserve_for=self._random.choice([None, *LENGTHS])))
         return self._random.choice(variants)
 
     def _fresh(self, tenant, dimensions):
@@ -112,9 +118,9 @@ class Requests:
         items = [(name, self.quantity(tenant, name, moment)) for name in names]
         if operation != "reserve":
             return Request(operation, self.key(), items, occurred_at)
-        hold = self._random.choice(HOLDS * 3 + [TICK, MAX_HOLD + TICK])
+        length = self._random.choice(LENGTHS * 3 + [TICK, LONGEST_RESERVATION + TICK])
         operation = "dry_run" if self._chance(0.05) else "consume"
-        return Request(operation, self.key(), items, reserve_for=hold)
+        return Request(operation, self.key(), items, reserve_for=length)
 
     def _subject(self, tenant):
         keys = [each.key for each in self._sent if isinstance(each, Request | Refund)]
@@ -126,17 +132,21 @@ class Requests:
 
     def _about(self, tenant, subject):
         kept = tenant.decisions.kept.get(subject)
-        hold, shares = kept and kept.hold, (kept and kept.shares) or {}
-        share_of_refunds = 0.08 if kept and kept.is_open else 0.6 if hold else 0.9
+        reservation, shares = kept and kept.reservation, (kept and kept.shares) or {}
+        share_of_refunds = 0.08 if kept and kept.is_open else 0.6 if reservation else 0.9
         if self._chance(share_of_refunds):
             items = [] if self._chance(0.35) else self._part_of(shares)
             return Refund(subject, self.key(), [(name, in_range(n)) for name, n in items])
         if self._chance(0.7):
-            if hold and hold.settled_at is not None and self._chance(0.6):
-                return Settlement(subject, list(hold.settled_at.items()))
+            if reservation and reservation.settled_at is not None and self._chance(0.6):
+                return Settlement(subject, list(reservation.settled_at.items()))
             return Settlement(subject, self._part_of(shares))
-        longest = max(hold.made_at + MAX_HOLD - self._model.now, TICK) if hold else MAX_HOLD
-        return Extension(subject, self._random.choice([*HOLDS[:4], longest, longest + TICK]))
+        longest = (
+            max(reservation.made_at + LONGEST_RESERVATION - self._model.now, TICK)
+            if reservation
+            else LONGEST_RESERVATION
+        )
+        return Extension(subject, self._random.choice([*LENGTHS[:4], longest, longest + TICK]))
 
     def _part_of(self, shares):
         items = []

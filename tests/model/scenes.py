@@ -31,12 +31,12 @@ class Scene:
         later = self._random.choice([NEVER, self._now + 2 * HOUR])
         for expires_at in self._random.sample([self._now + HOUR, later, later], 3):
             yield self._step("grant", flow, 4, expires_at)
-        hold = self._random.choice([None, HOUR])
-        request = self._requests.of(flow, self._random.randint(12, 15), reserve_for=hold)
+        length = self._random.choice([None, HOUR])
+        request = self._requests.of(flow, self._random.randint(12, 15), reserve_for=length)
         yield from (self._decide(request), self._step("grants"))
         if self._random.random() < 0.4:
             yield self._step("revoke", self._random.choice(self._tenant.terms.grants[-3:]).number)
-        if hold:
+        if length:
             yield self._decide(Settlement(request.key, [(flow, self._random.randint(9, 11))]))
         yield self._refund(request, [(flow, self._random.randint(1, 3))])
         yield self._step("grants")

@@ -24,7 +24,7 @@ class Held:
     async def pay(self, succeeded=True, key=""):
         return (await self.RecordPayment(succeeded=succeeded, idempotency_key=key)).subscription
 
-    async def standing(self, moment=None):
+    async def status_and_plan(self, moment=None):
         """Its status and the tenant's plan, after moving the clock."""
         if moment:
             await self.api.set_clock(moment)

@@ -7,10 +7,10 @@ import {
   type Decision,
   denial,
   duration,
-  Hold,
   instant,
   itemList,
   type Items,
+  OpenReservation,
   type Reservation,
   type WriteOptions,
 } from "./decisions.js";
@@ -133,22 +133,23 @@ export class Client {
   ): Promise<T> {
     const { reserveForMs = RESERVE_FOR_MS, timeoutMs } = options;
     const decision = await this.consume(tenantId, items, { ...options, reserveForMs });
-    const hold = new Hold(decision, { ...items });
+    const reservation = new OpenReservation(decision, { ...items });
     const settle = async (unsaid: Items) => {
       // A decision that failed open reserved nothing.
       if (!decision.reservationId) return;
       // Without the signal: what was used must be counted, even if the caller has given up.
-      await this.settle(tenantId, decision.reservationId, hold.used ?? unsaid, { timeoutMs });
+      const used = reservation.used ?? unsaid;
+      await this.settle(tenantId, decision.reservationId, used, { timeoutMs });
     };
     let result: T;
     try {
-      result = await work(hold);
+      result = await work(reservation);
     } catch (error) {
       // The work's own error matters more, and an unsettled reservation lapses.
       await settle({}).catch(() => {});
       throw error;
     }
-    await settle(hold.held);
+    await settle(reservation.held);
     return result;
   }
 

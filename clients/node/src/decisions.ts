@@ -83,7 +83,7 @@ export function denial(tenantId: string, items: Items, decision: Decision): Quot
   });
 }
 
-export class Hold implements Reservation {
+export class OpenReservation implements Reservation {
   used: Items | undefined;
 
   constructor(

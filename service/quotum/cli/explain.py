@@ -85,8 +85,8 @@ def _limit(limit: Limit) -> Iterator[str]:
         units = "unlimited" if source.units is None else source.units
         what = f"{source.kind.replace('_', ' ')} {source.name}".rstrip()
         yield f"  {sign} {units}  {what}: {source.detail}{_until(source.expires_at)}"
-    for hold in limit.holds:
-        yield f"  {hold.quantity} reserved by {hold.reservation_id}{_until(hold.reserved_until)}"
+    for each in limit.holds:
+        yield f"  {each.quantity} reserved by {each.reservation_id}{_until(each.reserved_until)}"
 
 
 def _until(moment: datetime | None) -> str:

@@ -29,7 +29,7 @@ async def test_sweeps_record_once_what_the_clock_has_made_true(api, worker):
         [event] = await api.events(held.tenant, kind)
         assert (event.actor, event.data["effective_at"]) == ("clock", f"{moment:%FT%TZ}")
         assert event.correlation_id == runs[0 if held is trial else 1].id
-    assert await moving.standing() == ("active", "enterprise")
+    assert await moving.status_and_plan() == ("active", "enterprise")
     assert await staying.logged() == ["subscription.created"]
 
 
@@ -50,7 +50,7 @@ async def test_a_payment_beside_the_downgrade_sweep_is_never_both_recovered_and_
     await payment
     run = await sweep
     assert (run.changed, run.failed) == (0, 0)
-    assert await in_time.standing() == ("active", "pro")
+    assert await in_time.status_and_plan() == ("active", "pro")
     assert (await in_time.logged())[2:] == ["payment.recovered"]
 
     await api.set_clock(day(14))
@@ -62,7 +62,7 @@ async def test_a_payment_beside_the_downgrade_sweep_is_never_both_recovered_and_
     with fails("FAILED_PRECONDITION", "TRANSITION_REJECTED"):
         await payment
     assert (await sweep).changed == 1
-    assert await too_late.standing() == ("canceled", "free")
+    assert await too_late.status_and_plan() == ("canceled", "free")
     assert (await too_late.logged())[2:] == [
         "subscription.downgraded",
         "subscription.transition_rejected",

@@ -244,7 +244,7 @@ async def test_an_imported_subscription_keeps_what_was_paid_before_asaas_spoke(a
 
 
 async def test_an_import_that_grants_nothing_waits_for_a_payment(api, run_import):
-    for columns, standing in [
+    for columns, expected in [
         ({"status": "trialing", "trial_end": "2027-01-01"}, "unpaid"),
         ({"status": "unpaid", "past_due_since": "2027-01-15"}, "unpaid"),
         ({"status": "paused"}, "paused"),
@@ -253,7 +253,7 @@ async def test_an_import_that_grants_nothing_waits_for_a_payment(api, run_import
 
         await send(api, event("CREATED", payment(tenant, SECOND_DUE)))
         await send(api, event("OVERDUE", payment(tenant, "2027-01-13"), day(-1)))
-        assert (await status(api, tenant), await api.plan(tenant)) == (standing, "free"), columns
+        assert (await status(api, tenant), await api.plan(tenant)) == (expected, "free"), columns
 
         await send(api, event("RECEIVED", payment(tenant, SECOND_DUE)))
         assert await api.plan(tenant) == "pro"

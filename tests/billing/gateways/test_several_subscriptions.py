@@ -57,11 +57,11 @@ async def test_paying_at_stripe_ends_quotums_own_trial(api, acme):
     items = (PRO, times(2, "price_boost"))
 
     await send(api, update(acme, "incomplete", *items, at=day(3), start=day(3)))
-    assert await trial.standing() == ("trialing", "pro")
+    assert await trial.status_and_plan() == ("trialing", "pro")
     await send(api, update(acme, "active", *items, at=day(3), start=day(3)))
 
     assert (await api_calls(api, acme), await api.remaining(acme, "tokens")) == (1200, 5000)
-    assert await trial.standing(day(15)) == ("canceled", "pro")
+    assert await trial.status_and_plan(day(15)) == ("canceled", "pro")
     assert await trial.logged() == ["subscription.created", "subscription.canceled"]
 
 
@@ -69,10 +69,10 @@ async def test_paying_at_asaas_ends_quotums_own_trial(api, acme):
     trial = await hold(api, tenant=acme, trial=True)
 
     await asaas.send(api, asaas.event("CREATED", asaas.subscription(acme)))
-    assert await trial.standing() == ("trialing", "pro")
+    assert await trial.status_and_plan() == ("trialing", "pro")
     await asaas.send(api, asaas.event("RECEIVED", asaas.payment(acme)))
 
-    assert await trial.standing() == ("canceled", "pro")
+    assert await trial.status_and_plan() == ("canceled", "pro")
 
 
 async def test_a_trial_outlasts_an_add_on_and_the_renewal_of_a_lower_plan(api, deployment, acme):
@@ -83,10 +83,10 @@ async def test_a_trial_outlasts_an_add_on_and_the_renewal_of_a_lower_plan(api, d
     trial = await hold(api, "enterprise", acme, trial=True)
 
     await send(api, update(acme, at=day(1)), update(acme, "active", "price_boost", id="sub_2"))
-    assert await trial.standing() == ("trialing", "enterprise")
+    assert await trial.status_and_plan() == ("trialing", "enterprise")
 
     await send(api, update(acme, "active", "price_enterprise", at=day(2)))
-    assert await trial.standing() == ("canceled", "enterprise")
+    assert await trial.status_and_plan() == ("canceled", "enterprise")
 
 
 async def test_on_one_plan_paid_wins_then_what_gives_more_then_the_newer(api, acme):

@@ -358,8 +358,10 @@ async def test_an_import_that_has_ended_is_not_revived(api, run_import):
 
 
 async def test_imported_arrears_outlive_the_cancellation(api, run_import):
-    for standing in ("unpaid", "canceled"):
-        tenant = await imported(run_import, "stripe", status=standing, past_due_since="2027-01-01")
+    for imported_status in ("unpaid", "canceled"):
+        tenant = await imported(
+            run_import, "stripe", status=imported_status, past_due_since="2027-01-01"
+        )
 
         await send(api, update(tenant, "canceled"))
 

@@ -54,18 +54,18 @@ async def test_the_contracted_price_is_billed_and_rounded_half_up_once(shop, swe
 
 
 async def test_paying_shows_on_the_sale_and_counts_once(api, shop, sweep):
-    async def standing():
+    async def shown():
         found = await shop.sale(sale)
         return found.paid, found.installments_paid, found.installments_billed
 
     sale = await shop.sell(bill_day=15)
     [order] = await shop.orders()
     await asyncio.gather(*(shop.MarkOrderPaid(order_id=order.id) for _ in range(3)))
-    assert await standing() == (True, 1, 1)
+    assert await shown() == (True, 1, 1)
     assert len(await api.events(shop.tenant, "order.paid")) == 1
 
     await sweep("2027-02-15")
-    assert await standing() == (False, 1, 2)
+    assert await shown() == (False, 1, 2)
     await shop.CancelOrder(order_id=(await shop.orders())[1].id)
     await shop.change(sale, quantity=2)
     await sweep()

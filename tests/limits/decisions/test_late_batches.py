@@ -43,7 +43,9 @@ async def test_its_windows_share_a_grant_and_their_keys_in_order(api):
         ]
     )
 
-    assert [e.error.reason or (e.response.allowed, e.response.replayed) for e in answer.results] == [
+    assert [
+        e.error.reason or (e.response.allowed, e.response.replayed) for e in answer.results
+    ] == [
         (True, False),
         (True, False),
         (True, True),

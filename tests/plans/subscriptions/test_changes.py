@@ -10,8 +10,8 @@ async def test_a_change_of_plan_at_period_end_takes_effect_with_no_sweep(api):
     for _ in range(2):
         await api.consume(held.tenant, projects=10)
 
-    assert await held.standing("2027-02-15T11:59:59") == ("active", "enterprise")
-    assert await held.standing("2027-02-15T12") == ("active", "pro")
+    assert await held.status_and_plan("2027-02-15T11:59:59") == ("active", "enterprise")
+    assert await held.status_and_plan("2027-02-15T12") == ("active", "pro")
     assert not (await api.consume(held.tenant, projects=1)).allowed
     assert ((await held.get()).plan, (await held.get()).next_plan) == ("pro", "")
 
@@ -22,7 +22,7 @@ async def test_naming_the_present_plan_drops_a_scheduled_change(api):
 
     await held.ChangePlan(plan="enterprise")
 
-    assert await held.standing("2027-03-01") == ("active", "enterprise")
+    assert await held.status_and_plan("2027-03-01") == ("active", "enterprise")
 
 
 @pytest.mark.parametrize(
@@ -74,10 +74,10 @@ async def test_a_pause_takes_the_plan_away_and_resuming_finds_the_usage_as_it_wa
     await api.consume(held.tenant, tokens=30)
 
     await held.PauseSubscription()
-    assert await held.standing() == ("paused", "free")
+    assert await held.status_and_plan() == ("paused", "free")
     await held.ResumeSubscription()
 
-    assert await held.standing() == ("active", "pro")
+    assert await held.status_and_plan() == ("active", "pro")
     assert await api.used(held.tenant, "tokens") == 30
 
 
@@ -88,10 +88,10 @@ async def test_a_cancellation_can_be_undone_until_it_takes_effect(api):
 
     await kept.UndoCancellation()
 
-    assert await kept.standing("2027-02-15T12") == ("active", "pro")
+    assert await kept.status_and_plan("2027-02-15T12") == ("active", "pro")
     with fails("FAILED_PRECONDITION", "TRANSITION_REJECTED"):
         await lost.UndoCancellation()
-    assert await lost.standing() == ("canceled", "free")
+    assert await lost.status_and_plan() == ("canceled", "free")
 
 
 async def test_a_membership_lasts_through_its_last_day_in_the_tenants_zone(api):
@@ -102,15 +102,15 @@ async def test_a_membership_lasts_through_its_last_day_in_the_tenants_zone(api):
     await held.UndoCancellation()
 
     assert when(canceled.cancel_at) == at("2027-04-01T03")
-    assert await held.standing("2027-04-01T02:59:59") == ("active", "pro")
-    assert await held.standing("2027-04-01T03") == ("expired", "free")
+    assert await held.status_and_plan("2027-04-01T02:59:59") == ("active", "pro")
+    assert await held.status_and_plan("2027-04-01T03") == ("expired", "free")
 
 
 async def test_renewing_adds_a_membership_and_both_are_listed(api):
     first = await hold(api, valid_until="2027-01-31")
     await hold(api, tenant=first.tenant, valid_until="2028-01-31")
 
-    assert await first.standing("2027-02-01") == ("expired", "pro")
+    assert await first.status_and_plan("2027-02-01") == ("expired", "pro")
     one = await api.ListSubscriptions(tenant_id=first.tenant, page_size=1)
     two = await api.ListSubscriptions(tenant_id=first.tenant, page_token=one.next_page_token)
     listed = [*one.subscriptions, *two.subscriptions]

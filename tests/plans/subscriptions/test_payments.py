@@ -16,8 +16,8 @@ async def test_grace_ends_exactly_seven_days_after_the_first_failure(api):
     assert when((await api.GetEntitlements(tenant_id=held.tenant)).valid_until) == at(
         "2027-01-22T12"
     )
-    assert await held.standing("2027-01-22T11:59:59.999999") == ("past_due", "pro")
-    assert await held.standing("2027-01-22T12") == ("canceled", "free")
+    assert await held.status_and_plan("2027-01-22T11:59:59.999999") == ("past_due", "pro")
+    assert await held.status_and_plan("2027-01-22T12") == ("canceled", "free")
     assert when((await held.get()).ended_at) == at("2027-01-22T12")
 
 
@@ -37,7 +37,7 @@ async def test_a_payment_ends_the_arrears_and_the_next_failure_starts_anew(api):
     await held.pay(False)
     await api.set_clock("2027-01-17T12")
     await held.pay()
-    assert await held.standing("2027-02-14T12") == ("active", "pro")
+    assert await held.status_and_plan("2027-02-14T12") == ("active", "pro")
 
     assert when((await held.pay(False)).grace_ends_at) == at("2027-02-21T12")
     assert (await held.logged())[1:] == ["payment.failed", "payment.recovered", "payment.failed"]
@@ -56,7 +56,7 @@ async def test_a_payment_after_grace_is_rejected_and_logged(api):
     assert (downgraded.type, downgraded.actor) == ("subscription.downgraded", "clock")
     assert downgraded.data["effective_at"] == "2027-01-22T12:00:00Z"
     assert rejected.type == "subscription.transition_rejected"
-    assert await held.standing() == ("canceled", "free")
+    assert await held.status_and_plan() == ("canceled", "free")
 
 
 async def test_cancelling_at_period_end_does_not_stretch_grace(api):
@@ -66,8 +66,8 @@ async def test_cancelling_at_period_end_does_not_stretch_grace(api):
     await api.set_clock("2027-03-02")
     await held.CancelSubscription(at_period_end=True)
 
-    assert await held.standing("2027-03-07T23:59") == ("past_due", "pro")
-    assert await held.standing("2027-03-08") == ("canceled", "free")
+    assert await held.status_and_plan("2027-03-07T23:59") == ("past_due", "pro")
+    assert await held.status_and_plan("2027-03-08") == ("canceled", "free")
 
 
 async def test_a_repeated_payment_has_one_effect(api, other_api):
@@ -101,13 +101,13 @@ async def test_a_denial_after_non_payment_asks_for_payment_and_offers_no_upgrade
 
 async def test_an_unpaid_subscription_grants_from_its_payment_or_is_abandoned(api):
     paid, abandoned = await hold(api, unpaid=True), await hold(api, unpaid=True)
-    assert await paid.standing("2027-01-20") == ("incomplete", "free")
+    assert await paid.status_and_plan("2027-01-20") == ("incomplete", "free")
     assert (await api.consume(paid.tenant, tokens=1)).payment_required
 
     assert when((await paid.pay()).current_period_start) == at("2027-01-20")
 
-    assert await abandoned.standing("2027-02-14T12") == ("expired", "free")
-    assert await paid.standing() == ("active", "pro")
+    assert await abandoned.status_and_plan("2027-02-14T12") == ("expired", "free")
+    assert await paid.status_and_plan() == ("active", "pro")
 
 
 async def test_the_policy_sets_the_length_of_grace(api, deployment):
@@ -118,4 +118,4 @@ async def test_the_policy_sets_the_length_of_grace(api, deployment):
 
     await held.pay(False)
 
-    assert await held.standing() == ("canceled", "free")
+    assert await held.status_and_plan() == ("canceled", "free")

@@ -105,7 +105,7 @@ async def test_every_call_in_every_status(api, owner, status):
             refusal = error_reason(error)
 
         assert refusal == (None if expected else "TRANSITION_REJECTED"), cause
-        now, plan = await held.standing()
+        now, plan = await held.status_and_plan()
         assert (now, plan != "free") == (expected or status, now in GRANTING), cause
         _, logged = await held.logged()
         assert (logged == "subscription.transition_rejected") == (expected is None), cause

@@ -15,8 +15,8 @@ from tests.support.waiting import eventually
 async def test_a_trial_grants_until_it_ends(api):
     held = await hold(api, trial=True)
 
-    assert await held.standing("2027-01-29T11:59:59") == ("trialing", "pro")
-    assert await held.standing("2027-01-29T12") == ("expired", "free")
+    assert await held.status_and_plan("2027-01-29T11:59:59") == ("trialing", "pro")
+    assert await held.status_and_plan("2027-01-29T12") == ("expired", "free")
     assert (await api.consume(held.tenant, tokens=1)).upgrade_plan == "pro"
 
 
@@ -28,7 +28,7 @@ async def test_paying_early_costs_no_day_of_the_trial_and_keeps_its_usage(api):
     await held.pay()
 
     assert await api.used(held.tenant, "tokens") == 30
-    assert await held.standing("2027-01-30") == ("active", "pro")
+    assert await held.status_and_plan("2027-01-30") == ("active", "pro")
     assert window(await api.quota(held.tenant, "tokens")) == (
         at("2027-01-29T12"),
         at("2027-02-28T12"),
@@ -109,7 +109,7 @@ async def test_extending_a_trial_moves_what_was_set_for_its_end_and_gives_no_new
     await held.ExtendTrial(trial_ends_at=at("2027-02-10"))
 
     assert when((await held.get()).cancel_at) == at("2027-02-10")
-    assert await held.standing("2027-02-09") == ("trialing", "pro")
+    assert await held.status_and_plan("2027-02-09") == ("trialing", "pro")
     assert await api.used(held.tenant, "tokens") == 30
     with fails("INVALID_ARGUMENT", "INVALID_FIELD"):
         await held.ExtendTrial(trial_ends_at=at("2027-02-09T12"))

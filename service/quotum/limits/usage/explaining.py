@@ -50,7 +50,7 @@ class Source(NamedTuple):
     expires_at: datetime | None = None
 
 
-class Hold(NamedTuple):
+class Reservation(NamedTuple):
     reservation_id: str
     quantity: int
     reserved_until: datetime
@@ -74,7 +74,7 @@ class Limit:
     quota: Quota
     is_observed: bool
     sources: Sequence[Source]
-    holds: Sequence[Hold]
+    holds: Sequence[Reservation]
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,9 +127,9 @@ async def _limits(
         sources[grant.dimension].append(
             Source("grant", grant.id, grant.remaining, grant.reason, grant.expires_at)
         )
-    holds = await _reservations(tx, tenant_id)
+    reserved = await _reservations(tx, tenant_id)
     return [
-        Limit(q, terms[q.dimension]["is_observed"], sources[q.dimension], holds[q.dimension])
+        Limit(q, terms[q.dimension]["is_observed"], sources[q.dimension], reserved[q.dimension])
         for q in quotas
     ]
 
@@ -146,7 +146,7 @@ def _bought(row: RowMapping) -> list[Source]:
     return sources
 
 
-async def _reservations(tx: Transaction, tenant_id: str) -> dict[str, list[Hold]]:
+async def _reservations(tx: Transaction, tenant_id: str) -> dict[str, list[Reservation]]:
     rows = await tx.rows(
         f"""
         SELECT * FROM (
@@ -162,7 +162,7 @@ async def _reservations(tx: Transaction, tenant_id: str) -> dict[str, list[Hold]
         """,
         id=tenant_id,
     )
-    holds = defaultdict(list)
+    reserved = defaultdict(list)
     for row in rows:
-        holds[row["dimension"]].append(Hold(*(row[name] for name in Hold._fields)))
-    return holds
+        reserved[row["dimension"]].append(Reservation(*(row[name] for name in Reservation._fields)))
+    return reserved
