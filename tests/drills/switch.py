@@ -12,7 +12,7 @@ DECISION, OTHER_WRITE = "decision", "other write"
 SHARE_CUT = 0.2
 
 # Messages of Postgres's protocol. A decision commits inside its one call.
-_PREPARES_DECISION = re.compile(rb"([\w]+)\0CALL quotum\.decide_v")
+_PREPARES_DECISION = re.compile(rb"([\w]+)\0CALL quotum\.decide_in_lane")
 _BEGINS = re.compile(rb"^Q....BEGIN([^\0]*)", re.DOTALL)
 _COMMITS = re.compile(rb"^Q....COMMIT", re.DOTALL)
 _READY_AND_IDLE = b"Z\0\0\0\x05I"
