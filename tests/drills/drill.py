@@ -5,25 +5,25 @@ import itertools
 import time
 from random import Random
 
-import grpc
-
+from tests.drills.flood import Flood
 from tests.drills.journal import Kind
 from tests.drills.load import Load
+from tests.drills.recovery import until_recovered
 from tests.drills.waiting import until, waiting_for
 
 SHORT_SECONDS = 1.5
 FULL_SECONDS = 6
-# More than a server has connections, so that a dead one cannot hide in its pool.
-READS_IN_A_ROW = 10
+STEADY_BATCHES_A_SECOND = 8
 
 
 class Drill:
-    def __init__(self, stack, sender, name, seed, is_full):
+    def __init__(self, stack, sender, name, seed, is_full, answered_before):
         self.stack, self.name, self.is_full = stack, name, is_full
         self.load = Load(sender, name, seed)
         self.random = Random(f"{seed} {name}")
         self.seconds = FULL_SECONDS if is_full else SHORT_SECONDS
-        self.flood = None
+        self.floods = []
+        self._answered_before = answered_before
         self.note = ""
         self.gap_seconds = self.servers_back_seconds = self.workers_back_seconds = None
         self._recovery = None
@@ -34,6 +34,11 @@ class Drill:
             await until(
                 "a first denial", lambda: any(c.was_denied or c.error for c in self.load.calls)
             )
+            if self.is_full:
+                steady = await self.new_flood("steady")
+                self._tasks.create_task(
+                    steady.trickle(STEADY_BATCHES_A_SECOND, lambda: self.load.is_ending)
+                )
             await asyncio.sleep(self.random.uniform(0, 0.3))
             struck_at = time.monotonic()
             await fault(self)
@@ -41,13 +46,27 @@ class Drill:
                 self.over()
             self.servers_back_seconds, self.workers_back_seconds = [await e for e in self._recovery]
             self.gap_seconds = self._longest_gap(struck_at, time.monotonic())
+            await self.until_recovered()
             self.load.is_ending = True
             async with waiting_for("the patient callers' answers"):
                 await load
         self.stack.require_alive()
 
     def calls(self):
-        return [*self.load.calls, *(self.flood.calls() if self.flood else ())]
+        return [*self.load.calls, *(call for flood in self.floods for call in flood.calls())]
+
+    def answered(self):
+        """How many requests of floods have been decided, in this drill and those before it."""
+        return self._answered_before + sum(flood.answered for flood in self.floods)
+
+    async def new_flood(self, name, tenants=10):
+        callers = [await self.load.vast_tenant(f"{name}{n}") for n in range(tenants)]
+        channels = self.load.sender.flood_channels
+        self.floods.append(Flood(channels, self.stack.key, [each.tenant for each in callers]))
+        return self.floods[-1]
+
+    async def until_recovered(self):
+        await until_recovered(self.stack, self.load.sender.servers, f"{self.name}-probe0")
 
     def victims(self, programs):
         """Each in turn, or in a short run one of them."""
@@ -75,18 +94,7 @@ class Drill:
     async def _servers_back(self, since):
         load = self.load
         await until("each server to allow a call", lambda: min(load.last_allowed) > since)
-        seconds = time.monotonic() - since
-        for api in load.sender.servers:
-            await until("each server's pool to work", lambda api=api: self._can_read(api))
-        return seconds
-
-    async def _can_read(self, api):
-        try:
-            for _ in range(READS_IN_A_ROW):
-                await api.ListSubscriptions(tenant_id=f"{self.name}-probe0")
-        except grpc.aio.AioRpcError:
-            return False
-        return True
+        return time.monotonic() - since
 
     async def _workers_back(self, since):
         workers, accepted = self.stack.workers, self.stack.partners.accepted

@@ -4,19 +4,27 @@ import asyncio
 import json
 import time
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import grpc
 from redis.asyncio import Redis
 
+from quotum.dev.cluster import DATABASE, RUNTIME
 from tests.drills import flood
+from tests.drills.recovery import until_all_answer
+from tests.drills.sending import ATTEMPT_SECONDS, RETRY_SECONDS
 from tests.drills.switch import AFTER, BEFORE, DECISION, OTHER_WRITE
 from tests.drills.waiting import until, waiting_for
 
 # Past the three seconds after which a frozen replica loses its gates.
 SHORTEST_FREEZE_SECONDS = 3.5
 CUTS_OF_EACH_KIND = 5
+NOISY_READERS_EACH = 12
+DECIDED_IN_A_FULL_RUN = 1_000_000
 
+_QUEUE = "quotum:sweeps"
+_HAVE_SUCCEEDED = "SELECT bool_and(status = 'succeeded') FROM quotum.sweep_runs WHERE id = ANY ($1)"
+_END_SESSIONS = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = $1"
 _SENDING_RUN = "SELECT sending_run FROM quotum.settlement"
 _HAS_WAITING_COMMIT = "SELECT count(*) > 0 FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
 _TURN = "SELECT (sending_run, sending_start) FROM quotum.settlement"
@@ -91,13 +99,22 @@ async def freeze_redis(drill):
 
 
 async def wipe_redis(drill):
-    """Again and again, so that messages are lost between their sending and their receipt."""
-    end = time.monotonic() + drill.seconds
+    """Until a message has gone that no worker had fetched. Its sweep must run all the same."""
+    end, lost = time.monotonic() + drill.seconds, set()
     async with Redis.from_url(drill.stack.redis_url) as redis:
-        while time.monotonic() < end:
-            await redis.flushall()
-            await redis.script_flush()
-            await asyncio.sleep(0.005)
+
+        async def has_lost_some():
+            at_once = redis.pipeline().lrange(_QUEUE, 0, -1).hgetall(f"{_QUEUE}.msgs").flushall()
+            waiting, messages, *_ = await at_once.script_flush().execute()
+            lost.update(json.loads(messages[each])["args"][0] for each in waiting)
+            return lost and time.monotonic() > end
+
+        await until("a message to be lost", has_lost_some, 0.005)
+    drill.over()
+    await until(
+        "the lost messages' sweeps", lambda: drill.stack.postgres.value(_HAVE_SUCCEEDED, lost), 0.1
+    )
+    drill.note = f"the messages of {len(lost)} sweeps were lost, and each of those sweeps ran"
 
 
 async def crash_postgres(drill):
@@ -111,6 +128,25 @@ async def freeze_postgres(drill):
 
 async def crash_standby(drill):
     await _kill_and_restart(drill, drill.stack.postgres.standby)
+
+
+async def read_only(drill):
+    """As when a provider finds the disk full. Sessions begun meanwhile stay read-only for good."""
+    async with drill.stack.postgres.connected() as connection:
+        await connection.execute(
+            f"ALTER DATABASE {DATABASE} SET default_transaction_read_only = on"
+        )
+        await connection.execute(_END_SESSIONS, RUNTIME)
+        await asyncio.gather(drill.last(), until_all_answer(drill.stack, 503))
+        await connection.execute(f"ALTER DATABASE {DATABASE} RESET default_transaction_read_only")
+
+
+async def standby_at_address(drill):
+    """Afterwards nobody closes the connections that were made to the standby."""
+    stack = drill.stack
+    stack.switch.move_to(stack.postgres.standby.port.number)
+    await asyncio.gather(drill.last(), until_all_answer(stack, 503))
+    stack.point_at_primary()
 
 
 async def failover(drill, *, is_silent=False, while_cut_off=None):
@@ -168,17 +204,48 @@ async def long_transaction(drill):
         await drill.acknowledged(200)
 
 
+async def noisy_neighbour(drill):
+    """Its rows are locked by hand, while its batches and reads pile up."""
+    noisy, is_over = await drill.new_flood("noisy", tenants=1), False
+    tenant, servers = f"{drill.name}-noisy0", drill.load.sender.servers
+
+    async def keep_reading(api):
+        while not is_over:
+            with suppress(grpc.aio.AioRpcError):
+                await api.GetEntitlements(ATTEMPT_SECONDS, tenant_id=tenant)
+            await asyncio.sleep(RETRY_SECONDS)
+
+    async with asyncio.TaskGroup() as tasks, drill.stack.postgres.connected() as connection:
+        tasks.create_task(noisy.keep_busy(lambda: is_over))
+        for api in servers * NOISY_READERS_EACH:
+            tasks.create_task(keep_reading(api))
+        await until("the neighbour to be answered", lambda: noisy.answered)
+        async with connection.transaction():
+            for rows in ("tenants WHERE id", "counters WHERE tenant_id"):
+                await connection.execute(f"SELECT FROM quotum.{rows} = $1 FOR UPDATE", tenant)
+            await asyncio.gather(drill.last(), drill.acknowledged(200))
+        drill.over()
+        before = noisy.answered
+        await until("the neighbour to be answered again", lambda: noisy.answered > before)
+        is_over = True
+
+
+async def flat_out(drill):
+    """In a full run, until a million requests have been decided since the run began."""
+    water, end = await drill.new_flood("flood"), time.monotonic() + drill.seconds
+    goal = DECIDED_IN_A_FULL_RUN * drill.is_full
+    while time.monotonic() < end or drill.answered() < goal:
+        step = water.answered + 40 * flood.BATCH
+        async with waiting_for("batches to be decided"):
+            await water.keep_busy(lambda step=step: water.answered >= step)
+
+
 async def overload(drill):
-    callers = [await drill.load.vast_tenant(f"flood{n}") for n in range(flood.TENANTS)]
-    own = [("grpc.use_local_subchannel_pool", 1)]
-    first, second = (grpc.aio.insecure_channel(each, own) for each in drill.stack.addresses)
-    async with first, second:
-        water = flood.Flood([first, second], drill.stack.key, [each.tenant for each in callers])
-        drill.flood = water
-        # A stall while the peak is measured makes the flood too small.
-        async with waiting_for("a server to be full"):
-            while not water.has_been_refused():
-                offered = await water.offer(flood.TIMES * await water.measure_peak(), drill.seconds)
+    water = await drill.new_flood("flood")
+    # A stall while the peak is measured makes the flood too small.
+    async with waiting_for("a server to be full"):
+        while not water.has_been_refused():
+            offered = await water.offer(flood.TIMES * await water.measure_peak(), drill.seconds)
     drill.note = f"{offered * flood.BATCH:,.0f} requests a second were offered"
 
 
@@ -237,10 +304,14 @@ FAULTS = {
         crash_postgres,
         freeze_postgres,
         crash_standby,
+        read_only,
+        standby_at_address,
         failover,
         silent_failover,
         restore_backup,
         long_transaction,
+        noisy_neighbour,
         overload,
+        flat_out,
     )
 }

@@ -1,4 +1,4 @@
-"""Offers the servers ten times what they can decide, whatever they answer."""
+"""Callers who send whole batches, once each: steadily, flat out, or faster than can be decided."""
 
 import asyncio
 import itertools
@@ -9,10 +9,9 @@ import grpc
 from quotum_client.v1 import entitlement_service_pb2 as pb
 from tests.drills.journal import Call, Kind
 from tests.drills.plans import EVENTS
-from tests.drills.sending import ATTEMPT_SECONDS, note_failure, status_of
+from tests.drills.sending import ATTEMPT_SECONDS, RETRY_SECONDS, note_failure, status_of
 
 TIMES = 10
-TENANTS = 10
 BATCH = 250
 BATCHES_AT_PEAK = 8
 PEAK_SECONDS = 1
@@ -38,16 +37,26 @@ class Flood:
         self._batch = pb.BatchCheckAndConsumeRequest(requests=requests).SerializeToString()
         self._stamps = (f"flood-{n:06}" for n in itertools.count())
         self._sent = []
+        self.answered = 0
+
+    async def trickle(self, batches_a_second, is_over):
+        async with asyncio.TaskGroup() as tasks:
+            while not is_over():
+                tasks.create_task(self._send())
+                await asyncio.sleep(1 / batches_a_second)
+
+    async def keep_busy(self, is_over):
+        async def one_after_another():
+            while not is_over():
+                if not await self._send():
+                    await asyncio.sleep(RETRY_SECONDS)
+
+        await asyncio.gather(*(one_after_another() for _ in range(BATCHES_AT_PEAK)))
 
     async def measure_peak(self):
         """In batches a second."""
         started, before = time.monotonic(), len(self._sent)
-
-        async def keep_busy():
-            while time.monotonic() < started + PEAK_SECONDS:
-                await self._send()
-
-        await asyncio.gather(*(keep_busy() for _ in range(BATCHES_AT_PEAK)))
+        await self.keep_busy(lambda: time.monotonic() > started + PEAK_SECONDS)
         return (len(self._sent) - before) / (time.monotonic() - started)
 
     async def offer(self, batches_a_second, seconds):
@@ -92,3 +101,7 @@ class Flood:
         except grpc.aio.AioRpcError as error:
             answer = status_of(error)
         self._sent.append((stamp, sent_at, time.monotonic(), answer))
+        if is_answered := isinstance(answer, bytes):
+            results = pb.BatchCheckAndConsumeResponse.FromString(answer).results
+            self.answered += sum(result.HasField("response") for result in results)
+        return is_answered

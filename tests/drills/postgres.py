@@ -63,8 +63,8 @@ class Pair:
         return f"postgresql://{role}:{self._passwords[role]}@{address}/{DATABASE}"
 
     @asynccontextmanager
-    async def connected(self):
-        connection = await asyncpg.connect(self.url())
+    async def connected(self, node=None):
+        connection = await asyncpg.connect(self.url(address=node and node.port.address))
         try:
             yield connection
         finally:

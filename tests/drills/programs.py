@@ -66,3 +66,6 @@ class HeldPort:
         self._socket.bind((LOOPBACK, 0))
         self.number = self._socket.getsockname()[1]
         self.address = f"{LOOPBACK}:{self.number}"
+
+    def close(self):
+        self._socket.close()

@@ -40,11 +40,13 @@ async def run(keeper, faults, seed, is_full):
                 cron = tasks.create_task(keep_handing_over(stack))
                 for name, fault in faults.items():
                     progress(f"{len(drills) + 1} of {len(faults)}: {name}")
-                    drills.append(Drill(stack, callers, name, seed, is_full))
+                    answered = drills[-1].answered() if drills else 0
+                    drills.append(Drill(stack, callers, name, seed, is_full, answered))
                     await drills[-1].run(fault)
                 cron.cancel()
             progress("Waiting for the deliveries and the settlement")
             await finish_work(stack)
+            await drills[-1].until_recovered()
         except* Stuck as group:
             evidence = f"in or after {drills[-1].name}, {_first(group)}"
             stuck.append(Violation(Claim.SERVING, "", evidence))

@@ -33,8 +33,8 @@ def status_of(error):
 
 
 class Sender:
-    def __init__(self, servers, client):
-        self.servers = servers
+    def __init__(self, servers, client, flood_channels):
+        self.servers, self.flood_channels = servers, flood_channels
         self._client = client
 
     async def unary(self, call, server, method, fields, *, is_patient):
@@ -75,7 +75,12 @@ class Sender:
 @asynccontextmanager
 async def sender(addresses, key):
     async with AsyncExitStack() as stack:
-        channels = [grpc.aio.insecure_channel(each, CHANNEL_OPTIONS) for each in addresses]
-        servers = [Api(await stack.enter_async_context(each), key) for each in channels]
+
+        async def connect(*more):
+            opened = (grpc.aio.insecure_channel(e, [*CHANNEL_OPTIONS, *more]) for e in addresses)
+            return [await stack.enter_async_context(each) for each in opened]
+
+        servers = [Api(channel, key) for channel in await connect()]
+        flood_channels = await connect(("grpc.use_local_subchannel_pool", 1))
         client = AsyncClient(addresses, api_key=key, timeout=2 * ATTEMPT_SECONDS)
-        yield Sender(servers, await stack.enter_async_context(client))
+        yield Sender(servers, await stack.enter_async_context(client), flood_channels)

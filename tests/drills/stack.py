@@ -36,13 +36,12 @@ class Stack:
         self._encryption_key = secrets.token_hex(32)
         self._ports = [HeldPort(), HeldPort()]
         self.addresses = [port.address for port in self._ports]
+        self.http_ports = {}
         self.servers = [
-            self._quotum(
-                f"server-{n}", '"serving"', "serve", "--grpc-port", port.number, "--http-port", 0
-            )
+            self._quotum(f"server-{n}", "serve", "--grpc-port", port.number)
             for n, port in enumerate(self._ports, start=1)
         ]
-        self.workers = [self._quotum(f"worker-{n}", '"working"', "worker") for n in (1, 2)]
+        self.workers = [self._quotum(f"worker-{n}", "worker") for n in (1, 2)]
 
     async def start(self):
         await asyncio.gather(self.postgres.start_primary(), self.redis.start())
@@ -87,9 +86,10 @@ class Stack:
             lambda: {"stdin": f"{CONFIG}requirepass {password}\n"},
         )
 
-    def _quotum(self, name, ready_when, *arguments):
-        command = [sys.executable, "-m", "quotum", *arguments]
-        return self._program(name, ready_when, command, lambda: {"variables": self._variables()})
+    def _quotum(self, name, *arguments):
+        self.http_ports[name] = port = HeldPort()
+        command = [sys.executable, "-m", "quotum", *arguments, "--http-port", port.number]
+        return self._program(name, '"serving"', command, lambda: {"variables": self._variables()})
 
     def _variables(self):
         return {

@@ -2,7 +2,7 @@
 
 import asyncio
 import itertools
-from contextlib import closing, suppress
+from contextlib import closing
 
 from quotum.base.caller import Caller
 from quotum.base.db.transactions import Database
@@ -34,9 +34,10 @@ async def keep_handing_over(stack):
             primary, database = stack.postgres.primary, Database(stack.postgres.url(RUNTIME))
             try:
                 while stack.postgres.primary is primary:
-                    with suppress(Unavailable):
-                        await _hand_over_if_room(database, broker, next(turns))
+                    await _hand_over_if_room(database, broker, next(turns))
                     await asyncio.sleep(EVERY_SECONDS)
+            except Unavailable:  # Like a cron, it starts afresh.
+                await asyncio.sleep(EVERY_SECONDS)
             finally:
                 await database.close()
 

@@ -36,6 +36,14 @@ class Switch:
         finally:
             self._cutting = None
 
+    def move_to(self, port):
+        self.port = port
+        self.hang_up()
+
+    def hang_up(self):
+        for line in self.lines:
+            line.close()
+
     def fall_silent(self):
         """As when a host loses power: its connections are never answered, and never closed."""
         self.port = None
@@ -120,5 +128,4 @@ async def switching():
         yield switch
     finally:
         server.close()
-        for line in switch.lines:
-            line.close()
+        switch.hang_up()
