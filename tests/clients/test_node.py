@@ -18,6 +18,7 @@ from tests.support.node import locked, npm_ci, run
 
 PACKAGE = ROOT / "clients" / "node"
 PAGE = "docs/languages.md"
+TRACING = [f"@opentelemetry/{each}" for each in ("api@1", "core@2", "context-async-hooks@2")]
 
 
 @pytest.fixture(scope="session")
@@ -32,7 +33,7 @@ def project(tmp_path_factory):
             (folder / "package.json").write_text('{"type": "module"}')
             (folder / "localhost.pem").write_bytes(key_and_certificate())
             run(PACKAGE, "npm", "pack", "--pack-destination", folder)
-            run(folder, "npm", "install", "--prefer-offline", *folder.glob("*.tgz"))
+            run(folder, "npm", "install", "--prefer-offline", *folder.glob("*.tgz"), *TRACING)
     return folder
 
 
@@ -56,7 +57,7 @@ def key_and_certificate():
     )
 
 
-@pytest.mark.parametrize("rules", ["calls", "faults"])
+@pytest.mark.parametrize("rules", ["calls", "faults", "traces"])
 async def test_the_client_keeps_its_rules(node, rules):
     assert "\n# fail 0\n" in await node("--test-reporter=tap", f"{rules}.test.js")
 

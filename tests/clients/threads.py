@@ -1,6 +1,7 @@
 """Lets one test drive either client: each call of Client runs in a thread, and is awaited."""
 
 import asyncio
+import contextvars
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
@@ -13,7 +14,7 @@ _THREADS = ThreadPoolExecutor(128)
 
 
 async def in_thread(function, *arguments, **options):
-    call = partial(function, *arguments, **options)
+    call = partial(contextvars.copy_context().run, function, *arguments, **options)
     return await asyncio.get_running_loop().run_in_executor(_THREADS, call)
 
 

@@ -5,6 +5,7 @@ import { BinaryWriter, WireType } from "@bufbuild/protobuf/wire";
 import { errorFor, ownCopy, queueFull, QuotumError } from "./errors.js";
 import { type CheckAndConsumeResponse, EntitlementService } from "./generated/index.js";
 import { ATTEMPT_MS, type Replicas } from "./replicas.js";
+import { currentTrace, type Trace, traceOfBatch } from "./tracing.js";
 import { type Limits, persist, within } from "./waiting.js";
 
 // Several, so that the client, the server and Postgres each have one to work on.
@@ -19,6 +20,7 @@ const REQUESTS_FIELD = BATCH.input.field.requests.number;
 interface Call {
   request: Uint8Array;
   deadline: number;
+  trace?: Trace;
   resolve(response: CheckAndConsumeResponse): void;
   reject(error: unknown): void;
 }
@@ -49,7 +51,7 @@ export class Batcher {
 
   #join(request: Uint8Array, limits: Limits): Promise<CheckAndConsumeResponse> {
     return within(limits, (resolve, reject) => {
-      const call = { request, deadline: limits.deadline, resolve, reject };
+      const call = { request, deadline: limits.deadline, trace: currentTrace(), resolve, reject };
       this.#queue.add(call);
       this.#start();
       // A call whose caller has given up is never sent.
@@ -91,7 +93,7 @@ export class Batcher {
         BATCH,
         packed.finish(),
         { deadline, signals: [this.closing] },
-        { attemptMs: ATTEMPT_MS },
+        { attemptMs: ATTEMPT_MS, trace: traceOfBatch(batch) },
       );
       const { results } = fromBinary(BATCH.output, answer);
       batch.forEach((call, index) => {

@@ -3,6 +3,7 @@
 import type { DescMethod } from "@bufbuild/protobuf";
 import { type ChannelCredentials, Client, Metadata, type ServiceError } from "@grpc/grpc-js";
 import { errorFor, Unavailable } from "./errors.js";
+import { currentTrace } from "./tracing.js";
 import { type Limits, within } from "./waiting.js";
 
 /** A frozen server never fails a call, so no first attempt gets all of a long deadline. */
@@ -54,12 +55,13 @@ export class Replicas {
     method: DescMethod,
     request: Uint8Array,
     limits: Limits,
-    { attemptMs = Infinity, waitForReady = false },
+    { attemptMs = Infinity, waitForReady = false, trace = currentTrace() },
   ): Promise<Uint8Array> {
     return within(limits, (resolve, reject) => {
       const replica = this.#pick();
       const metadata = new Metadata({ waitForReady });
       if (this.#apiKey) metadata.set("authorization", `Bearer ${this.#apiKey}`);
+      for (const [name, value] of Object.entries(trace ?? {})) metadata.set(name, value);
       const reported = this.unreported;
       if (reported) metadata.set("x-quotum-failed-open", String(reported));
       this.unreported = 0;

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from grpc import StatusCode
 
-from quotum_client import _batches
+from quotum_client import _batches, _tracing
 from quotum_client._async.transport import attempt
 from quotum_client._errors import QuotumError, own_copy, queue_full, too_late
 from quotum_client._replicas import Replicas
@@ -17,7 +17,7 @@ from quotum_client.v1.entitlement_service_pb2 import CheckAndConsumeRequest, Che
 
 
 class _Call:
-    __slots__ = ("answer", "deadline", "request")
+    __slots__ = ("answer", "deadline", "request", "trace")
 
     def __init__(
         self,
@@ -28,6 +28,7 @@ class _Call:
         self.request = request
         self.deadline = deadline
         self.answer = answer
+        self.trace = _tracing.current()
 
     def is_wanted(self) -> bool:
         return not self.answer.done()
@@ -91,7 +92,8 @@ class Batcher:
             if batch:
                 deadline = max([call.deadline for call in batch])
                 request = _batches.packed(batch)
-                response = await attempt(self._replicas, CONSUME_BATCH, request, deadline)
+                trace = _tracing.of_batch([call.trace for call in batch])
+                response = await attempt(self._replicas, CONSUME_BATCH, request, deadline, trace)
                 _share_out(batch, _batches.unpacked(response))
         except QuotumError as error:
             failure = error

@@ -6,6 +6,7 @@ from typing import Any
 
 import grpc
 
+from quotum_client import _tracing
 from quotum_client._async import runtime
 from quotum_client._async.runtime import Answer, Send
 from quotum_client._errors import Unavailable, closed, translated
@@ -13,12 +14,20 @@ from quotum_client._replicas import Replica, Replicas, attempt_seconds, wait_sec
 from quotum_client._wire import PROBE, Method
 
 
-async def attempt(replicas: Replicas, method: Method, request: Any, deadline: float) -> Any:
+async def attempt(
+    replicas: Replicas,
+    method: Method,
+    request: Any,
+    deadline: float,
+    trace: _tracing.Trace | None = None,
+) -> Any:
+    """`trace` is for a call made on behalf of others."""
     replica = replicas.pick()
     if not method.can_repeat and len(replicas) > 1:
         replica = await persist(partial(_live_replica, replicas, deadline), deadline)
     timeout = attempt_seconds(method, deadline)
     metadata, reported = replicas.metadata()
+    metadata += _tracing.current() if trace is None else trace
     # One that cannot be sent twice waits for a connection instead.
     patience = runtime.FAIL_FAST if method.can_repeat else {"wait_for_ready": True}
     try:

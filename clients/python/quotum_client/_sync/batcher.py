@@ -4,7 +4,7 @@ import threading
 import time
 from collections import deque
 
-from quotum_client import _batches
+from quotum_client import _batches, _tracing
 from quotum_client._errors import QuotumError, own_copy, queue_full, too_late
 from quotum_client._replicas import Replicas
 from quotum_client._sync.transport import attempt
@@ -13,10 +13,11 @@ from quotum_client.v1.entitlement_service_pb2 import CheckAndConsumeRequest, Che
 
 
 class _Call:
-    __slots__ = ("has_left", "is_sender", "request", "result", "wake")
+    __slots__ = ("has_left", "is_sender", "request", "result", "trace", "wake")
 
     def __init__(self, request: CheckAndConsumeRequest) -> None:
         self.request = request
+        self.trace = _tracing.current()
         self.result: CheckAndConsumeResponse | QuotumError | None = None
         self.is_sender = self.has_left = False
         self.wake = threading.Lock()
@@ -85,7 +86,8 @@ class Batcher:
             if len(batch) == 1:
                 batch[0].result = attempt(self._replicas, CONSUME, batch[0].request, deadline)
                 return
-            response = attempt(self._replicas, CONSUME_BATCH, _batches.packed(batch), deadline)
+            request, trace = _batches.packed(batch), _tracing.of_batch([e.trace for e in batch])
+            response = attempt(self._replicas, CONSUME_BATCH, request, deadline, trace)
             for call, result in zip(batch, _batches.unpacked(response), strict=False):
                 call.result = result
         except QuotumError as error:

@@ -14,7 +14,7 @@ from grpc import StatusCode
 from grpc.aio import ServicerContext
 from prometheus_client import Counter
 
-from quotum_client import AsyncClient, QuotumError, Unavailable
+from quotum_client import AsyncClient, QuotumError, Unavailable, _tracing
 from quotum_client import _wire as wire
 from quotum_client._base import FALLBACK_SECONDS
 from quotum_client._errors import queue_full, translated
@@ -75,6 +75,7 @@ class Relay:
     ) -> bytes:
         remaining = context.time_remaining()
         timeout = MAX_CALL_SECONDS if remaining is None else remaining * DEADLINE_SHARE
+        _tracing.passed_on.set(_tracing.received(context.invocation_metadata()))
         self._calls += 1
         try:
             if self._calls > MAX_CALLS:
