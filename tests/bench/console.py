@@ -131,9 +131,9 @@ _FILL = """
         CASE WHEN is_troubled THEN 'unknown_tenant' END, now()
     FROM each;
 
-    INSERT INTO quotum.customers (tenant_id, id, name, email, search_text, created_at)
-    SELECT tenant, 'cst', 'Shop', '', 'shop', now() FROM each;
-    INSERT INTO quotum.products SELECT tenant, 'prd', 'Hosting', 900, 'USD', '', 'hosting', now()
+    INSERT INTO quotum.customers (tenant_id, id, name, email, created_at)
+    SELECT tenant, 'cst', 'Shop', '', now() FROM each;
+    INSERT INTO quotum.products SELECT tenant, 'prd', 'Hosting', 900, 'USD', '', now()
     FROM each;
     INSERT INTO quotum.recurring_sales (
         tenant_id, id, customer_id, product_id, quantity, unit_price_minor, discount_percent,

@@ -15,10 +15,10 @@ LISTS = ("ListCustomers", "ListRecurringSales", "ListOrders")
 # One tenant, with a customer for each sale.
 _DUE_SALES = """
     WITH product AS (
-        INSERT INTO quotum.products VALUES ('tenant-0', 'p', 'Tea', 1000, 'BRL', '', 'tea', now())
+        INSERT INTO quotum.products VALUES ('tenant-0', 'p', 'Tea', 1000, 'BRL', '', now())
     ), customers AS (
-        INSERT INTO quotum.customers (tenant_id, id, name, email, search_text, created_at)
-        SELECT 'tenant-0', md5(n::text), 'Customer ' || n, '', 'customer ' || n, now()
+        INSERT INTO quotum.customers (tenant_id, id, name, email, created_at)
+        SELECT 'tenant-0', md5(n::text), 'Customer ' || n, '', now()
         FROM generate_series(1, $1) AS n
         RETURNING id
     )

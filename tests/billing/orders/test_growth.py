@@ -10,9 +10,9 @@ SALES = 800
 _DUE_SALES = """
     WITH customers AS (
         INSERT INTO quotum.customers (
-            tenant_id, id, name, email, search_text, created_at, fixed_amount_minor, fixed_currency
+            tenant_id, id, name, email, created_at, fixed_amount_minor, fixed_currency
         )
-        SELECT $1, md5(n::text), '', '', '', now(), 5, 'BRL' FROM generate_series(1, $3) AS n
+        SELECT $1, md5(n::text), '', '', now(), 5, 'BRL' FROM generate_series(1, $3) AS n
         RETURNING id
     )
     INSERT INTO quotum.recurring_sales

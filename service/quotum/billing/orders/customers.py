@@ -11,7 +11,7 @@ from quotum.base.db.pages import Cursor, Page
 from quotum.base.ids import new_id
 from quotum.billing.orders import checks
 from quotum.billing.orders.generating import catch_up
-from quotum.billing.orders.records import Kind, Records, searchable, sought
+from quotum.billing.orders.records import Kind, Records, sought
 
 CHANGEABLE = ("name", "email", "fixed_amount")
 
@@ -59,12 +59,10 @@ async def update_customer(records: Records, values: Customer, mask: Collection[s
 
 async def delete_customer(records: Records, customer_id: str) -> None:
     """Its orders keep its name. Its address goes."""
-    stored = await records.find(Kind.CUSTOMER, customer_id)
+    await records.find(Kind.CUSTOMER, customer_id)
     await catch_up(records, customer_id)
     await records.require_unused(Kind.CUSTOMER, customer_id)
-    await records.delete(
-        Kind.CUSTOMER, customer_id, email="", search_text=searchable(stored["name"])
-    )
+    await records.delete(Kind.CUSTOMER, customer_id, email="")
 
 
 async def list_customers(
@@ -87,7 +85,6 @@ def _columns(customer: Customer) -> dict[str, object]:
         "fixed_currency": fixed and checks.currency("fixed_amount.currency", fixed.currency),
         "fixed_starts_on": fixed and fixed.starts_on,
         "fixed_ends_on": fixed and fixed.ends_on,
-        "search_text": searchable(name, email),
     }
 
 

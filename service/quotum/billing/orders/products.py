@@ -10,7 +10,7 @@ from quotum.base import fields
 from quotum.base.db.pages import Cursor, Page
 from quotum.base.ids import new_id
 from quotum.billing.orders import checks
-from quotum.billing.orders.records import Kind, Records, searchable, sought
+from quotum.billing.orders.records import Kind, Records, sought
 
 CHANGEABLE = ("name", "price_minor", "currency", "payment_link")
 
@@ -66,7 +66,6 @@ def _columns(product: Product) -> dict[str, object]:
         "price_minor": product.price_minor,
         "currency": checks.currency("currency", product.currency),
         "payment_link": checks.link(product.payment_link),
-        "search_text": searchable(product.name.strip()),
     }
 
 

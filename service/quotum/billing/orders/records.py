@@ -1,6 +1,5 @@
 """One tenant's records within a transaction: what its customers, products and sales share."""
 
-import unicodedata
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -22,6 +21,8 @@ from quotum.base.errors import Invalid, NotFound, Refused
 
 _OUT_OF_RANGE = "22003"
 
+_MATCHES = "strpos(search_text, (SELECT quotum.searchable(:query))) > 0"
+
 
 class Kind(StrEnum):
     CUSTOMER = auto()
@@ -32,10 +33,7 @@ class Kind(StrEnum):
     @property
     def matching(self) -> str:
         """A query for the ids of those that hold the text `:query`."""
-        return (
-            f"SELECT id FROM quotum.{self}s"
-            " WHERE tenant_id = :tenant_id AND strpos(search_text, :query) > 0"
-        )
+        return f"SELECT id FROM quotum.{self}s WHERE tenant_id = :tenant_id AND {_MATCHES}"
 
     def missing(self, wanted_id: str) -> NotFound:
         words = self.replace("_", " ")
@@ -67,7 +65,7 @@ class Records:
             f"""
             SELECT * FROM quotum.{kind}s
             WHERE tenant_id = :tenant_id AND deleted_at IS NULL AND sequence > :after
-                {"AND strpos(search_text, :query) > 0" if query else ""}
+                {f"AND {_MATCHES}" if query else ""}
             ORDER BY sequence LIMIT :limit
             """,
             query=query,
@@ -93,7 +91,7 @@ class Records:
     async def update(self, kind: Kind, stored: RowMapping, values: Mapping[str, object]) -> None:
         if changed := [name for name, value in values.items() if stored[name] != value]:
             await self._set(kind, stored["id"], values)
-            shown = [name for name in changed if name not in ("search_text", "bills_from")]
+            shown = [name for name in changed if name != "bills_from"]
             if shown:
                 await self._log(kind, "updated", stored["id"], fields=shown)
 
@@ -162,14 +160,8 @@ def overflow() -> Invalid:
     )
 
 
-def searchable(*texts: str) -> str:
-    """Without case or accents, which the database's own locale may not know."""
-    letters = unicodedata.normalize("NFKD", "\n".join(texts).casefold())
-    return "".join(each for each in letters if not unicodedata.combining(each))
-
-
 def sought(query: str) -> str:
-    return searchable(fields.line("query", query, fields.MAX_TEXT_LENGTH).strip())
+    return fields.line("query", query, fields.MAX_TEXT_LENGTH).strip()
 
 
 async def _records(tx: Transaction, tenant_id: str) -> Records:
