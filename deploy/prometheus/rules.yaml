@@ -49,6 +49,14 @@ groups:
           summary: A transaction has been open for {{ $value | humanizeDuration }}.
           runbook: docs/runbook.md#quotumlongtransaction
 
+      - alert: QuotumCertificateExpiring
+        expr: min(quotum_tls_certificate_expiry_timestamp_seconds > 0) - time() < 14 * 86400
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: A server's certificate has {{ $value | humanizeDuration }} left.
+          runbook: docs/runbook.md#quotumcertificateexpiring
+
   # What a process counts before its first scrape is no increase to Prometheus, and that is just
   # when clients report an outage. So all that a young process has counted is taken as new.
   - name: quotum-calls

@@ -1,8 +1,10 @@
 import shutil
+import time
 
 import grpc
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
+from prometheus_client import REGISTRY
 from structlog.testing import capture_logs
 
 from quotum.base.errors import Invalid
@@ -20,6 +22,11 @@ def identity(tmp_path_factory):
 def trusting(server, showing=None):
     own = (showing.key.read_bytes(), showing.certificate.read_bytes()) if showing else ()
     return grpc.ssl_channel_credentials(server.certificate.read_bytes(), *own)
+
+
+def days_left():
+    expiry = REGISTRY.get_sample_value("quotum_tls_certificate_expiry_timestamp_seconds")
+    return round((expiry - time.time()) / 86400)
 
 
 async def is_answered(api, credentials):
@@ -66,7 +73,7 @@ async def test_mutual_tls_admits_only_clients_of_its_authority_in_files_saved_by
 
 
 async def test_a_renewed_certificate_is_served_once_both_files_match(deployment, identity):
-    mounted, renewed = identity(), identity()
+    mounted, renewed = identity(days_left=3), identity(days_left=90)
     old = trusting(mounted)
 
     async with deployment.server(tls_cert=mounted.certificate, tls_key=mounted.key) as api:
@@ -75,8 +82,10 @@ async def test_a_renewed_certificate_is_served_once_both_files_match(deployment,
             assert await is_answered(api, old)
             assert await is_answered(api, old)
         assert [line["event"] for line in logs].count("kept the old certificate") == 1
+        assert days_left() == 3
 
         shutil.copy(renewed.key, mounted.key)
+        assert days_left() == 90
         assert await is_answered(api, trusting(renewed))
         assert not await is_answered(api, old)
 

@@ -94,14 +94,15 @@ class Mailbox:
 
 
 @asynccontextmanager
-async def smtp_server(**options):
+async def smtp_server(tls=None, **options):
+    """`tls` is a context for TLS from the start, and `tls_context` one for STARTTLS."""
     options = {"hostname": "localhost", "enable_SMTPUTF8": True, **options}
     mailbox = Mailbox()
     server = await asyncio.get_running_loop().create_server(
-        lambda: SMTP(mailbox, **options), "127.0.0.1", 0
+        lambda: SMTP(mailbox, **options), "127.0.0.1", 0, ssl=tls
     )
     with closing(server):
-        mailbox.url = f"smtp://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        mailbox.url = f"smtp{'s' if tls else ''}://127.0.0.1:{server.sockets[0].getsockname()[1]}"
         yield mailbox
 
 

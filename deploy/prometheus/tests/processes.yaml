@@ -94,3 +94,23 @@ tests:
               summary: A transaction has been open for 6m 0s.
               runbook: docs/runbook.md#quotumlongtransaction
       - {eval_time: 11m, alertname: QuotumLongTransaction, exp_alerts: []}
+
+  - name: One server's certificate comes within 14 days of its end, and is renewed
+    interval: 1m
+    input_series:
+      - series: quotum_tls_certificate_expiry_timestamp_seconds{instance="a"}
+        values: 1209900x20 7776000x10
+      - series: quotum_tls_certificate_expiry_timestamp_seconds{instance="b"}
+        values: 7776000x30
+      - series: quotum_tls_certificate_expiry_timestamp_seconds{instance="without TLS"}
+        values: 0x30
+    alert_rule_test:
+      - {eval_time: 15m, alertname: QuotumCertificateExpiring, exp_alerts: []}
+      - eval_time: 16m
+        alertname: QuotumCertificateExpiring
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: A server's certificate has 13d 23h 49m 0s left.
+              runbook: docs/runbook.md#quotumcertificateexpiring
+      - {eval_time: 21m, alertname: QuotumCertificateExpiring, exp_alerts: []}

@@ -10,10 +10,15 @@ from cryptography import x509
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
+from prometheus_client import Gauge
 
 from quotum.base.errors import Invalid
 
 _log = structlog.get_logger()
+_EXPIRY = Gauge(
+    "quotum_tls_certificate_expiry_timestamp_seconds",
+    "When the certificate that the server shows expires. 0 without TLS.",
+)
 
 
 class Certificates:
@@ -21,39 +26,56 @@ class Certificates:
         self._certificate, self._key, self._authorities = certificate, key, client_authorities
         self._last_read: list[bytes] = []
         self._last_problem = ""
+        self._load()
 
     def credentials(self) -> grpc.ServerCredentials:
-        first = self._if_changed()
-        assert first is not None
+        _EXPIRY.set_function(self._expiry)
+        self._served = self._newest
         return grpc.dynamic_ssl_server_credentials(
-            first,
+            self._served,
             self._renewed,  # type: ignore[arg-type]  # The stubs leave out that it may be None.
             require_client_authentication=self._authorities is not None,
         )
 
     def _renewed(self) -> grpc.ServerCertificateConfiguration | None:
-        """gRPC asks before each handshake. None keeps what it has, as while a pair is half new."""
+        """gRPC asks before each handshake. None keeps what it has."""
+        self._reload()
+        if self._served is self._newest:
+            return None
+        self._served = self._newest
+        return self._served
+
+    def _expiry(self) -> float:
+        """It looks at the files itself, so that a renewal ends the alert on an idle server too."""
+        self._reload()
+        return self._expires_at.timestamp()
+
+    def _reload(self) -> None:
+        """The old files stay in use while the new are unusable, as when a pair is half new."""
         try:
-            return self._if_changed()
+            self._load()
         except Invalid as error:
             if error.message != self._last_problem:
                 _log.error("kept the old certificate", cause=error.message)
             self._last_problem = error.message
-            return None
 
-    def _if_changed(self) -> grpc.ServerCertificateConfiguration | None:
+    def _load(self) -> None:
         certificate, key, authorities = contents = [
             _read("QUOTUM_TLS_CERT", self._certificate),
             _read("QUOTUM_TLS_KEY", self._key),
             _read("QUOTUM_TLS_CLIENT_CA", self._authorities) if self._authorities else b"",
         ]
         if contents == self._last_read:
-            return None
-        _check_pair(_certificates_in("QUOTUM_TLS_CERT", certificate)[0], key)
+            return
+        own = _certificates_in("QUOTUM_TLS_CERT", certificate)[0]
+        _check_pair(own, key)
         if self._authorities:
             _certificates_in("QUOTUM_TLS_CLIENT_CA", authorities)
+        self._newest = grpc.ssl_server_certificate_configuration(
+            [(key, certificate)], authorities or None
+        )
+        self._expires_at = own.not_valid_after_utc
         self._last_read, self._last_problem = contents, ""
-        return grpc.ssl_server_certificate_configuration([(key, certificate)], authorities or None)
 
 
 def _certificates_in(variable: str, pem: bytes) -> list[x509.Certificate]:

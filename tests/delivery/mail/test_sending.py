@@ -3,6 +3,7 @@ from aiosmtpd.smtp import AuthResult
 
 from quotum.base.outbox.model import Status
 from quotum.delivery.mail.sending import Mailer
+from tests.support.certificates import Identity
 from tests.support.receivers import smtp_server
 
 HEADERS = {"From", "To", "Subject", "Date", "Message-ID", "Auto-Submitted"}
@@ -90,3 +91,27 @@ async def test_the_urls_password_logs_in_but_leaves_the_machine_only_under_tls(m
         assert (await send(url)).status is Status.PENDING
 
     assert logins == [(b"me@example.com", b"p/w")]
+
+
+@pytest.mark.parametrize("way", ["tls", "tls_context"], ids=["smtps", "STARTTLS"])
+async def test_over_tls_only_a_trusted_server_of_that_name_gets_the_password(
+    way, tmp_path, monkeypatch
+):
+    identity, was_encrypted = Identity(tmp_path), []
+
+    def check(server, session, envelope, mechanism, login):
+        was_encrypted.append(bool(server.transport.get_extra_info("ssl_object")))
+        return AuthResult(success=True)
+
+    options = {way: identity.server_context(), "authenticator": check, "auth_require_tls": False}
+    async with smtp_server(**options) as mailbox:
+        url = mailbox.url.replace("//", "//me:secret@")
+        untrusted = await send(url)
+        monkeypatch.setenv("SSL_CERT_FILE", str(identity.certificate))
+        misnamed = await send(url.replace("127.0.0.1", "localhost"))
+        assert (await send(url)).status is Status.DELIVERED
+
+    assert (was_encrypted, len(mailbox.received)) == ([True], 1)
+    for refused in (untrusted, misnamed):
+        assert refused.status is Status.PENDING
+        assert "certificate" in str(refused)

@@ -1,6 +1,7 @@
 """Hands a message to the SMTP server."""
 
 import asyncio
+import ssl
 from contextlib import suppress
 from email.utils import parseaddr
 from urllib.parse import unquote, urlsplit
@@ -13,6 +14,10 @@ from quotum.delivery.mail.composing import compose, routable
 TIMEOUT_SECONDS = 30
 
 _LOOPBACK = ("127.0.0.1", "::1", "localhost")
+_UNTRUSTED = (
+    "The SMTP server's certificate is not trusted. Check the host in QUOTUM_SMTP_URL, or name the"
+    " certificate's authority in SSL_CERT_FILE."
+)
 
 
 class Mailer:
@@ -43,6 +48,8 @@ class Mailer:
         except aiosmtplib.SMTPResponseException as error:
             return Result(Status.PENDING, f"The SMTP server answered {error.code}.", error.code)
         except (aiosmtplib.SMTPException, OSError) as error:
+            if isinstance(error.__cause__ or error, ssl.SSLCertVerificationError):
+                return Result(Status.PENDING, _UNTRUSTED)
             cause = type(error).__name__
             return Result(Status.PENDING, f"SMTP failed ({cause}). Check QUOTUM_SMTP_URL.")
         return DONE
