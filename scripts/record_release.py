@@ -3,9 +3,7 @@
 import argparse
 import asyncio
 import json
-import re
 import shutil
-import subprocess
 import sys
 import tempfile
 import tomllib
@@ -19,7 +17,9 @@ from quotum.dev.valkey import running_valkey
 from quotum.plans.catalog.reading import read_catalog
 from tests.releases import record
 from tests.releases.answers import ask, questions
-from tests.releases.names import public_names
+from tests.releases.names import public_names, types_not_in
+from tests.releases.rare_events import tell_rare_events
+from tests.releases.restoring import dumped
 from tests.releases.story import CATALOG, SECRETS, told
 from tests.support.deployment import Deployment, connected
 from tests.support.examples import ROOT
@@ -34,12 +34,15 @@ async def gather(postgres, redis_url):
     async with told(deployment, redis_url) as story:
         await require_rows_in_every_table(deployment)
         dump = dumped(deployment)
-        names = await public_names(deployment, story)
         tenants = [tenant.id for tenant in (await story.api.ListTenants()).tenants]
         calls = [
             {"call": question, "answer": await ask(story.api, story.keys, *question)}
             for question in questions(story, tenants)
         ]
+        await tell_rare_events(story, deployment, redis_url)
+        names = await public_names(deployment, story)
+    if missing := types_not_in(names["webhooks"]):
+        sys.exit(f"No webhook of {', '.join(missing)}. Have tests/releases/story.py cause one.")
     secrets = {"settings": SECRETS, "keys": story.keys, "endpoint": story.endpoint_secret}
     schema = {
         "revision": SCHEMA_REVISION,
@@ -70,15 +73,6 @@ async def require_rows_in_every_table(deployment):
         empty = [t for (t,) in tables if not await owner.fetchval(f"SELECT EXISTS (TABLE {t})")]
     if empty:
         sys.exit(f"No rows in {', '.join(empty)}. Have tests/releases/story.py make some.")
-
-
-def dumped(deployment):
-    pg_dump = deployment.postgres.bin_dir / "pg_dump"
-    command = [pg_dump, "--no-owner", "--no-privileges", deployment.owner_url]
-    dump = subprocess.check_output(command, text=True)
-    # Its headings, and the random key that it gives psql.
-    dump = re.sub(r"(?m)^(--( .*)?|\\(un)?restrict .*)\n", "", dump)
-    return re.sub(r"\n{3,}", "\n\n", dump).strip() + "\n"
 
 
 def as_json(value):

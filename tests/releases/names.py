@@ -20,6 +20,7 @@ from quotum.admin.audit.auditing import CHECKS
 from quotum.base.errors import QuotumError
 from quotum.base.settings import Settings, load_settings
 from quotum.cli import app
+from quotum.delivery.webhooks.formats import TEST_TYPE
 from quotum.dev import binaries, cluster
 from quotum.dev.folder import LOCK_NAME
 from quotum.dev.secrets import KeptSecrets
@@ -174,6 +175,11 @@ def _webhooks(received):
         found["every type"] |= {_typed(k, fields[k]) for k in _ENVELOPE if fields.get(k)}
     found["always present"] = in_every_event
     return {name: sorted(facts) for name, facts in sorted(found.items())}
+
+
+def types_not_in(webhooks):
+    """An import's events are never sent."""
+    return sorted({*map(str, EventType), TEST_TYPE} - {EventType.QUOTA_USAGE_IMPORTED, *webhooks})
 
 
 def _typed(field, value):

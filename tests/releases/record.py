@@ -30,8 +30,13 @@ class Release:
 
     @property
     def names(self):
-        sections = (block.splitlines() for block in self.read("names.txt").split("\n\n"))
-        return {title.strip("[]"): dict(map(_name_and_facts, lines)) for title, *lines in sections}
+        """With those of its supplement, which has what its code did and its record missed."""
+        names = names_from_text(self.read("names.txt"))
+        for supplement in FOLDER.glob(f"{self}-supplement.txt"):
+            for title, more in names_from_text(supplement.read_text()).items():
+                for name, facts in more.items():
+                    names[title].setdefault(name, []).extend(facts)
+        return names
 
 
 RELEASES = [Release(path.parent) for path in sorted(FOLDER.glob("*/dump.sql"))]
@@ -45,6 +50,11 @@ def names_as_text(sections):
         f"[{title}]\n" + "".join(line(*each) for each in names.items())
         for title, names in sections.items()
     )
+
+
+def names_from_text(text):
+    sections = (block.splitlines() for block in text.split("\n\n"))
+    return {title.strip("[]"): dict(map(_name_and_facts, lines)) for title, *lines in sections}
 
 
 def _name_and_facts(line):

@@ -1,6 +1,7 @@
 """A release's dump in a new database, whose roles have names that the release never saw."""
 
 import asyncio
+import re
 import secrets
 import subprocess
 from contextlib import asynccontextmanager
@@ -8,6 +9,15 @@ from contextlib import asynccontextmanager
 from sqlalchemy import make_url
 
 from tests.support.deployment import Deployment, connected
+
+
+def dumped(deployment):
+    pg_dump = deployment.postgres.bin_dir / "pg_dump"
+    command = [pg_dump, "--no-owner", "--no-privileges", deployment.owner_url]
+    dump = subprocess.check_output(command, text=True)
+    # Its headings, and the random key that it gives psql.
+    dump = re.sub(r"(?m)^(--( .*)?|\\(un)?restrict .*)\n", "", dump)
+    return re.sub(r"\n{3,}", "\n\n", dump).strip() + "\n"
 
 
 async def load(dump, bin_dir, url):

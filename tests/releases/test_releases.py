@@ -15,7 +15,8 @@ from quotum.plans.catalog.reading import read_catalog
 from tests.releases import record
 from tests.releases.answers import ask
 from tests.releases.comparing import broken_names, differences
-from tests.releases.names import public_names
+from tests.releases.names import public_names, types_not_in
+from tests.releases.rare_events import tell_rare_events
 from tests.releases.restoring import restored
 from tests.releases.story import SWEEPS, told
 from tests.support import guards
@@ -47,9 +48,11 @@ def test_the_api_has_only_grown(release):
 async def test_every_public_name_is_still_there(postgres, redis_url):
     deployment = await Deployment.empty(postgres)
     async with told(deployment, redis_url) as story:
+        await tell_rare_events(story, deployment, redis_url)
         present = await public_names(deployment, story)
     await deployment.drop()
 
+    assert types_not_in(present["webhooks"]) == [], "Have the story cause these."
     for release in record.RELEASES:
         assert list(broken_names(release.names, present)) == [], release
 
