@@ -55,7 +55,7 @@ DECLARE
     -- A restore hands entries' ids out again, while Stripe still remembers their first batches.
     -- The 1 keeps the identifiers that 0.1.0 gave, which numbered a batch's parts.
     reference text := concat_ws(':', 'ledger', draft.meter_id, draft.first_entry, 1, (
-        SELECT quotum.rfc3339(recorded_at) FROM quotum.ledger
+        SELECT concat_ws(':', quotum.rfc3339(recorded_at), incarnation) FROM quotum.ledger
         WHERE (tenant_id, id) = (draft.tenant_id, draft.first_entry)
     ));
 BEGIN
@@ -158,7 +158,12 @@ BEGIN
 END
 $$;
 
--- Reads about `most` entries, and names the tenants that have more.
+-- Stops once it has read `most` entries, and names the tenants that may have more.
+--
+-- A restored database may have forgotten batches that Stripe has. Stripe knows a batch by its first
+-- entry and drops a repeat whole, so the restored entries must be cut as they were before, and no new
+-- entry may join them. Hence a batch keeps to one incarnation, and where a tenant's entries are cut
+-- does not depend on how many other tenants have.
 CREATE OR REPLACE FUNCTION quotum.dispatch(
     tenants text[], through bigint, most integer, OUT batches integer, OUT unfinished text[]
 )
@@ -173,6 +178,7 @@ DECLARE
     moment timestamptz := quotum.business_time();
     after bigint;
     taken record;
+    entries_read integer := 0;
 BEGIN
     IF NOT quotum.may_reach('') THEN
         RAISE insufficient_privilege;
@@ -183,21 +189,26 @@ BEGIN
     batches := 0;
     FOR place IN 1..cardinality(tenants) LOOP
         after := quotum.dispatch_position(tenants[place]);
-        SELECT count(*), max(id), min(occurred_at) AS earliest, max(occurred_at) AS latest INTO taken
-        FROM (
-            SELECT id, occurred_at FROM quotum.ledger
-            WHERE tenant_id = tenants[place] AND id > after AND id <= through
-                AND operation NOT IN ('guard', 'recount')
-            ORDER BY id LIMIT most
-        ) AS entries;
-        CONTINUE WHEN taken.count = 0;
+        FOR taken IN
+            SELECT count(*), max(id), min(occurred_at) AS earliest, max(occurred_at) AS latest
+            FROM (
+                SELECT id, occurred_at, incarnation FROM quotum.ledger
+                WHERE tenant_id = tenants[place] AND id > after AND id <= through
+                    AND operation NOT IN ('guard', 'recount')
+                ORDER BY id LIMIT most
+            ) AS entries
+            GROUP BY incarnation ORDER BY max(id)
+        LOOP
+            batches := batches
+                + quotum.gather(tenants[place], after, taken.max, taken.earliest, taken.latest, moment);
+            after := taken.max;
+            entries_read := entries_read + taken.count;
+        END LOOP;
+        CONTINUE WHEN NOT FOUND;
 
-        batches := batches
-            + quotum.gather(tenants[place], after, taken.max, taken.earliest, taken.latest, moment);
-        INSERT INTO quotum.dispatched VALUES (tenants[place], taken.max)
+        INSERT INTO quotum.dispatched VALUES (tenants[place], after)
         ON CONFLICT (tenant_id) DO UPDATE SET last_entry = excluded.last_entry;
-        most := most - taken.count;
-        IF most = 0 THEN
+        IF entries_read >= most THEN
             unfinished := tenants[place:];
             RETURN;
         END IF;
@@ -209,7 +220,7 @@ $$;
 CREATE OR REPLACE FUNCTION quotum.has_unsettled_usage(tenant text) RETURNS boolean
 LANGUAGE plpgsql AS $$
 BEGIN
-    WHILE (quotum.dispatch(ARRAY[tenant], quotum.last_entry(), 100000)).unfinished IS NOT NULL LOOP
+    WHILE (quotum.dispatch(ARRAY[tenant], quotum.last_entry(), 20000)).unfinished IS NOT NULL LOOP
     END LOOP;
     RETURN EXISTS (SELECT FROM quotum.cost_batches WHERE tenant_id = tenant AND is_open);
 END

@@ -7,7 +7,7 @@ from quotum.base.sweeps.progress import Progress
 
 TENANTS_READ_AT_ONCE = 2000
 TENANTS_AT_ONCE = 100
-ENTRIES_AT_ONCE = 20_000
+ENTRIES_AT_ONCE = 20_000  # As in has_unsettled_usage, so that both cut batches alike.
 
 _NEXT_TENANTS = f"""
     SELECT id, (

@@ -101,9 +101,9 @@ BEGIN
 
     INSERT INTO quotum.ledger (
         tenant_id, operation, dimension, window_start, quantity, used_after, occurred_at,
-        idempotency_key, reference, actor, correlation_id, refunded_key, recorded_at
+        idempotency_key, reference, actor, correlation_id, refunded_key, recorded_at, incarnation
     )
-    SELECT *, moment FROM unnest(entries);
+    SELECT *, moment, (SELECT quotum.incarnation()) FROM unnest(entries);
 
     IF new_or_closed IS NOT NULL THEN
         PERFORM quotum.update_other_windows(new_or_closed, moment);

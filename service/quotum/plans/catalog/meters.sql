@@ -3,6 +3,16 @@ LANGUAGE sql AS $$
     SELECT coalesce(pg_sequence_last_value('quotum.ledger_id_seq'), 0)
 $$;
 
+-- Differs after any restore or failover, with no help from whoever made it: either another Postgres
+-- process serves the ledger, or the ledger is in another file. That it also differs after a restart
+-- does no harm.
+CREATE OR REPLACE FUNCTION quotum.incarnation() RETURNS integer
+LANGUAGE sql STABLE AS $$
+    SELECT hashtext(
+        extract(epoch FROM pg_postmaster_start_time())::text || pg_relation_filepath('quotum.ledger')
+    )
+$$;
+
 -- Makes a dimension report to that event name from this moment on, or to none. The caller holds
 -- every gate, so each entry falls wholly before or after.
 CREATE OR REPLACE FUNCTION quotum.set_meter(
