@@ -76,10 +76,9 @@ async def test_a_backup_restores_into_a_new_cluster_and_nothing_is_billed_twice_
                 assert await api.GetEntitlements(tenant_id="acme") == backed_up
                 await api.set_clock(backed_up.as_of.ToDatetime(UTC) + timedelta(minutes=10))
             async with working(new, redis_url, **settings) as worker:
-                await run("quotum sweep settlement", env)
                 async with new.server(**SECRETS) as api:
                     await api.consume("acme", "new", tokens=300)
-                await worker.sweep("settlement")
+                await run("quotum sweep settlement", env)
                 await worker.idle()
             await the_barrier_and_the_guard_hold(new)
 

@@ -170,7 +170,8 @@ def _webhooks(received):
             found["shared token"] |= {_typed(*each) for each in body.items()}
             continue
         fields = {f"data.{key}": value for key, value in body.pop("data").items()} | body
-        in_every_event &= fields.keys()
+        if body["type"] != TEST_TYPE:  # It tells of no event, so it has no event's id.
+            in_every_event &= fields.keys()
         found[body["type"]] |= {_typed(k, v) for k, v in fields.items() if k not in _ENVELOPE}
         found["every type"] |= {_typed(k, fields[k]) for k in _ENVELOPE if fields.get(k)}
     found["always present"] = in_every_event
