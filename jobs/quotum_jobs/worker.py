@@ -62,7 +62,7 @@ async def running_worker(
         # Its own connections: a renewal that queued behind attempts could miss its lease.
         courier_database = Database(settings.runtime_url(), COURIER_CONNECTIONS)
         stack.push_async_callback(courier_database.close)
-        watchdog = Watchdog(settings.runtime_url(), database, courier_database)
+        watchdog = Watchdog(settings.runtime_url())
         stack.push_async_callback(watchdog.aclose)
         await watchdog.start()
         courier = Courier(courier_database, _handlers(bench, broker, poster, templates))

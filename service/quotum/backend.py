@@ -32,7 +32,7 @@ async def open_backend(settings: Settings) -> AsyncIterator[Backend]:
     async with AsyncExitStack() as stack:
         database, key_database, turns = Database(url), Database(url, 2), Database(url, 4)
         retrier = Retrier(database, turns, settings.isolation)
-        watchdog = Watchdog(url, database, key_database, turns)
+        watchdog = Watchdog(url)
         stack.push_async_callback(watchdog.aclose)
         await watchdog.start()
         decider = Decider(

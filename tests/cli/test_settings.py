@@ -46,7 +46,9 @@ async def test_a_database_that_is_not_there_is_explained():
 
 
 def test_a_missing_file_in_a_database_url_is_named(monkeypatch):
-    monkeypatch.setenv("QUOTUM_DATABASE_URL", "postgresql://app@127.0.0.1/app?sslrootcert=system")
+    monkeypatch.setenv(
+        "QUOTUM_DATABASE_URL", "postgresql://app@127.0.0.1/app?sslrootcert=absent.pem"
+    )
 
     with pytest.raises(Invalid, match="QUOTUM_DATABASE_URL: its sslrootcert must be the path"):
         load_settings()

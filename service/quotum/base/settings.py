@@ -20,9 +20,8 @@ from pydantic import (
     ValidationError,
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
-from sqlalchemy import make_url
-from sqlalchemy.exc import ArgumentError
 
+from quotum.base.database_urls import parse_url, without_prepared_statements
 from quotum.base.errors import Invalid
 
 COST_WINDOW_KEY = "cost_batch_window_ref:{organization}:{customer}:{currency}:{event_name}:{uuid}"
@@ -41,16 +40,7 @@ class Isolation(StrEnum):
 
 
 def _libpq_url(secret: SecretStr) -> SecretStr:
-    try:
-        url = make_url(secret.get_secret_value())
-    except (ArgumentError, ValueError):
-        url = None
-    if url is None or url.drivername not in ("postgres", "postgresql"):
-        raise ValueError("write it as postgresql://USER:PASSWORD@HOST:PORT/DATABASE")
-    # The driver would say only "No such file or directory".
-    for option in ("sslrootcert", "sslcert", "sslkey"):
-        if not all(os.access(path, os.R_OK) for path in url.normalized_query.get(option, ())):
-            raise ValueError(f"its {option} must be the path of a PEM file that Quotum can read")
+    parse_url(secret.get_secret_value())
     return secret
 
 
@@ -126,6 +116,7 @@ class Settings(BaseSettings):
     environment: Annotated[Environment, BeforeValidator(str.lower)] = Environment.PRODUCTION
     database_url: DatabaseUrl | None = None
     owner_database_url: DatabaseUrl | None = None
+    prepared_statements: bool = True
     redis_url: SecretStr | None = None
     stripe_api_key: ApiKey | None = None
     stripe_api_base: BaseUrl | None = None
@@ -174,10 +165,15 @@ class Settings(BaseSettings):
         return timedelta(hours=self.invoice_grace_hours)
 
     def runtime_url(self) -> str:
-        return _required(self.database_url, "QUOTUM_DATABASE_URL", "runtime")
+        return self._pooled(_required(self.database_url, "QUOTUM_DATABASE_URL", "runtime"))
 
     def owner_url(self) -> str:
-        return _required(self.owner_database_url, "QUOTUM_OWNER_DATABASE_URL", "owner")
+        return self._pooled(
+            _required(self.owner_database_url, "QUOTUM_OWNER_DATABASE_URL", "owner")
+        )
+
+    def _pooled(self, url: str) -> str:
+        return url if self.prepared_statements else without_prepared_statements(url)
 
     def broker_url(self) -> str:
         if self.redis_url is None:

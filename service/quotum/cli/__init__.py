@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from quotum.base.db.diagnosis import diagnosis
 from quotum.base.errors import QuotumError
 from quotum.cli import (
     audit,
@@ -63,5 +64,8 @@ def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app()
-    except QuotumError as error:
-        sys.exit("\n".join([error.message, *getattr(error, "__notes__", ())]))
+    except Exception as error:
+        line = diagnosis(error) or (error.message if isinstance(error, QuotumError) else None)
+        if line is None:
+            raise
+        sys.exit("\n".join([line, *getattr(error, "__notes__", ())]))

@@ -17,7 +17,7 @@ def with_database(work: Callable[[Database, Caller], Awaitable[Result]]) -> Resu
     async def run() -> Result:
         url = load_settings().runtime_url()
         await require_schema(url)
-        database = Database(url)
+        database = Database(url, may_be_read_only=True)
         try:
             return await work(database, Caller("cli"))
         finally:

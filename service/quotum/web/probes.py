@@ -25,7 +25,7 @@ def routes(watchdog: Watchdog, is_draining: Callable[[], bool]) -> list[Route]:
         if is_draining():
             return PlainTextResponse("shutting down\n", 503)
         if not watchdog.is_up:
-            return PlainTextResponse("the database is away\n", 503)
+            return PlainTextResponse("the database is away or read-only\n", 503)
         return PlainTextResponse("ready\n")
 
     return [Route("/healthz", healthz), Route("/readyz", readyz)]

@@ -33,6 +33,7 @@ from quotum.admin.audit.model import (
 )
 from quotum.admin.audit.redacting import Redactor
 from quotum.admin.audit.site import Inspector, Site
+from quotum.base.db.diagnosis import diagnosis
 from quotum.base.db.failures import LOCK_NOT_AVAILABLE, driver_error, is_away, sqlstate
 from quotum.base.db.revision import require_schema
 from quotum.base.errors import Invalid, QuotumError
@@ -207,7 +208,7 @@ def _explained(error: Exception) -> str:
     if isinstance(error, CannotRun):
         return str(error)
     if isinstance(error, QuotumError):
-        return " ".join([error.message, *getattr(error, "__notes__", ())])
+        return diagnosis(error) or error.message
     code, message = sqlstate(error), getattr(driver_error(error), "message", "")
     if code == _TIMED_OUT:
         return "A statement ran out of time. Allow it more with --timeout."

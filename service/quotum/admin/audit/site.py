@@ -43,7 +43,7 @@ class Inspector(Database):
     """Every transaction is REPEATABLE READ and READ ONLY, and every statement is bounded."""
 
     def __init__(self, url: str, timeout_seconds: float, *, is_owner: bool = False) -> None:
-        super().__init__(url, pool_size=1)
+        super().__init__(url, pool_size=1, may_be_read_only=True)
         self._limits = {
             "timeout": f"{timeout_seconds * 1000:.0f}ms",
             # The owner should pass every policy. If one does apply, an error beats missing rows.

@@ -8,9 +8,15 @@ from sqlalchemy import exc
 
 from quotum.base.errors import Unavailable
 
-# Connection, out of resources, shut down or canceled, I/O, read-only after a
-# failover, and ended for idling.
-_AWAY = ("08", "53", "57", "58", "25006", "25P03")
+READ_ONLY = "25006"
+# A prepared statement is missing, or another client's is in its place.
+MIXED_UP_STATEMENTS = ("26000", "42P05")
+SET_UNPREPARED = (
+    "The database is behind a pooler that does not keep prepared statements. Set"
+    " QUOTUM_PREPARED_STATEMENTS=false."
+)
+# Connection, out of resources, shut down or canceled, I/O, and ended for idling.
+_AWAY = ("08", "53", "57", "58", "25P03", READ_ONLY, *MIXED_UP_STATEMENTS)
 # A serialization failure, and a deadlock.
 _CONFLICTS = ("40001", "40P01")
 LOCK_NOT_AVAILABLE = "55P03"
@@ -24,7 +30,10 @@ for _work in ("decision", "entitlements", "gateway_event"):
     SERIALIZATION_FAILURES.labels(_work)
 
 
-def database_away() -> Unavailable:
+def database_away(cause: BaseException | None = None) -> Unavailable:
+    """For callers. `diagnosis` says more, to operators, from the error that this is raised from."""
+    if cause and sqlstate(cause) in MIXED_UP_STATEMENTS:
+        return Unavailable("DATABASE_UNAVAILABLE", SET_UNPREPARED)
     return Unavailable(
         "DATABASE_UNAVAILABLE",
         "The database did not answer. Try again, with the same idempotency key.",
@@ -54,6 +63,10 @@ def is_conflict(error: BaseException) -> bool:
     return sqlstate(error) in _CONFLICTS
 
 
+def is_read_only(error: BaseException) -> bool:
+    return sqlstate(error) == READ_ONLY
+
+
 def is_away(error: BaseException) -> bool:
     return (
         isinstance(error, OSError | exc.TimeoutError)
@@ -70,5 +83,5 @@ def translated_failures() -> Iterator[None]:
         if sqlstate(error) == LOCK_NOT_AVAILABLE or is_conflict(error):
             raise tenant_busy() from error
         if is_away(error):
-            raise database_away() from error
+            raise database_away(error) from error
         raise

@@ -11,8 +11,9 @@ from quotum.base.db.failures import database_away, is_away
 class Link:
     """Reconnects when next used. One task may use it at a time."""
 
-    def __init__(self, url: str, timeout_seconds: float) -> None:
+    def __init__(self, url: str, timeout_seconds: float, *, may_be_read_only: bool = False) -> None:
         self._url = url
+        self._may_be_read_only = may_be_read_only
         self._timeout_seconds = timeout_seconds
         self._connection: DriverConnection | None = None
         self._deadline: float | None = None
@@ -20,7 +21,7 @@ class Link:
 
     async def value(self, sql: str, *arguments: object) -> Any:
         if self._connection is None or self._connection.is_closed():
-            self._connection = await connect(self._url)
+            self._connection = await connect(self._url, may_be_read_only=self._may_be_read_only)
         connection = self._connection
         self._deadline = time.monotonic() + self._timeout_seconds
         if not self._is_timing:
@@ -30,7 +31,7 @@ class Link:
         except Exception as error:
             if connection.is_closed() or is_away(error):
                 self.close()
-                raise database_away() from error
+                raise database_away(error) from error
             raise
         finally:
             self._deadline = None

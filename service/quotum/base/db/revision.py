@@ -8,7 +8,7 @@ from asyncpg import PostgresError
 
 from quotum.base.db.connections import CONNECT_TIMEOUT_SECONDS
 from quotum.base.db.link import Link
-from quotum.base.errors import Refused, Unavailable
+from quotum.base.errors import Refused
 
 # The newest Alembic revision. A release that changes only functions adds an empty one.
 SCHEMA_REVISION = "0002"
@@ -60,7 +60,7 @@ class Revisions:
 
 
 async def require_schema(url: str) -> None:
-    with closing(Link(url, CONNECT_TIMEOUT_SECONDS)) as link:
+    with closing(Link(url, CONNECT_TIMEOUT_SECONDS, may_be_read_only=True)) as link:
         try:
             revisions = await _read(link)
         except PostgresError as error:
@@ -94,9 +94,11 @@ async def _keep_checking(link: Link) -> None:
     while True:
         await asyncio.sleep(CHECK_EVERY_SECONDS)
         # A database that is away, or being restored, is no reason to stop.
-        with suppress(Unavailable, PostgresError):
-            if revisions := await _read(link):
-                revisions.require_serving()
+        revisions = None
+        with suppress(Exception):
+            revisions = await _read(link)
+        if revisions:
+            revisions.require_serving()
 
 
 async def _read(link: Link) -> Revisions | None:

@@ -120,8 +120,10 @@ class Transaction:
 
 
 class Database:
-    def __init__(self, url: str, pool_size: int = POOL_SIZE) -> None:
-        self._writes = create_engine(url, pool_size)
+    def __init__(
+        self, url: str, pool_size: int = POOL_SIZE, *, may_be_read_only: bool = False
+    ) -> None:
+        self._writes = create_engine(url, pool_size, may_be_read_only=may_be_read_only)
         self._opened: WeakSet[DriverConnection] = WeakSet()
         event.listen(
             self._writes.sync_engine,
@@ -135,14 +137,10 @@ class Database:
         self._serial_reads = self._serial_writes.execution_options(postgresql_readonly=True)
 
     async def close(self) -> None:
-        self.drop_connections()
-        await self._writes.dispose()
-
-    def drop_connections(self) -> None:
-        """Work under way fails as unavailable, and the next transaction connects anew."""
         # Not a polite goodbye, which would wait for a database that may never answer.
         for connection in list(self._opened):
             connection.terminate()
+        await self._writes.dispose()
 
     async def call(self, sql: str, *arguments: object, retry: bool = True) -> Any:
         """One round trip, past SQLAlchemy, to a procedure that is a transaction by itself."""

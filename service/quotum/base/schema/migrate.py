@@ -45,7 +45,7 @@ async def migrate(
                 # Decisions queue behind a waiting ALTER, so it must give up soon.
                 await owner.execute("SET LOCAL lock_timeout = '2s'")
                 _require_utf8(owner)
-                runtime_role = await ensure_runtime_role(owner, runtime_url)
+                runtime_role = await ensure_runtime_role(owner, owner_url, runtime_url)
                 if installed := await _installed(owner):
                     if not may_leave_production and environment is not Environment.PRODUCTION:
                         await _refuse_production(owner)
