@@ -5,7 +5,8 @@ x-quotum: &quotum
   build:
     context: ..
     dockerfile: deploy/Dockerfile
-  env_file: [secrets/settings.env]
+  # Raw, or Compose would take the start of an Asaas key, $aact_, for a variable.
+  env_file: [{path: secrets/settings.env, format: raw}]
   init: true
   read_only: true
   tmpfs: [/tmp]

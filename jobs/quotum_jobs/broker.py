@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 import dramatiq
 import redis
 from dramatiq.brokers.redis import RedisBroker
+from redis.exceptions import AskError, ClusterCrossSlotError, ClusterDownError
 
 from quotum.base.errors import Invalid, Unavailable
 
@@ -15,6 +16,21 @@ LOOK_EVERY_MS = 200
 
 _ACTOR = "sweep.run"
 _QUEUE = "sweeps"
+_OF_CLUSTERS = (AskError, ClusterCrossSlotError, ClusterDownError)
+_NO_SELECT = "SELECT is not allowed in cluster mode"  # Redis gives it no code.
+
+
+def _sharded() -> Invalid:
+    return Invalid(
+        "REDIS_SHARDED",
+        "QUOTUM_REDIS_URL names a Redis in cluster mode, and Quotum needs one that is not sharded."
+        " Name a single Redis or Valkey, with cluster mode disabled. The smallest will do.",
+    )
+
+
+def _refuse_if_sharded(error: redis.RedisError) -> None:
+    if isinstance(error, _OF_CLUSTERS) or _NO_SELECT in str(error):
+        raise _sharded() from None
 
 
 class Broker:
@@ -35,11 +51,24 @@ class Broker:
     def close(self) -> None:
         self._redis.close()
 
+    async def require_unsharded(self) -> None:
+        """Dramatiq's scripts use keys that they do not declare. A Redis that is away may pass."""
+        try:
+            cluster = await asyncio.to_thread(self._redis.info, "cluster")
+        except redis.RedisError as error:
+            _refuse_if_sharded(error)
+        else:
+            if cluster.get("cluster_enabled"):
+                raise _sharded()
+
     async def send(self, run_id: str) -> None:
         message: dramatiq.Message[None] = dramatiq.Message(_QUEUE, _ACTOR, (run_id,), {}, {})
         try:
             await asyncio.to_thread(self._broker.enqueue, message)
         except redis.RedisError as error:
+            _refuse_if_sharded(error)
+            if isinstance(error, redis.ResponseError):
+                await self.require_unsharded()
             raise Unavailable(
                 "REDIS_UNAVAILABLE",
                 f"Redis did not take the sweep ({type(error).__name__}). Check QUOTUM_REDIS_URL,"

@@ -53,6 +53,7 @@ async def running_worker(
     templates = Templates(settings.mail_templates)
     async with AsyncExitStack() as stack:
         broker = stack.enter_context(closing(Broker(settings.broker_url())))
+        await broker.require_unsharded()
         await require_schema(settings.runtime_url())
         database, poster = Database(settings.runtime_url()), Poster(Destinations(settings, resolve))
         stack.push_async_callback(database.close)

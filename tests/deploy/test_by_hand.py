@@ -1,5 +1,6 @@
-"""The steps of docs/running.md, from a cluster that has only a superuser."""
+"""The steps of docs/running.md, from a cluster that has only an administrator."""
 
+import pytest
 from sqlalchemy import make_url
 
 from quotum.dev.postgres import running_postgres
@@ -9,8 +10,9 @@ from tests.support.examples import example, paste
 PAGE = "docs/running.md"
 
 
+@pytest.mark.parametrize("powers", ["SUPERUSER", "CREATEDB CREATEROLE"])
 async def test_the_steps_leave_a_production_database_with_a_catalog_and_keys(
-    postgres_bin, tmp_path
+    postgres_bin, tmp_path, powers
 ):
     (tmp_path / "catalog.yaml").write_text(example("docs/catalog.md", "default_plan: starter"))
     with running_postgres(tmp_path, postgres_bin) as cluster:
@@ -18,6 +20,7 @@ async def test_the_steps_leave_a_production_database_with_a_catalog_and_keys(
         async with connected(cluster.superuser_url()) as superuser:
             await superuser.execute("DROP DATABASE quotum")
             await superuser.execute("DROP ROLE quotum_owner")
+            await superuser.execute(f"CREATE ROLE admin LOGIN {powers} PASSWORD 'admin'")
         address = f"{admin.host}:{admin.port}"
         before_serving = example(PAGE, "quotum migrate").partition("quotum serve")[0]
         steps = [
@@ -27,7 +30,10 @@ async def test_the_steps_leave_a_production_database_with_a_catalog_and_keys(
             example("docs/api.md", "key create"),
         ]
 
-        env = {"ADMIN_URL": cluster.superuser_url(), "OWNER_PASSWORD": "PASSWORD"}
+        env = {
+            "ADMIN_URL": f"postgresql://admin:admin@{address}/postgres",
+            "OWNER_PASSWORD": "PASSWORD",
+        }
         await paste("".join(steps), tmp_path, env)
 
         async with connected(f"postgresql://quotum_runtime:PASSWORD@{address}/quotum") as runtime:

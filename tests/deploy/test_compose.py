@@ -53,6 +53,20 @@ def test_compose_refuses_a_misspelt_field(folder):
     read_by_compose(folder).refused("readonly")
 
 
+@pytest.mark.parametrize("quote", ["", "'", '"'])
+def test_a_key_with_dollar_signs_arrives_whole(folder, monkeypatch, quote):
+    key = "$aact_prod_000Mzk::$aach_${x}#1=="
+    with (folder / "secrets/settings.env").open("a") as settings:
+        settings.write(f"QUOTUM_ASAAS_API_KEY={quote}{key}{quote}\r\n")
+
+    worker = json.loads(read_by_compose(folder).succeeded())["services"]["worker"]
+
+    # Compose doubles each dollar sign as it prints.
+    given = worker["environment"]["QUOTUM_ASAAS_API_KEY"].replace("$$", "$")
+    monkeypatch.setenv("QUOTUM_ASAAS_API_KEY", given)
+    assert Settings().asaas_api_key.get_secret_value() == key
+
+
 def test_secrets_are_private_to_the_host_readable_in_containers_and_made_once(folder):
     def contents():
         return {file: file.read_text() for file in (folder / "secrets").iterdir()}

@@ -20,6 +20,11 @@ class PgBouncer:
     def url(self, direct):
         return direct.replace(f":{urlsplit(direct).port}/", f":{self.port}/")
 
+    def project_url(self, direct, project):
+        url = urlsplit(direct)
+        login = f"{url.username}.{project}:{url.password}"
+        return f"postgresql://{login}@127.0.0.1:{self.port}/{url.username}"
+
     async def start(self):
         program = shutil.which("pgbouncer", path=f"{os.environ['PATH']}:/usr/sbin")
         assert program, "Install PgBouncer, as with `apt-get install pgbouncer`."

@@ -18,6 +18,7 @@ from pydantic import (
     IPvAnyNetwork,
     SecretStr,
     ValidationError,
+    model_validator,
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
@@ -96,6 +97,11 @@ def _origin(text: str) -> str:
     return origin.removesuffix(":443" if origin.startswith("https:") else ":80")
 
 
+def _unquoted(value: object) -> object:
+    quoted = isinstance(value, str) and re.fullmatch(r"'([^']+)'|\"([^\"]+)\"", value)
+    return quoted[1] or quoted[2] if quoted else value
+
+
 def _split(value: object) -> object:
     return value.replace(",", " ").split() if isinstance(value, str) else value
 
@@ -155,6 +161,12 @@ class Settings(BaseSettings):
     max_calls_in_flight: Annotated[int, Field(ge=1)] = 2048
     postgres_bin: Path | None = None
     valkey_server: Path | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _unquote(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Docker and Compose pass on the quotes around a value in a file of variables."""
+        return {name: _unquoted(value) for name, value in given.items()}
 
     @property
     def is_production(self) -> bool:

@@ -55,8 +55,15 @@ async def _ended(database: Database, caller: Caller, run_id: str, timeout_second
     last_held, shown = time.monotonic(), 0
     with progress("Swept", None) as advance:
         while True:
-            async with database.reading(caller) as tx:
-                run, is_held = await runs.get_run(tx, run_id)
+            try:
+                async with database.reading(caller) as tx:
+                    run, is_held = await runs.get_run(tx, run_id)
+            except Unavailable:
+                # The run outlives a failover, so the wait for it should too.
+                if time.monotonic() - last_held > timeout_seconds:
+                    raise
+                await asyncio.sleep(LOOK_EVERY_SECONDS)
+                continue
             if run.ended_at:
                 return run
             advance(run.selected - shown)

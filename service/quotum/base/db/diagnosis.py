@@ -54,7 +54,8 @@ def diagnosis(error: BaseException) -> str | None:
 
 
 def _unreachable(cause: BaseException) -> str:
-    is_tls = isinstance(cause, ssl.SSLError)
+    # The driver has no class for a server that offers no TLS.
+    is_tls = isinstance(cause, ssl.SSLError) or "rejected SSL" in str(cause)
     fix = "Check the URL's host, sslmode and sslrootcert." if is_tls else _CHECK_URL
     return f"Quotum cannot reach its database: {_text(cause)}. {fix}"
 
