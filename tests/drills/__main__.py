@@ -24,6 +24,8 @@ def main():
     options = _options()
     known = {n: each.carry_out for n, each in SABOTAGES.items()} if options.sabotage else FAULTS
     chosen = {name: each for name, each in known.items() if name in (options.names or known)}
+    if options.short:
+        chosen.pop("flat-out", None)
     is_full = not (options.short or options.sabotage)
     print(
         f"Seed {options.seed}, {os.cpu_count()} cores, {platform.machine()},"
@@ -56,6 +58,8 @@ def _options():
     known = SABOTAGES if options.sabotage else FAULTS
     if unknown := set(options.names) - set(known):
         parser.error(f"there is no {unknown.pop()!r}. Choose from {', '.join(known)}")
+    if options.short and "flat-out" in options.names:
+        parser.error("flat-out has no short form")
     return options
 
 

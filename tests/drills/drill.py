@@ -13,7 +13,7 @@ from tests.drills.waiting import until, waiting_for
 
 SHORT_SECONDS = 1.5
 FULL_SECONDS = 6
-STEADY_BATCHES_A_SECOND = 8
+STEADY_BATCHES_A_SECOND = 12
 
 
 class Drill:
@@ -44,9 +44,8 @@ class Drill:
             await fault(self)
             if not self._recovery:
                 self.over()
-            self.servers_back_seconds, self.workers_back_seconds = [await e for e in self._recovery]
+            await self.until_back()
             self.gap_seconds = self._longest_gap(struck_at, time.monotonic())
-            await self.until_recovered()
             self.load.is_ending = True
             async with waiting_for("the patient callers' answers"):
                 await load
@@ -64,6 +63,10 @@ class Drill:
         channels = self.load.sender.flood_channels
         self.floods.append(Flood(channels, self.stack.key, [each.tenant for each in callers]))
         return self.floods[-1]
+
+    async def until_back(self):
+        self.servers_back_seconds, self.workers_back_seconds = [await e for e in self._recovery]
+        await self.until_recovered()
 
     async def until_recovered(self):
         await until_recovered(self.stack, self.load.sender.servers, f"{self.name}-probe0")

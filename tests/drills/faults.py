@@ -13,8 +13,10 @@ from quotum.dev.cluster import DATABASE, RUNTIME
 from tests.drills import flood
 from tests.drills.recovery import until_all_answer
 from tests.drills.sending import ATTEMPT_SECONDS, RETRY_SECONDS
+from tests.drills.stack import POOLED
 from tests.drills.switch import AFTER, BEFORE, DECISION, OTHER_WRITE
 from tests.drills.waiting import until, waiting_for
+from tests.support.pgbouncer import pooling
 
 # Past the three seconds after which a frozen replica loses its gates.
 SHORTEST_FREEZE_SECONDS = 3.5
@@ -144,9 +146,27 @@ async def read_only(drill):
 async def standby_at_address(drill):
     """Afterwards nobody closes the connections that were made to the standby."""
     stack = drill.stack
-    stack.switch.move_to(stack.postgres.standby.port.number)
+    stack.switch.port = stack.postgres.standby.port.number
+    stack.switch.hang_up()
     await asyncio.gather(drill.last(), until_all_answer(stack, 503))
     stack.point_at_primary()
+
+
+async def restart_pooler(drill):
+    """One server and one worker move behind PgBouncer, and must recover while they are there."""
+    stack, switch = drill.stack, drill.stack.switch
+    async with pooling(stack.postgres.url(RUNTIME)) as pooler:
+        stack.keeper.adopt(pooler.pid)
+        switch.detour = pooler.port
+        switch.hang_up()
+        await drill.until_recovered()
+        pooler.stop()
+        await asyncio.gather(drill.last(), until_all_answer(stack, 503, POOLED))
+        drill.over()
+        await pooler.start()
+        stack.keeper.adopt(pooler.pid)
+        await drill.until_back()
+        switch.detour = None
 
 
 async def failover(drill, *, is_silent=False, while_cut_off=None):
@@ -231,10 +251,9 @@ async def noisy_neighbour(drill):
 
 
 async def flat_out(drill):
-    """In a full run, until a million requests have been decided since the run began."""
-    water, end = await drill.new_flood("flood"), time.monotonic() + drill.seconds
-    goal = DECIDED_IN_A_FULL_RUN * drill.is_full
-    while time.monotonic() < end or drill.answered() < goal:
+    """Until a million requests have been decided since the run began."""
+    water = await drill.new_flood("flood")
+    while drill.answered() < DECIDED_IN_A_FULL_RUN:
         step = water.answered + 40 * flood.BATCH
         async with waiting_for("batches to be decided"):
             await water.keep_busy(lambda step=step: water.answered >= step)
@@ -306,6 +325,7 @@ FAULTS = {
         crash_standby,
         read_only,
         standby_at_address,
+        restart_pooler,
         failover,
         silent_failover,
         restore_backup,

@@ -5,6 +5,7 @@ import httpx
 
 from quotum.dev.cluster import RUNTIME
 from tests.drills.waiting import until
+from tests.support.stripe_events import http_client
 
 # More than a server has connections, so that a dead or read-only one cannot hide in its pool.
 CALLS_IN_A_ROW = 10
@@ -12,12 +13,12 @@ CALLS_IN_A_ROW = 10
 _SESSIONS = "SELECT count(*) FROM pg_stat_activity WHERE usename = $1"
 
 
-async def until_all_answer(stack, status):
+async def until_all_answer(stack, status, names=None):
     """To a probe of readiness."""
-    async with httpx.AsyncClient(trust_env=False, verify=False) as http:  # No TLS is in use.
-        for name, port in stack.http_ports.items():
+    async with http_client("") as http:
+        for name in names or stack.http_ports:
 
-            async def answers(url=f"http://{port.address}/readyz"):
+            async def answers(url=f"http://{stack.http_ports[name].address}/readyz"):
                 stack.require_alive()
                 try:
                     return (await http.get(url)).status_code == status

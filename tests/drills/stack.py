@@ -26,10 +26,13 @@ from tests.drills.programs import HeldPort, Program
 from tests.drills.switch import switching
 from tests.support.api import Api
 
+# Set up for a pooler in every drill, and put behind one in `restart-pooler`.
+POOLED = ("server-2", "worker-2")
+
 
 class Stack:
     def __init__(self, keeper, switch, partners):
-        self._keeper, self.switch, self.partners = keeper, switch, partners
+        self.keeper, self.switch, self.partners = keeper, switch, partners
         settings = Settings()
         self.postgres = Pair(keeper, binaries.postgres_bin(settings.postgres_bin))
         self.redis = self._valkey(binaries.valkey_server(settings.valkey_server))
@@ -89,25 +92,29 @@ class Stack:
     def _quotum(self, name, *arguments):
         self.http_ports[name] = port = HeldPort()
         command = [sys.executable, "-m", "quotum", *arguments, "--http-port", port.number]
-        return self._program(name, '"serving"', command, lambda: {"variables": self._variables()})
+        return self._program(
+            name, '"serving"', command, lambda: {"variables": self._variables(name)}
+        )
 
-    def _variables(self):
+    def _variables(self, name):
+        address = self.switch.side_address if name in POOLED else self.switch.address
         return {
             "QUOTUM_ENVIRONMENT": "development",
-            "QUOTUM_DATABASE_URL": self.postgres.url(RUNTIME, self.switch.address),
+            "QUOTUM_DATABASE_URL": self.postgres.url(RUNTIME, address),
+            "QUOTUM_PREPARED_STATEMENTS": "false" if name in POOLED else "true",
             "QUOTUM_REDIS_URL": self.redis_url,
             "QUOTUM_ENCRYPTION_KEYS": self._encryption_key,
             **self.partners.stripe.env,
         }
 
     def _program(self, name, ready_when, command, options):
-        folder = self._keeper.folder
+        folder = self.keeper.folder
 
         def spawn():
             log = folder / f"{name}.log"
             return Child(list(map(str, command)), log=log, cwd=folder, **options())
 
-        return Program(name, self._keeper, spawn, ready_when)
+        return Program(name, self.keeper, spawn, ready_when)
 
 
 @asynccontextmanager

@@ -1,9 +1,10 @@
-"""The one address at which Quotum reaches Postgres. It follows a failover, and can cut commits."""
+"""The addresses at which Quotum reaches Postgres. They follow a failover, and can cut commits."""
 
 import asyncio
 import re
 from collections import Counter
 from contextlib import asynccontextmanager, contextmanager, suppress
+from functools import partial
 
 from tests.drills.programs import LOOPBACK
 
@@ -12,7 +13,8 @@ DECISION, OTHER_WRITE = "decision", "other write"
 SHARE_CUT = 0.2
 
 # Messages of Postgres's protocol. A decision commits inside its one call.
-_PREPARES_DECISION = re.compile(rb"([\w]+)\0CALL quotum\.decide_in_lane")
+_PREPARES = re.compile(rb"^P....(\w*)\0(CALL quotum\.decide_in_lane)?", re.DOTALL)
+_BINDS = re.compile(rb"^B....\0(\w*)\0", re.DOTALL)
 _BEGINS = re.compile(rb"^Q....BEGIN([^\0]*)", re.DOTALL)
 _COMMITS = re.compile(rb"^Q....COMMIT", re.DOTALL)
 _READY_AND_IDLE = b"Z\0\0\0\x05I"
@@ -20,9 +22,11 @@ _READY_AND_IDLE = b"Z\0\0\0\x05I"
 
 class Switch:
     def __init__(self):
-        self.address = None
+        self.address = self.side_address = None
         self.port = None
         """Where new connections go. With None, they are dropped."""
+        self.detour = None
+        """Where those to the side address go instead, if anywhere."""
         self.cuts = Counter()
         self.lines = set()
         self._cutting = None
@@ -35,10 +39,6 @@ class Switch:
             yield
         finally:
             self._cutting = None
-
-    def move_to(self, port):
-        self.port = port
-        self.hang_up()
 
     def hang_up(self):
         for line in self.lines:
@@ -56,9 +56,9 @@ class Switch:
             return moment if random.random() < SHARE_CUT else None
         return None
 
-    async def accept(self, from_quotum, to_quotum):
+    async def accept(self, is_side, from_quotum, to_quotum):
         with suppress(OSError, asyncio.CancelledError):
-            if port := self.port:
+            if port := (is_side and self.detour) or self.port:
                 from_postgres, to_postgres = await asyncio.open_connection(LOOPBACK, port)
                 line = _Line(self, to_quotum, to_postgres)
                 self.lines.add(line)
@@ -72,7 +72,7 @@ class _Line:
         self.is_silent = False
         self._switch = switch
         self._to_quotum, self._to_postgres = to_quotum, to_postgres
-        self._binds_decision = None
+        self._is_decision = {}
         self._is_writing = False
         self._withheld = None
 
@@ -108,10 +108,10 @@ class _Line:
         self.close()
 
     def _commit_in(self, data):
-        if data.startswith(b"P") and (prepared := _PREPARES_DECISION.search(data, 5)):
-            self._binds_decision = b"\0%s\0" % prepared[1]
-        elif data.startswith(b"B") and self._binds_decision:
-            return DECISION if data.startswith(self._binds_decision, 5) else None
+        if prepared := _PREPARES.match(data):
+            self._is_decision[prepared[1]] = bool(prepared[2])
+        elif bound := _BINDS.match(data):
+            return DECISION if self._is_decision.get(bound[1]) else None
         elif begun := _BEGINS.match(data):
             self._is_writing = b"READ ONLY" not in begun[1]
         elif self._is_writing and _COMMITS.match(data):
@@ -122,10 +122,16 @@ class _Line:
 @asynccontextmanager
 async def switching():
     switch = Switch()
-    server = await asyncio.start_server(switch.accept, LOOPBACK, 0)
-    switch.address = f"{LOOPBACK}:{server.sockets[0].getsockname()[1]}"
+    servers = [
+        await asyncio.start_server(partial(switch.accept, is_side), LOOPBACK, 0)
+        for is_side in (False, True)
+    ]
+    switch.address, switch.side_address = (
+        f"{LOOPBACK}:{each.sockets[0].getsockname()[1]}" for each in servers
+    )
     try:
         yield switch
     finally:
-        server.close()
+        for server in servers:
+            server.close()
         switch.hang_up()

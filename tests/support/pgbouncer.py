@@ -17,6 +17,10 @@ class PgBouncer:
         self.port = port
         self._config, self._log = Path(folder, "pgbouncer.ini"), Path(folder, "log")
 
+    @property
+    def pid(self):
+        return self._process.pid
+
     def url(self, direct):
         return direct.replace(f":{urlsplit(direct).port}/", f":{self.port}/")
 
