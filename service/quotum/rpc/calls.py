@@ -3,6 +3,7 @@
 import asyncio
 import re
 import time
+from contextlib import nullcontext
 from typing import Any
 
 import structlog
@@ -16,6 +17,7 @@ from prometheus_client import Counter, Histogram
 from quotum.accounts.keys.scopes import other_tenant, require
 from quotum.backend import Backend
 from quotum.base.caller import Caller, new_correlation_id
+from quotum.base.db.shares import Shares
 from quotum.base.errors import Invalid, QuotumError, Unauthenticated, Unavailable
 from quotum.rpc.admission import Admission
 from quotum.rpc.services import Method
@@ -25,6 +27,8 @@ from quotum_client._wire import FAILED_OPEN_HEADER, REASON_TRAILER
 MAX_CALL_SECONDS = 10
 # Giving up this far into the caller's deadline leaves time to tell it that a retry is safe.
 DEADLINE_SHARE = 0.9
+# Of one method, for one tenant. Its other calls wait here, and not ahead of others for the pool.
+CALLS_AT_ONCE = 3
 CORRELATION_HEADER = "x-correlation-id"
 
 _CORRELATION_ID = re.compile(r"[\w.:/+=-]{1,128}", re.ASCII)
@@ -59,6 +63,7 @@ class Endpoint:
         self._name = method.descriptor.name
         self._request_type = GetMessageClass(method.descriptor.input_type)
         self._names_a_tenant = "tenant_id" in method.descriptor.input_type.fields_by_name
+        self._shares = Shares(CALLS_AT_ONCE)
         self._successes = _CALLS.labels(self._name, StatusCode.OK.name)
         self._seconds = _SECONDS.labels(self._name)
         _declare_faults(method.descriptor.containing_service)
@@ -77,7 +82,7 @@ class Endpoint:
                 )
                 if FAILED_OPEN_HEADER in metadata:
                     _count_failed_open(metadata[FAILED_OPEN_HEADER])
-                response = await self._handle(caller, payload)
+                response = await self._handle(task, caller, payload)
             except asyncio.CancelledError:
                 if self._admission.has_expired(task) and task.uncancel() == 0:
                     raise _no_answer_in_time() from None
@@ -95,21 +100,18 @@ class Endpoint:
         finally:
             self._seconds.observe(time.monotonic() - started)
 
-    async def _handle(self, caller: Caller, payload: bytes) -> Message:
+    async def _handle(self, call: asyncio.Task[object], caller: Caller, payload: bytes) -> Message:
         require(caller, *self._method.scopes)
         request = parsed(self._request_type, payload)
-        if (
-            caller.bound_tenant
-            and self._names_a_tenant
-            and request.tenant_id != caller.bound_tenant
-        ):
+        tenant_id = request.tenant_id if self._names_a_tenant else caller.bound_tenant
+        if caller.bound_tenant and tenant_id != caller.bound_tenant:
             raise other_tenant()
+        self._admission.charge(call, tenant_id)
 
-        work = self._method.handler(self._backend, caller, request)
         if self._method.is_decision:
-            return await work
+            return await self._method.handler(self._backend, caller, request)
         # Rolling back waits for the database, and the caller must not wait with it.
-        task = asyncio.create_task(work)
+        task = asyncio.create_task(self._handle_in_share(tenant_id, caller, request))
         try:
             response = await asyncio.shield(task)
         finally:
@@ -121,6 +123,10 @@ class Endpoint:
             correlation_id=caller.correlation_id,
         )
         return response
+
+    async def _handle_in_share(self, tenant_id: str, caller: Caller, request: Message) -> Message:
+        async with self._shares.of(tenant_id) if tenant_id else nullcontext():
+            return await self._method.handler(self._backend, caller, request)
 
 
 def reported(error: Exception, method: str, correlation_id: str) -> QuotumError:

@@ -1,6 +1,8 @@
 """EntitlementService."""
 
+import asyncio
 from collections.abc import AsyncGenerator
+from contextlib import nullcontext
 from typing import Any
 
 from quotum.accounts.keys.scopes import Scope, other_tenant, require
@@ -10,6 +12,7 @@ from quotum.base.errors import Invalid, QuotumError
 from quotum.billing.gateways import receiving
 from quotum.limits.decisions import requests
 from quotum.limits.decisions.answers import Decision, Outcome
+from quotum.limits.decisions.decider import server_full
 from quotum.limits.decisions.requests import Contents, Operation
 from quotum.limits.reservations.lapsing import reading_usage
 from quotum.limits.rights.reading import read_entitlements
@@ -24,6 +27,8 @@ from quotum_client.v1 import entitlement_service_pb2 as pb
 service = Service(pb.DESCRIPTOR)
 
 MAX_BATCH_REQUESTS = 1000
+# A longer batch is read and answered in slices, and other calls go on between them.
+SLICE_BYTES = 16 * 1024
 
 
 @service.method(Scope.CONSUME, Scope.READ, is_decision=True)
@@ -45,30 +50,44 @@ async def batch_check_and_consume(
             "TOO_MANY_REQUESTS",
             f"requests has {len(request.requests)} entries. The limit is {MAX_BATCH_REQUESTS}.",
         )
-    backend.decider.require_room(len(request.requests))
+    decider, batch = backend.decider, request.requests
+    decider.require_room(len(batch), ())
     response = pb.BatchCheckAndConsumeResponse()
     wanted, results = [], []
     seen: dict[bytes, Contents] = {}
     add_result = response.results.add
-    for each in request.requests[:]:
-        result = add_result()
-        # Most requests of a batch differ only in these two, so the rest is read and checked once.
-        tenant_id, key = each.tenant_id, each.idempotency_key
-        each.tenant_id = each.idempotency_key = ""
-        rest = each.SerializeToString()
-        try:
-            contents = seen.get(rest) or seen.setdefault(rest, _use(caller, each))
-            if caller.bound_tenant and tenant_id != caller.bound_tenant:
-                raise other_tenant()
-            wanted.append(requests.request(tenant_id, key, contents))
-            results.append(result)
-        except QuotumError as error:
-            _render_error(error, caller, result.error)
-    for result, outcome in zip(results, await backend.decider.decide_all(wanted), strict=True):
-        if isinstance(outcome, Exception):
-            _render_error(outcome, caller, result.error)
-        else:
-            render_decision(outcome, result.response)
+    step = max(1, len(batch) * SLICE_BYTES // (request.ByteSize() or 1))
+    async with decider.long_batch if step < len(batch) else nullcontext():
+        crowding = decider.require_room(len(batch), (each.tenant_id for each in batch))
+        for start in range(0, len(batch), step):
+            if start:
+                await asyncio.sleep(0)
+            for each in batch[start : start + step]:
+                result = add_result()
+                # Most requests differ only in these two, so the rest is read and checked once.
+                tenant_id, key = each.tenant_id, each.idempotency_key
+                each.tenant_id = each.idempotency_key = ""
+                rest = each.SerializeToString()
+                try:
+                    if caller.bound_tenant and tenant_id != caller.bound_tenant:
+                        raise other_tenant()
+                    if tenant_id in crowding:
+                        raise server_full()
+                    contents = seen.get(rest) or seen.setdefault(rest, _use(caller, each))
+                    wanted.append(requests.request(tenant_id, key, contents))
+                    results.append(result)
+                except QuotumError as error:
+                    _render_error(error, caller, result.error)
+    outcomes = await decider.decide_all(wanted)
+    for start in range(0, len(results), step):
+        if start:
+            await asyncio.sleep(0)
+        part = slice(start, start + step)
+        for result, outcome in zip(results[part], outcomes[part], strict=True):
+            if isinstance(outcome, Exception):
+                _render_error(outcome, caller, result.error)
+            else:
+                render_decision(outcome, result.response)
     return response
 
 

@@ -124,7 +124,7 @@ async def test_a_batch_that_the_queue_has_no_room_for_is_refused_whole(deploymen
             requests = [{**one, "idempotency_key": f"{name}-{n}"} for n in range(size)]
             return api.BatchCheckAndConsume(requests=requests)
 
-        with patch.object(lane, "_next_batch", return_value=[]):
+        with patch.object(lane.queue, "next_batch", return_value=[]):
             queued = asyncio.ensure_future(batch("queued", 8))
             await eventually(lambda: asyncio.sleep(0, len(lane) == 8))
             with fails("UNAVAILABLE", "SERVER_FULL"):

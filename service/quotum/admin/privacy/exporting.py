@@ -47,6 +47,8 @@ async def export_page(
     tables, (first, after) = list(keys), cursor.after
     if first not in keys or (after and not await _is_place(tx, after, first, keys[first])):
         raise bad_page_token()
+    # Statistics may take a large tenant for a small one, and each page would then sort all of it.
+    await tx.execute("SET LOCAL enable_sort = off")
     records: list[Record] = []
     for table in tables[tables.index(first) :]:
         if room := cursor.limit - len(records):

@@ -23,6 +23,8 @@ from quotum.base.settings import Isolation
 FIRST_PAUSE_SECONDS = 0.004
 LONGEST_PAUSE_SECONDS = 0.1
 TURN_SECONDS = 0.25
+# Until work is known to be a tenant's, it is outside that tenant's share of the pool.
+FIRST_WAIT_SECONDS = 0.01
 BRIEF_WAIT_SECONDS = 0.05
 # While tables are small, any two writers that overlap share a page of an index, and one is undone.
 # So for this long after a conflict they take turns, across all replicas.
@@ -70,8 +72,6 @@ class Retrier:
 
     async def write(self, name: str, caller: Caller, work: Work[Result]) -> Result:
         """The work takes its own gates, and does nothing outside its transaction."""
-        if not self.is_serializable:
-            return await retried(name, lambda _: self._write_behind_gates(caller, work))
         gates: set[str] = set()
         was_held_up = False
 
@@ -81,27 +81,30 @@ class Retrier:
             in_lane = not was_held_up and time.monotonic() < self._use_lane_until
             try:
                 async with AsyncExitStack() as stack:
+                    if gates or was_held_up:
+                        await stack.enter_async_context(
+                            self.database.writers.of(min(gates, default=""))
+                        )
                     if number > 1 and gates:
                         await stack.enter_async_context(self.turn_of(min(gates)))
                     if in_lane:
                         await stack.enter_async_context(self._lane)
                     tx = await stack.enter_async_context(
                         self.database.serializable(caller, writes=True, in_lane=in_lane)
+                        if self.is_serializable
+                        else self.database.writing(caller)
                     )
-                    if in_lane or number > 1:
-                        await tx.wait_for_locks_at_most(BRIEF_WAIT_SECONDS)
+                    await tx.wait_for_locks_at_most(
+                        BRIEF_WAIT_SECONDS if gates else FIRST_WAIT_SECONDS
+                    )
                     return await work(replace(tx, wanted_gates=gates))
             except Unavailable as error:
                 was_held_up = sqlstate(error.__cause__ or error) == LOCK_NOT_AVAILABLE
-                if not was_held_up:
+                if self.is_serializable and not was_held_up:
                     self._use_lane_until = time.monotonic() + LANE_SECONDS
                 raise
 
         return await retried(name, attempt)
-
-    async def _write_behind_gates(self, caller: Caller, work: Work[Result]) -> Result:
-        async with self.database.writing(caller) as tx:
-            return await work(tx)
 
 
 async def retried(name: str, attempt: Callable[[int], Awaitable[Result]]) -> Result:

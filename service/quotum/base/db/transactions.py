@@ -1,7 +1,7 @@
 """The one way in which everything but a decision reaches Postgres."""
 
 from collections.abc import AsyncIterator, Collection, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache
@@ -16,11 +16,14 @@ from quotum.base import fields
 from quotum.base.caller import Caller
 from quotum.base.db.connections import POOL_SIZE, DriverConnection, create_engine, driver_connection
 from quotum.base.db.failures import database_away, is_conflict, translated_failures
+from quotum.base.db.shares import Shares
 from quotum.base.errors import NotFound, RefusedOnRecord
 
 # A frozen replica loses its gates before those who wait for them give up.
 IDLE_TIMEOUT_SECONDS = 3
 LOCK_TIMEOUT_SECONDS = 4
+# One holds the gate and one is ready for it. More would only wait, each with a connection.
+WRITERS_OF_A_TENANT = 2
 
 _statement = lru_cache(maxsize=512)(text)
 
@@ -73,7 +76,7 @@ class Transaction:
     """Business time, read once, after the gates were taken."""
     gated: frozenset[str] = frozenset()
     wanted_gates: set[str] | None = None
-    """Only at SERIALIZABLE: where it notes whose gates it asks for, in case it must be retried."""
+    """Only under a `Retrier`: where it notes whose gates it asks for, for the next attempt."""
 
     async def execute(self, sql: str, /, **parameters: object) -> CursorResult[Any]:
         return await self.connection.execute(_statement(sql), parameters)
@@ -124,6 +127,7 @@ class Database:
         self, url: str, pool_size: int = POOL_SIZE, *, may_be_read_only: bool = False
     ) -> None:
         self._writes = create_engine(url, pool_size, may_be_read_only=may_be_read_only)
+        self.writers = Shares(WRITERS_OF_A_TENANT)
         self._opened: WeakSet[DriverConnection] = WeakSet()
         event.listen(
             self._writes.sync_engine,
@@ -197,17 +201,18 @@ class Database:
         tenant_ids: Collection[str] = (),
         first: Sequence[str] = (),
     ) -> AsyncIterator[Transaction]:
-        with translated_failures():
-            connection, now = await self._begin(engine, caller, first)
-            try:
-                tx = Transaction(connection, caller, now)
-                yield await tx.with_gates(tenant_ids) if tenant_ids else tx
-                await connection.commit()
-            except RefusedOnRecord:
-                await connection.commit()
-                raise
-            finally:
-                await connection.close()
+        async with self.writers.of(min(tenant_ids)) if len(tenant_ids) == 1 else nullcontext():
+            with translated_failures():
+                connection, now = await self._begin(engine, caller, first)
+                try:
+                    tx = Transaction(connection, caller, now)
+                    yield await tx.with_gates(tenant_ids) if tenant_ids else tx
+                    await connection.commit()
+                except RefusedOnRecord:
+                    await connection.commit()
+                    raise
+                finally:
+                    await connection.close()
 
     async def _begin(
         self, engine: AsyncEngine, caller: Caller, first: Sequence[str], retry: bool = True

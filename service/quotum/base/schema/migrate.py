@@ -24,6 +24,17 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 # Migration 0001 is released, so it still imports that module by its first name.
 sys.modules["quotum.schema.scripts"] = scripts
 
+# Release 0.1.0 has no such function, and its servers are stopped for the upgrade.
+_TAKE_EVERY_GATE = """
+    DO $$ BEGIN
+        IF to_regproc('quotum.take_every_gate') IS NULL THEN
+            LOCK quotum.tenants IN EXCLUSIVE MODE;
+        ELSE
+            PERFORM quotum.take_every_gate();
+        END IF;
+    END $$
+"""
+
 _log = structlog.get_logger()
 
 
@@ -54,7 +65,7 @@ async def migrate(
                         await _leave_alone(owner, runtime_role, environment, billing_events_days)
                         return
                     # Every writer starts at this table, so taking it first rules out a deadlock.
-                    await owner.execute("LOCK quotum.tenants IN EXCLUSIVE MODE")
+                    await owner.execute(_TAKE_EVERY_GATE)
                 await owner.execute("CREATE SCHEMA IF NOT EXISTS quotum")
                 async with recording(owner, runtime_role, ROUTINES):
                     await connection.run_sync(_upgrade_tables)

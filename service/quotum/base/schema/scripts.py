@@ -13,6 +13,7 @@ ROUTINES = tuple(
     for name in (
         "base/db/clock.sql",
         "base/db/binding.sql",
+        "base/db/gates.sql",
         "accounts/events/append_only.sql",
         "base/outbox/causes.sql",
         "plans/catalog/meters.sql",

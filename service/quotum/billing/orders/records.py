@@ -144,7 +144,7 @@ async def writing_records(
 ) -> AsyncIterator[Records]:
     fields.identifier("tenant_id", tenant_id)
     try:
-        async with database.writing(caller) as tx:
+        async with database.writers.of(tenant_id), database.writing(caller) as tx:
             await tx.execute("SELECT quotum.lock_records(:ids)", ids=[tenant_id])
             yield await _records(await tx.with_gates(()), tenant_id)  # The clock after the wait.
     except DBAPIError as error:

@@ -82,6 +82,7 @@ DECLARE
     first_lapse timestamptz;
     moment timestamptz;
     behind text[];
+    slow_after timestamptz := clock_timestamp() + interval '50ms';
     reserving text[];
     request quotum.request;
     turn integer := 0;
@@ -132,6 +133,10 @@ BEGIN
                 WHEN 'extend' THEN quotum.extend_reservation(request, moment)
                 ELSE quotum.refund(request, moment)
             END;
+            -- Nothing in such a request tells what it costs, so a tenant's share is one of time.
+            IF clock_timestamp() > slow_after THEN
+                behind := behind || request.tenant_id;
+            END IF;
         ELSIF request.operation = 'reserve' OR request.reserve_for IS NOT NULL THEN
             reserving := reserving || request.tenant_id;
             answers[turn] := quotum.answer(quotum.reservation_obstacle(request, reserving));

@@ -1,8 +1,9 @@
 """Routes each request to a lane, and keeps a stuck tenant from holding up the others."""
 
 import asyncio
+import collections
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from zlib import crc32
 
@@ -13,7 +14,8 @@ from quotum.base.db.retrying import Retrier
 from quotum.base.db.transactions import LOCK_TIMEOUT_SECONDS
 from quotum.base.errors import Unavailable
 from quotum.limits.decisions.answers import Answer, Decision, Outcome, decision
-from quotum.limits.decisions.lanes import AGAIN, BUSY, Lane, Waiting
+from quotum.limits.decisions.lanes import AGAIN, BUSY, Lane
+from quotum.limits.decisions.queue import MAX_BATCH_SIZE, Waiting
 from quotum.limits.decisions.requests import Operation, Request
 
 # A request whose tenant's gate is held is tried again, after pauses that grow to this.
@@ -45,11 +47,14 @@ class Decider:
         self._retrier = retrier
         self._loop = asyncio.get_running_loop()
         self._max_queued = max_queued
+        self._tenant_share = max(max_queued // 2, MAX_BATCH_SIZE)
+        self.long_batch = asyncio.Lock()
+        """Held while a long batch is read, so that only one at a time takes from the event loop."""
         self._turns: dict[str, asyncio.Task[None]] = {}
 
     async def decide(self, request: Request) -> Decision:
         lane = self._lane_of(request[0])
-        if len(lane) >= self._max_queued:
+        if lane.queue.size >= self._max_queued:
             raise server_full()
         answer: asyncio.Future[Answer] = self._loop.create_future()
         lane.add(Waiting(request, answer, is_patient=True))
@@ -57,11 +62,26 @@ class Decider:
         _count(request[2].operation, decided, 1)
         return decided
 
-    def require_room(self, requests: int) -> None:
-        """Refusing a batch whole, before it is read, is far cheaper than refusing each request."""
+    def require_room(self, requests: int, tenant_ids: Iterable[str]) -> set[str]:
+        """Returns those of a batch's tenants that it would take past their share of the queue.
+
+        Refusing a batch whole, before it is read, is far cheaper than refusing each request.
+        """
         queued = sum(map(len, self._lanes))
-        if queued and queued + requests > self._max_queued:
+        if not queued or queued + requests <= min(self._tenant_share, self._max_queued):
+            return set()
+        if queued + requests > self._max_queued:
             raise server_full()
+        wanted = collections.Counter(tenant_ids)
+        crowding = {
+            tenant_id
+            for tenant_id, more in wanted.items()
+            if (own := len(self._lane_of(tenant_id).queue.of(tenant_id)))
+            and own + more > self._tenant_share
+        }
+        if wanted and len(crowding) == len(wanted):
+            raise server_full()
+        return crowding
 
     async def decide_all(self, requests: Sequence[Request]) -> list[Decision | Exception]:
         """Their answers leave together, so one whose tenant is stuck fails rather than waits."""
@@ -97,18 +117,22 @@ class Decider:
         """Every replica picks the same one, which Python's own `hash` would not."""
         return self._lanes[crc32(tenant_id.encode()) % len(self._lanes)]
 
-    def _try_later(self, waiting: Waiting, reason: str) -> None:
-        tenant_id, now = waiting.request[0], time.monotonic()
-        waiting.held_up_since = waiting.held_up_since or now
-        waited = now - waiting.held_up_since
-        is_patient = waiting.is_patient or reason == AGAIN
-        if waited > (LOCK_TIMEOUT_SECONDS if is_patient else BRIEF_WAIT_SECONDS):
-            waiting.answer.set_exception(tenant_busy())
-            return
+    def _try_later(self, reason: str, held_up: list[Waiting]) -> None:
+        tenant_id, now = held_up[0].request[0], time.monotonic()
+        lane = self._lane_of(tenant_id)
+        for waiting in held_up:
+            waiting.held_up_since = waiting.held_up_since or now
+            if now - waiting.held_up_since > LOCK_TIMEOUT_SECONDS:
+                _give_up(waiting)
+        waited = now - held_up[0].held_up_since
+        if reason != AGAIN and waited > BRIEF_WAIT_SECONDS:
+            for waiting in held_up + lane.queue.of(tenant_id):
+                if not waiting.is_patient:
+                    _give_up(waiting)
         pause = min(0.002 + waited / 2, LONGEST_PAUSE_SECONDS) if reason == BUSY else 0
-        self._loop.call_later(pause, self._lane_of(tenant_id).add, waiting)
+        lane.put_back(held_up, pause)
         if reason == BUSY and waited > TURN_AFTER_SECONDS and tenant_id not in self._turns:
-            self._turns[tenant_id] = asyncio.create_task(self._hold_turn(waiting))
+            self._turns[tenant_id] = asyncio.create_task(self._hold_turn(held_up[-1]))
 
     async def _hold_turn(self, waiting: Waiting) -> None:
         try:
@@ -116,6 +140,11 @@ class Decider:
                 await asyncio.wait([waiting.answer], timeout=BRIEF_WAIT_SECONDS)
         finally:
             del self._turns[waiting.request[0]]
+
+
+def _give_up(waiting: Waiting) -> None:
+    if not waiting.answer.done():
+        waiting.answer.set_exception(tenant_busy())
 
 
 def _count_all(requests: Sequence[Request], results: Sequence[Decision | Exception]) -> None:

@@ -3,10 +3,8 @@
 import asyncio
 import contextvars
 import time
-from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 
 from asyncpg import LockNotAvailableError, PostgresError, UniqueViolationError
 from prometheus_client import Histogram
@@ -15,10 +13,9 @@ from quotum.base.db.failures import SERIALIZATION_FAILURES, is_conflict
 from quotum.base.db.link import Link
 from quotum.base.errors import Unavailable
 from quotum.limits.decisions.answers import Answer
+from quotum.limits.decisions.queue import FairQueue, Waiting
 from quotum.limits.decisions.requests import Request, encoded
 
-MAX_BATCH_SIZE = 128
-MAX_BATCH_ITEMS = 1024
 BATCH_TIMEOUT_SECONDS = 5
 GATHERED_SIZE = 24
 QUIET_TURNS = 12
@@ -29,7 +26,7 @@ SEARCH_SECONDS = 0.25
 CAREFUL_SECONDS = 10
 
 BUSY, BEHIND, AGAIN = "busy", "behind", "again"
-"""Not answers: its rows are locked, its tenant has more to lapse, or it needs another window."""
+"""Not answers: its rows are locked, its tenant has had its share, or it needs another window."""
 _NOT_ANSWERS = frozenset((BUSY, BEHIND, AGAIN))
 _DECIDE = "CALL quotum.decide_in_lane($1, $2, $3, $4, $5, $6, $7, NULL)"
 
@@ -40,20 +37,15 @@ _BATCH_SIZE = Histogram(
 )
 
 
-@dataclass(slots=True)
-class Waiting:
-    request: Request
-    answer: asyncio.Future[Answer]
-    is_patient: bool
-    """Whether it waits for a gate that is held for long."""
-    held_up_since: float = 0
+HeldUp = dict[str, tuple[str, list[Waiting]]]
+"""By tenant: the first reason, and the requests in order."""
 
 
 class Lane:
     """Keeps one transaction in flight. Whatever arrives meanwhile forms the next batch.
 
     Batches run in the lane's own task, so a caller that gives up cancels nobody else's request.
-    A request that cannot be answered yet is handed to `on_held_up`, with the reason.
+    A tenant's requests that cannot be answered yet are handed to `on_held_up`, with the reason.
     """
 
     def __init__(
@@ -61,22 +53,31 @@ class Lane:
         url: str,
         number: int,
         is_serializable: bool,
-        on_held_up: Callable[[Waiting, str], None],
+        on_held_up: Callable[[str, list[Waiting]], None],
     ) -> None:
         self._link = Link(url, BATCH_TIMEOUT_SECONDS)
         self._number = number
         self._is_serializable = is_serializable
         self._on_held_up = on_held_up
         self._careful_until = 0.0
-        self._queue: deque[Waiting] = deque()
+        self.queue = FairQueue()
         self._arrival = asyncio.Event()
         self._task = asyncio.create_task(self._run(), context=contextvars.Context())
 
     def __len__(self) -> int:
-        return len(self._queue)
+        return self.queue.size
 
     def add(self, *waiting: Waiting) -> None:
-        self._queue.extend(waiting)
+        self.queue.add(*waiting)
+        self._arrival.set()
+
+    def put_back(self, held_up: list[Waiting], pause_seconds: float) -> None:
+        tenant_id = held_up[0].request[0]
+        self.queue.put_back(tenant_id, held_up)
+        asyncio.get_running_loop().call_later(pause_seconds, self._resume, tenant_id)
+
+    def _resume(self, tenant_id: str) -> None:
+        self.queue.resume(tenant_id)
         self._arrival.set()
 
     async def close(self) -> None:
@@ -89,35 +90,29 @@ class Lane:
         while True:
             await self._arrival.wait()
             self._arrival.clear()
-            while batch := self._next_batch():
+            while batch := self.queue.next_batch():
                 _BATCH_SIZE.observe(len(batch))
-                await self._answer(batch, time.monotonic() + SEARCH_SECONDS)
+                held_up: HeldUp = {}
+                await self._answer(batch, held_up, time.monotonic() + SEARCH_SECONDS)
+                for reason, requests in held_up.values():
+                    self._on_held_up(reason, requests)
                 await self._gather_while_busy()
 
     async def _gather_while_busy(self) -> None:
         """gRPC hands over one call every few turns of the loop, however many it holds. So under
         load, let the loop turn for as long as that brings more. An idle server skips this."""
         quiet_turns = 0
-        while 0 < (queued := len(self._queue)) < GATHERED_SIZE and quiet_turns < QUIET_TURNS:
+        while 0 < (queued := self.queue.size) < GATHERED_SIZE and quiet_turns < QUIET_TURNS:
             await asyncio.sleep(0)
-            quiet_turns = 0 if len(self._queue) > queued else quiet_turns + 1
+            quiet_turns = 0 if self.queue.size > queued else quiet_turns + 1
 
-    def _next_batch(self) -> list[Waiting]:
-        batch: list[Waiting] = []
-        items = 0
-        while self._queue and len(batch) < MAX_BATCH_SIZE and items < MAX_BATCH_ITEMS:
-            waiting = self._queue.popleft()
-            if not waiting.answer.done():
-                batch.append(waiting)
-                items += len(waiting.request[2].dimensions) or 1
-        return batch
-
-    async def _answer(self, batch: list[Waiting], search_until: float) -> None:
+    async def _answer(self, batch: list[Waiting], held_up: HeldUp, search_until: float) -> None:
         try:
             answers = await self._decide([waiting.request for waiting in batch])
         except Exception as error:
             is_held_up = isinstance(error, LockNotAvailableError) or is_conflict(error)
-            if is_held_up and (len(batch) == 1 or time.monotonic() > search_until):
+            halves = _halves(batch)
+            if is_held_up and (not all(halves) or time.monotonic() > search_until):
                 answers = [(BUSY,)] * len(batch)
             elif len(batch) == 1 or isinstance(error, Unavailable):
                 for waiting in batch:
@@ -126,14 +121,15 @@ class Lane:
                 return
             else:
                 # Halve the batch until the cause fails alone.
-                await self._answer(batch[: len(batch) // 2], search_until)
-                await self._answer(batch[len(batch) // 2 :], search_until)
+                middle = len(batch) // 2
+                for half in halves if all(halves) else (batch[:middle], batch[middle:]):
+                    await self._answer(half, held_up, search_until)
                 return
         for waiting, answer in zip(batch, answers, strict=True):
             if waiting.answer.done():
                 continue
             if answer[0] in _NOT_ANSWERS:
-                self._on_held_up(waiting, answer[0])
+                held_up.setdefault(waiting.request[0], (answer[0], []))[1].append(waiting)
             else:
                 waiting.answer.set_result(answer)
 
@@ -154,6 +150,18 @@ class Lane:
             if attempt == ATTEMPTS or (is_careful and isinstance(error, LockNotAvailableError)):
                 raise
         return await self._decide(requests, attempt + 1)
+
+
+def _halves(batch: list[Waiting]) -> tuple[list[Waiting], list[Waiting]]:
+    """Each tenant is in one of them. Those that were held up before are the likeliest cause."""
+    tenants = list(dict.fromkeys(waiting.request[0] for waiting in batch))
+    last = {waiting.request[0] for waiting in batch if waiting.held_up_since}
+    if len(last) in (0, len(tenants)):
+        last = set(tenants[len(tenants) // 2 :])
+    return (
+        [waiting for waiting in batch if waiting.request[0] not in last],
+        [waiting for waiting in batch if waiting.request[0] in last],
+    )
 
 
 def _own_copy(error: Exception) -> Exception:

@@ -116,7 +116,7 @@ BEGIN
 
     -- Every gate, taken only now that the slow part is over: no decision or new tenant is under way.
     PERFORM set_config('lock_timeout', '2s', true);
-    LOCK quotum.tenants IN EXCLUSIVE MODE;
+    PERFORM quotum.take_every_gate();
     PERFORM quotum.lapse(tenant_id, quotum.business_time())
     FROM quotum.reservation_counts WHERE open > 0;
     IF EXISTS (SELECT FROM quotum.counters WHERE dimension = counted AND reserved > 0) THEN

@@ -21,8 +21,13 @@ async def preview(tx: Transaction, new: Catalog) -> tuple[list[Change], list[str
 
 
 async def apply_catalog(tx: Transaction, new: Catalog) -> list[Change]:
+    # Only other applies wait for this lock. It keeps the stored catalog still while it is read.
+    await tx.execute("SELECT pg_advisory_xact_lock(hashtext('quotum.catalog'))")
+    stored = await load_catalog(tx)
+    if stored and not changes(stored.catalog, new):
+        return []
     # Every gate at once, so that nothing comes into use between the check and the change.
-    await tx.execute("LOCK quotum.tenants IN EXCLUSIVE MODE")
+    await tx.execute("SELECT quotum.take_every_gate()")
     found, in_the_way = await preview(tx, new)
     if in_the_way:
         raise Refused("CATALOG_IN_USE", "\n".join([*in_the_way, "Nothing was applied."]))
