@@ -19,6 +19,7 @@ from tests.support.guards import insert, install
 from tests.support.processes import serving
 
 MOST_MILLISECONDS = 500
+QUIET_SECONDS = 0.5  # For the last noise to die down.
 ALONE = "nobody"
 
 
@@ -48,7 +49,8 @@ async def neighbours(postgres, report):
                 "batches of 1,000 requests": partial(noisy.flood, {"api_calls": 1}),
                 "batches of 1,000 requests of 100 items": partial(noisy.flood, noise.WIDE),
             }
-            p99 = partial(_p99, server.api, deployment.tenants[0], report.seconds)
+            slowest = []
+            p99 = partial(_p99, server.api, deployment.tenants[0], report.seconds, slowest)
             times = await report.interleave(
                 {name: partial(p99, kind) for name, kind in kinds.items()}, "ms", report.rounds
             )
@@ -56,18 +58,22 @@ async def neighbours(postgres, report):
     for name, values in times.items():
         shown = f"{median(values):.0f} ms, {median(values) / alone:.1f}x alone"
         report.figure(f"p99 beside {name}", median(values), shown, at_most=MOST_MILLISECONDS)
+    most = max(slowest)
+    report.figure("The slowest call beside any", most, f"{most:.0f} ms", at_most=MOST_MILLISECONDS)
 
 
-async def _p99(api, tenant, seconds, neighbour):
+async def _p99(api, tenant, seconds, slowest, neighbour):
     """Of a decision, which needs the lane, and a read, which needs the pool, in turn."""
     times = []
-    async with neighbour():
+    await asyncio.sleep(QUIET_SECONDS)
+    async with neighbour() as unfinished:
         end = time.perf_counter() + seconds
-        while time.perf_counter() < end:
+        while time.perf_counter() < end or (unfinished and unfinished()):
             for call in (api.consume(tenant, api_calls=1), api.ListUsage(tenant_id=tenant)):
                 started = time.perf_counter()
                 await call
                 times.append(time.perf_counter() - started)
+    slowest.append(max(times) * 1000)
     return sorted(times)[len(times) * 99 // 100] * 1000
 
 
@@ -94,7 +100,8 @@ async def _repeating(*calls):
 
 
 class Neighbours:
-    """Each kind is a context, within which it makes its noise."""
+    """Each kind is a context, within which it makes its noise. It may yield a function that
+    tells whether it needs more time."""
 
     def __init__(self, deployment, api, owner):
         self._deployment, self._api, self._owner = deployment, api, owner
@@ -142,8 +149,9 @@ class Neighbours:
     @asynccontextmanager
     async def lapses(self):
         tenant = await self._with_overdue_reservations(10_000)
-        async with _repeating(partial(self._api.consume, tenant, api_calls=1)):
-            yield
+        decision = asyncio.ensure_future(self._api.consume(tenant, api_calls=1))
+        yield lambda: not decision.done()
+        await decision
 
     def refunds(self):
         async def consume_and_refund():
@@ -158,8 +166,9 @@ class Neighbours:
             *[partial(self._api.ExportTenant, tenant_id="large", page_size=1000)] * 24
         )
 
-    def flood(self, quantities):
-        """Replays would cost less, so each call has new keys."""
+    @asynccontextmanager
+    async def flood(self, quantities):
+        """It lasts until its first batch is answered. Replays cost less, so all keys are new."""
         request = pb.BatchCheckAndConsumeRequest(requests=noise.uses("large", 1000, **quantities))
         send = self._api.channel.unary_unary("/quotum.v1.EntitlementService/BatchCheckAndConsume")
 
@@ -170,7 +179,10 @@ class Neighbours:
             metadata = [("authorization", f"Bearer {self._api.key}")]
             return send(request.SerializeToString(), metadata=metadata)
 
-        return _repeating(*[call] * 8)
+        first = call()
+        async with _repeating(*[call] * 7):
+            yield lambda: not first.done()
+        print("" if await first.code() is grpc.StatusCode.OK else "(a batch was refused)", end="")
 
     def _batch(self, requests):
         return partial(self._api.BatchCheckAndConsume, requests=requests)
