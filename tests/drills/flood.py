@@ -94,13 +94,15 @@ class Flood:
     async def _send(self):
         stamp, sent_at = next(self._stamps), time.monotonic()
         batch = self._batch.replace(_STAMP.encode(), stamp.encode())
+        answer = "CANCELLED", ""  # If the run is stopped while it is on its way.
         try:
             answer = await next(self._servers)(
                 batch, timeout=ATTEMPT_SECONDS, metadata=self._metadata
             )
         except grpc.aio.AioRpcError as error:
             answer = status_of(error)
-        self._sent.append((stamp, sent_at, time.monotonic(), answer))
+        finally:
+            self._sent.append((stamp, sent_at, time.monotonic(), answer))
         if is_answered := isinstance(answer, bytes):
             results = pb.BatchCheckAndConsumeResponse.FromString(answer).results
             self.answered += sum(result.HasField("response") for result in results)
