@@ -20,6 +20,8 @@ REPLICATION = {
     "wal_retrieve_retry_interval": "100ms",
     "recovery_init_sync_method": "syncfs",
 }
+# As docs/capacity.md advises for a cluster in which long SERIALIZABLE transactions run.
+TRACKED_READS = {"max_pred_locks_per_transaction": "1024", "max_pred_locks_per_relation": "32"}
 STANDBY = "standby"
 ARCHIVE = "archive"
 
@@ -42,7 +44,8 @@ class Node(Program):
     def _serve(self):
         self.cluster.prepare()
         (self.cluster.data / "postmaster.pid").unlink(missing_ok=True)
-        return self.cluster.serve(SETTINGS | REPLICATION | {"port": str(self.port.number)})
+        port = {"port": str(self.port.number)}
+        return self.cluster.serve(SETTINGS | REPLICATION | TRACKED_READS | port)
 
 
 class Pair:
