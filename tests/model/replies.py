@@ -118,4 +118,6 @@ def _word(message, field):
 def _decided_quota(row):
     limit = UNLIMITED if row.in_plan and row.limit is None else row.limit
     window = row.window_start or DAWN, row.window_end or NEVER
-    return Quota(row.dimension, row.used, row.reserved, limit, row.remaining, row.level, *window)
+    return Quota(
+        row.dimension, row.used, row.reserved or 0, limit, row.remaining, row.level, *window
+    )

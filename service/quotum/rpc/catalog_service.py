@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from quotum.accounts.keys.scopes import Scope, require
 from quotum.backend import Backend
 from quotum.base.caller import Caller
-from quotum.plans.catalog.model import AddOn, Plan
+from quotum.plans.catalog.model import AddOn, Dimension, Plan
 from quotum.plans.catalog.store import load_catalog, no_catalog
+from quotum.plans.catalog.windows import columns
 from quotum.rpc import wire
 from quotum.rpc.services import Service
 from quotum_client.v1 import catalog_service_pb2 as pb
@@ -31,16 +32,23 @@ async def get_catalog(
             for key, plan in catalog.plans.items()
             if request.include_hidden or (plan.visible and not plan.test_only)
         ],
-        dimensions=[
-            pb.Dimension(id=key, **dimension.model_dump())
-            for key, dimension in catalog.dimensions.items()
-        ],
+        dimensions=[_dimension(key, dimension) for key, dimension in catalog.dimensions.items()],
         add_ons=[_add_on(key, add_on) for key, add_on in catalog.add_ons.items()],
         default_plan=catalog.default_plan,
         policy=pb.Policy(
             warn_at_percent=catalog.policy.warn_at_percent, grace_days=catalog.policy.grace_days
         ),
     )
+
+
+def _dimension(key: str, dimension: Dimension) -> pb.Dimension:
+    window, seconds = columns(dimension.window)
+    message = pb.Dimension(id=key, window=window, **dimension.model_dump(exclude={"window"}))
+    if seconds:
+        message.window_length.FromSeconds(seconds)
+    if not dimension.caps:
+        message.ClearField("applies_to")
+    return message
 
 
 def _plan(key: str, version: int, plan: Plan) -> pb.Plan:
@@ -55,6 +63,7 @@ def _plan(key: str, version: int, plan: Plan) -> pb.Plan:
         features=wire.struct(plan.features),
         limits=_limits(plan.limits, plan.limits_per_seat),
         included=plan.included,
+        rollover={key: pb.Rollover(**each.model_dump()) for key, each in plan.rollover.items()},
     )
 
 

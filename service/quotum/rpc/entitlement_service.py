@@ -134,7 +134,9 @@ async def record_usage(
     when = wire.instant(request, "occurred_at")
     contents = requests.use(caller, Operation.RECORD, _items(request), when, request.reference)
     wanted = requests.request(request.tenant_id, request.idempotency_key, contents)
-    return pb.RecordUsageResponse(**_counted(await backend.decider.decide(wanted)))
+    decision = await backend.decider.decide(wanted)
+    related = map(quota_message, decision.related_quotas or ())
+    return pb.RecordUsageResponse(**_counted(decision), related_quotas=related)
 
 
 @service.method(Scope.READ)

@@ -30,10 +30,14 @@ def render_decision(decision: Decision, response: pb.CheckAndConsumeResponse) ->
     """In place, and only what is set: in a batch, this is much of a decision's cost."""
     for quota in decision.quotas:
         _render_quota(quota, response.quotas.add())
+    for quota in decision.related_quotas or ():
+        _render_quota(quota, response.related_quotas.add())
     if denial := _DENIALS.get(decision.outcome):
         response.denial_reason, response.denied_dimension = denial, decision.dimension or ""
         response.upgrade_plan = decision.upgrade_plan or ""
         response.payment_required = bool(decision.payment_required)
+        if decision.retry_at:
+            response.retry_at.FromDatetime(decision.retry_at)
         return
     response.allowed = True
     if decision.outcome is Outcome.REPLAYED:
@@ -47,13 +51,17 @@ def render_decision(decision: Decision, response: pb.CheckAndConsumeResponse) ->
 
 
 def _render_quota(quota: Quota, message: pb.Quota) -> None:
-    dimension, used, in_plan, limit, level, start, end, remaining, reserved = quota
+    dimension, used, in_plan, limit, level, start, end, remaining, reserved, exact, exact_left = (
+        quota
+    )
     message.MergeFromString(_shared_part(dimension, in_plan, limit, level, start, end))
     message.used = used
     if remaining is not None:
         message.remaining = remaining
     if reserved:
         message.reserved = reserved
+    if exact:
+        message.exact_used, message.exact_remaining = exact, exact_left or ""
 
 
 @lru_cache(maxsize=4096)

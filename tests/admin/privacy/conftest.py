@@ -58,6 +58,8 @@ async def keys(deployment, redis_url, api, owner):
             "INSERT INTO quotum.unclaimed_usage SELECT id, 'projects', 1 FROM quotum.tenants"
         )
         await api.set_clock(day(12))
+        for tenant in ("ana", "bob"):
+            await api.override(tenant, "FEATURE", "sso", value={"bool_value": True})
         await worker.sweep("trial-warning")
         await worker.sweep("settlement")
         await worker.idle()

@@ -14,10 +14,10 @@ from quotum.plans.catalog.model import (
     Plan,
     Policy,
     Price,
-    Window,
 )
 from quotum.plans.catalog.problems import MAX_PROBLEMS
 from quotum.plans.catalog.reading import MAX_FILE_BYTES, parse_catalog, read_catalog
+from quotum.plans.catalog.windows import Window
 
 SAMPLE_PATH = Path(__file__).parents[2] / "catalog.yaml"
 SAMPLE = SAMPLE_PATH.read_text(encoding="utf-8")

@@ -1,3 +1,6 @@
+import datetime
+
+from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf import struct_pb2 as _struct_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -28,18 +31,33 @@ class GetCatalogResponse(_message.Message):
     def __init__(self, plans: _Optional[_Iterable[_Union[Plan, _Mapping]]] = ..., dimensions: _Optional[_Iterable[_Union[Dimension, _Mapping]]] = ..., default_plan: _Optional[str] = ..., policy: _Optional[_Union[Policy, _Mapping]] = ..., add_ons: _Optional[_Iterable[_Union[AddOn, _Mapping]]] = ...) -> None: ...
 
 class Dimension(_message.Message):
-    __slots__ = ("id", "kind", "window", "observe", "meter")
+    __slots__ = ("id", "kind", "window", "observe", "meter", "window_length", "costs", "caps", "applies_to")
+    class CostsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     ID_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     WINDOW_FIELD_NUMBER: _ClassVar[int]
     OBSERVE_FIELD_NUMBER: _ClassVar[int]
     METER_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_LENGTH_FIELD_NUMBER: _ClassVar[int]
+    COSTS_FIELD_NUMBER: _ClassVar[int]
+    CAPS_FIELD_NUMBER: _ClassVar[int]
+    APPLIES_TO_FIELD_NUMBER: _ClassVar[int]
     id: str
     kind: str
     window: str
     observe: bool
     meter: Meter
-    def __init__(self, id: _Optional[str] = ..., kind: _Optional[str] = ..., window: _Optional[str] = ..., observe: _Optional[bool] = ..., meter: _Optional[_Union[Meter, _Mapping]] = ...) -> None: ...
+    window_length: _duration_pb2.Duration
+    costs: _containers.ScalarMap[str, str]
+    caps: str
+    applies_to: str
+    def __init__(self, id: _Optional[str] = ..., kind: _Optional[str] = ..., window: _Optional[str] = ..., observe: _Optional[bool] = ..., meter: _Optional[_Union[Meter, _Mapping]] = ..., window_length: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., costs: _Optional[_Mapping[str, str]] = ..., caps: _Optional[str] = ..., applies_to: _Optional[str] = ...) -> None: ...
 
 class Meter(_message.Message):
     __slots__ = ("event_name", "included", "stripe_price_ids")
@@ -52,7 +70,7 @@ class Meter(_message.Message):
     def __init__(self, event_name: _Optional[str] = ..., included: _Optional[int] = ..., stripe_price_ids: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Plan(_message.Message):
-    __slots__ = ("id", "name", "version", "visible", "test_only", "trial_days", "prices", "features", "limits", "included")
+    __slots__ = ("id", "name", "version", "visible", "test_only", "trial_days", "prices", "features", "limits", "included", "rollover")
     class IncludedEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -60,6 +78,13 @@ class Plan(_message.Message):
         key: str
         value: int
         def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
+    class RolloverEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: Rollover
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Rollover, _Mapping]] = ...) -> None: ...
     ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
@@ -70,6 +95,7 @@ class Plan(_message.Message):
     FEATURES_FIELD_NUMBER: _ClassVar[int]
     LIMITS_FIELD_NUMBER: _ClassVar[int]
     INCLUDED_FIELD_NUMBER: _ClassVar[int]
+    ROLLOVER_FIELD_NUMBER: _ClassVar[int]
     id: str
     name: str
     version: int
@@ -80,7 +106,16 @@ class Plan(_message.Message):
     features: _struct_pb2.Struct
     limits: _containers.RepeatedCompositeFieldContainer[PlanLimit]
     included: _containers.ScalarMap[str, int]
-    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., version: _Optional[int] = ..., visible: _Optional[bool] = ..., test_only: _Optional[bool] = ..., trial_days: _Optional[int] = ..., prices: _Optional[_Iterable[_Union[Price, _Mapping]]] = ..., features: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., limits: _Optional[_Iterable[_Union[PlanLimit, _Mapping]]] = ..., included: _Optional[_Mapping[str, int]] = ...) -> None: ...
+    rollover: _containers.MessageMap[str, Rollover]
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., version: _Optional[int] = ..., visible: _Optional[bool] = ..., test_only: _Optional[bool] = ..., trial_days: _Optional[int] = ..., prices: _Optional[_Iterable[_Union[Price, _Mapping]]] = ..., features: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., limits: _Optional[_Iterable[_Union[PlanLimit, _Mapping]]] = ..., included: _Optional[_Mapping[str, int]] = ..., rollover: _Optional[_Mapping[str, Rollover]] = ...) -> None: ...
+
+class Rollover(_message.Message):
+    __slots__ = ("windows", "max")
+    WINDOWS_FIELD_NUMBER: _ClassVar[int]
+    MAX_FIELD_NUMBER: _ClassVar[int]
+    windows: int
+    max: int
+    def __init__(self, windows: _Optional[int] = ..., max: _Optional[int] = ...) -> None: ...
 
 class AddOn(_message.Message):
     __slots__ = ("id", "name", "prices", "features", "limits")

@@ -59,7 +59,7 @@ class Item(_message.Message):
     def __init__(self, dimension: _Optional[str] = ..., quantity: _Optional[int] = ...) -> None: ...
 
 class Quota(_message.Message):
-    __slots__ = ("dimension", "used", "limit", "remaining", "unlimited", "level", "window_start", "window_end", "reserved")
+    __slots__ = ("dimension", "used", "limit", "remaining", "unlimited", "level", "window_start", "window_end", "reserved", "exact_used", "exact_remaining")
     DIMENSION_FIELD_NUMBER: _ClassVar[int]
     USED_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
@@ -69,6 +69,8 @@ class Quota(_message.Message):
     WINDOW_START_FIELD_NUMBER: _ClassVar[int]
     WINDOW_END_FIELD_NUMBER: _ClassVar[int]
     RESERVED_FIELD_NUMBER: _ClassVar[int]
+    EXACT_USED_FIELD_NUMBER: _ClassVar[int]
+    EXACT_REMAINING_FIELD_NUMBER: _ClassVar[int]
     dimension: str
     used: int
     limit: int
@@ -78,7 +80,9 @@ class Quota(_message.Message):
     window_start: _timestamp_pb2.Timestamp
     window_end: _timestamp_pb2.Timestamp
     reserved: int
-    def __init__(self, dimension: _Optional[str] = ..., used: _Optional[int] = ..., limit: _Optional[int] = ..., remaining: _Optional[int] = ..., unlimited: _Optional[bool] = ..., level: _Optional[_Union[UsageLevel, str]] = ..., window_start: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., window_end: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reserved: _Optional[int] = ...) -> None: ...
+    exact_used: str
+    exact_remaining: str
+    def __init__(self, dimension: _Optional[str] = ..., used: _Optional[int] = ..., limit: _Optional[int] = ..., remaining: _Optional[int] = ..., unlimited: _Optional[bool] = ..., level: _Optional[_Union[UsageLevel, str]] = ..., window_start: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., window_end: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reserved: _Optional[int] = ..., exact_used: _Optional[str] = ..., exact_remaining: _Optional[str] = ...) -> None: ...
 
 class CheckAndConsumeRequest(_message.Message):
     __slots__ = ("tenant_id", "idempotency_key", "items", "dry_run", "occurred_at", "reference", "reserve_for")
@@ -99,7 +103,7 @@ class CheckAndConsumeRequest(_message.Message):
     def __init__(self, tenant_id: _Optional[str] = ..., idempotency_key: _Optional[str] = ..., items: _Optional[_Iterable[_Union[Item, _Mapping]]] = ..., dry_run: _Optional[bool] = ..., occurred_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reference: _Optional[str] = ..., reserve_for: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
 
 class CheckAndConsumeResponse(_message.Message):
-    __slots__ = ("allowed", "denial_reason", "denied_dimension", "replayed", "quotas", "upgrade_plan", "payment_required", "would_deny", "would_deny_reason", "would_deny_dimension", "reservation_id", "reserved_until", "failed_open")
+    __slots__ = ("allowed", "denial_reason", "denied_dimension", "replayed", "quotas", "upgrade_plan", "payment_required", "would_deny", "would_deny_reason", "would_deny_dimension", "reservation_id", "reserved_until", "failed_open", "related_quotas", "retry_at")
     ALLOWED_FIELD_NUMBER: _ClassVar[int]
     DENIAL_REASON_FIELD_NUMBER: _ClassVar[int]
     DENIED_DIMENSION_FIELD_NUMBER: _ClassVar[int]
@@ -113,6 +117,8 @@ class CheckAndConsumeResponse(_message.Message):
     RESERVATION_ID_FIELD_NUMBER: _ClassVar[int]
     RESERVED_UNTIL_FIELD_NUMBER: _ClassVar[int]
     FAILED_OPEN_FIELD_NUMBER: _ClassVar[int]
+    RELATED_QUOTAS_FIELD_NUMBER: _ClassVar[int]
+    RETRY_AT_FIELD_NUMBER: _ClassVar[int]
     allowed: bool
     denial_reason: DenialReason
     denied_dimension: str
@@ -126,7 +132,9 @@ class CheckAndConsumeResponse(_message.Message):
     reservation_id: str
     reserved_until: _timestamp_pb2.Timestamp
     failed_open: bool
-    def __init__(self, allowed: _Optional[bool] = ..., denial_reason: _Optional[_Union[DenialReason, str]] = ..., denied_dimension: _Optional[str] = ..., replayed: _Optional[bool] = ..., quotas: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., upgrade_plan: _Optional[str] = ..., payment_required: _Optional[bool] = ..., would_deny: _Optional[bool] = ..., would_deny_reason: _Optional[_Union[DenialReason, str]] = ..., would_deny_dimension: _Optional[str] = ..., reservation_id: _Optional[str] = ..., reserved_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., failed_open: _Optional[bool] = ...) -> None: ...
+    related_quotas: _containers.RepeatedCompositeFieldContainer[Quota]
+    retry_at: _timestamp_pb2.Timestamp
+    def __init__(self, allowed: _Optional[bool] = ..., denial_reason: _Optional[_Union[DenialReason, str]] = ..., denied_dimension: _Optional[str] = ..., replayed: _Optional[bool] = ..., quotas: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., upgrade_plan: _Optional[str] = ..., payment_required: _Optional[bool] = ..., would_deny: _Optional[bool] = ..., would_deny_reason: _Optional[_Union[DenialReason, str]] = ..., would_deny_dimension: _Optional[str] = ..., reservation_id: _Optional[str] = ..., reserved_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., failed_open: _Optional[bool] = ..., related_quotas: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., retry_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class BatchCheckAndConsumeRequest(_message.Message):
     __slots__ = ("requests",)
@@ -249,12 +257,14 @@ class RecordUsageRequest(_message.Message):
     def __init__(self, tenant_id: _Optional[str] = ..., idempotency_key: _Optional[str] = ..., items: _Optional[_Iterable[_Union[Item, _Mapping]]] = ..., occurred_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reference: _Optional[str] = ...) -> None: ...
 
 class RecordUsageResponse(_message.Message):
-    __slots__ = ("quotas", "replayed")
+    __slots__ = ("quotas", "replayed", "related_quotas")
     QUOTAS_FIELD_NUMBER: _ClassVar[int]
     REPLAYED_FIELD_NUMBER: _ClassVar[int]
+    RELATED_QUOTAS_FIELD_NUMBER: _ClassVar[int]
     quotas: _containers.RepeatedCompositeFieldContainer[Quota]
     replayed: bool
-    def __init__(self, quotas: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., replayed: _Optional[bool] = ...) -> None: ...
+    related_quotas: _containers.RepeatedCompositeFieldContainer[Quota]
+    def __init__(self, quotas: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., replayed: _Optional[bool] = ..., related_quotas: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ...) -> None: ...
 
 class GetEntitlementsRequest(_message.Message):
     __slots__ = ("tenant_id",)

@@ -41,7 +41,7 @@ BEGIN
             WHERE tenant_id = wanted.tenant_id AND type = 'quota.usage_imported'
                 AND data ->> 'dimension' = wanted.dimension
         )
-    ), NULL, NULL, moment)) AS answer
+    ), NULL, NULL, (SELECT relations FROM quotum.catalog), moment)) AS answer
     WHERE outcome <> 'allowed' LIMIT 1;
     IF FOUND THEN
         RAISE numeric_value_out_of_range USING MESSAGE = format('cannot count that much %s', overflowing);

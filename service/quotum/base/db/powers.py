@@ -14,6 +14,7 @@ _KEPT_BY_FUNCTIONS = (
     "guards",
     "included_usage",
     "ledger",
+    "past_rights",
     "reservation_counts",
     "reservations",
     "unclaimed_usage",

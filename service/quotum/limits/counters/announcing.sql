@@ -10,7 +10,7 @@ BEGIN
         request.tenant_id, type, request.actor, reason, request.correlation_id,
         jsonb_strip_nulls(jsonb_build_object(
             'dimension', quota.dimension,
-            'quantity', quantity::text,
+            'quantity', trim_scale(quantity)::text,
             'used', quota.used::text,
             'limit', quota.allowance::text,
             'window_start', quotum.rfc3339(quota.window_start),
@@ -25,13 +25,27 @@ CREATE OR REPLACE FUNCTION quotum.firm_quota(counter quotum.counters) RETURNS qu
 LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
     counter.used := counter.used - counter.reserved;
+    counter.other_used := counter.other_used - counter.other_reserved;
     RETURN quotum.quota(counter);
+END
+$$;
+
+-- A short window appends each type of event once an hour at most.
+CREATE OR REPLACE FUNCTION quotum.is_repetitive(counter quotum.counters, type text, moment timestamptz)
+RETURNS boolean
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (counter.announced_at ->> type)::timestamptz > moment - interval '1 hour' OR EXISTS (
+        SELECT FROM quotum.counters
+        WHERE (tenant_id, dimension, entity) = (counter.tenant_id, counter.dimension, counter.entity)
+            AND (announced_at ->> type)::timestamptz > moment - interval '1 hour'
+    );
 END
 $$;
 
 -- The events that a change from `before` calls for, and the counter with those noted as announced.
 CREATE OR REPLACE FUNCTION quotum.announce(
-    request quotum.request, before quotum.counters, INOUT counter quotum.counters,
+    request quotum.request, before quotum.counters, moment timestamptz, INOUT counter quotum.counters,
     OUT events quotum.event[]
 )
 LANGUAGE plpgsql STABLE AS $$
@@ -54,13 +68,24 @@ BEGIN
 
     FOREACH type IN ARRAY array_remove(ARRAY[
         CASE WHEN before.announced_level IS NULL AND isfinite(counter.window_start)
+            AND (counter.terms).lingers IS NULL AND NOT quotum.is_idle_cap(counter)
             THEN 'quota.window_opened' END,
         CASE WHEN known < 'warning' AND counter.announced_level >= 'warning' THEN 'quota.warning' END,
-        CASE WHEN known < 'exhausted' AND counter.announced_level = 'exhausted' THEN 'quota.exhausted' END
+        CASE WHEN known < 'exhausted' AND counter.announced_level = 'exhausted' THEN 'quota.exhausted' END,
+        CASE WHEN request.operation = 'record' AND quotum.denial(before, counter.used - before.used) IS NOT NULL
+            THEN 'quota.recorded_past_limit' END
     ], NULL) LOOP
-        event := quotum.usage_event(type, request, quota);
-        IF (counter.terms).is_observed THEN
-            event.data := event.data || '{"observed": true}';
+        IF (counter.terms).lingers IS NOT NULL THEN
+            CONTINUE WHEN quotum.has_passed(counter, moment) OR quotum.is_repetitive(counter, type, moment);
+            counter.announced_at := coalesce(counter.announced_at, '{}') || jsonb_build_object(type, moment);
+        END IF;
+        IF type = 'quota.recorded_past_limit' THEN
+            event := quotum.usage_event(type, request, quotum.quota(counter), counter.used - before.used);
+        ELSE
+            event := quotum.usage_event(type, request, quota);
+            IF (counter.terms).is_observed THEN
+                event.data := event.data || '{"observed": true}';
+            END IF;
         END IF;
         events := events || event;
     END LOOP;

@@ -5,7 +5,7 @@ SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
     revision_now bigint;
-    terms quotum.terms;
+    counter quotum.counters;
     -- What grants have paid counts only where it was, and as much as it was.
     paid numeric := 0;
     ceiling numeric;
@@ -28,6 +28,10 @@ BEGIN
         RAISE EXCEPTION 'only a decision can set a counter''s terms' USING ERRCODE = 'QT001';
     END IF;
 
+    IF quotum.carried_units(NEW) > quotum.carried_units(OLD) THEN
+        RAISE EXCEPTION 'only a decision can carry units over' USING ERRCODE = 'QT001';
+    END IF;
+
     IF (NEW.tenant_id, NEW.dimension, NEW.entity, NEW.window_start)
         = (OLD.tenant_id, OLD.dimension, OLD.entity, OLD.window_start)
     THEN
@@ -41,9 +45,9 @@ BEGIN
     END IF;
 
     -- A limit that cannot be found is 0.
-    terms := (quotum.open_counter(NEW.tenant_id, NEW.dimension, quotum.business_time())).terms;
-    ceiling := coalesce(terms.allowance + paid, 0);
-    IF NEW.used > ceiling AND terms.is_observed IS NOT TRUE THEN
+    counter := (quotum.load_counters(ARRAY[quotum.key_of(NEW)], quotum.business_time()))[1];
+    ceiling := coalesce((counter.terms).allowance + paid - coalesce(counter.other_used - counter.other_granted, 0), 0);
+    IF NEW.used > ceiling AND (counter.terms).is_observed IS NOT TRUE THEN
         RAISE EXCEPTION 'usage of % would be %, past the limit of %', NEW.dimension, NEW.used, ceiling
             USING ERRCODE = 'QT001', HINT = 'Move the tenant to a plan with a higher limit first.';
     END IF;

@@ -4,9 +4,28 @@ CREATE OR REPLACE FUNCTION quotum.entry(
 LANGUAGE sql IMMUTABLE AS $$
     SELECT ROW(
         request.tenant_id, request.operation, counter.dimension, counter.window_start, quantity,
-        counter.used, least(request.occurred_at, moment), request.idempotency_key, request.reference,
-        request.actor, request.correlation_id, request.subject
+        quotum.used(counter), least(request.occurred_at, moment),
+        request.idempotency_key, request.reference, request.actor, request.correlation_id,
+        request.subject, NULL
     )::quotum.entry
+$$;
+
+-- All that an entry posts, to its own counter first.
+CREATE OR REPLACE FUNCTION quotum.postings_of(entry quotum.entry) RETURNS SETOF quotum.posting
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT * FROM unnest(
+        ROW(entry.dimension, '', entry.window_start, entry.quantity, NULL, NULL)::quotum.posting || entry.postings
+    )
+$$;
+
+-- Whether a posting is part of what the counter shows at that instant.
+CREATE OR REPLACE FUNCTION quotum.counts(counter quotum.counters, posting quotum.posting, instant timestamptz)
+RETURNS boolean
+LANGUAGE sql STABLE AS $$
+    SELECT (posting.dimension, posting.entity) = (counter.dimension, counter.entity) AND (
+        posting.window_start = counter.window_start
+        OR (counter.terms).lingers > '0' AND posting.window_start + (counter.terms).lingers * 61 / 60 > instant
+    )
 $$;
 
 CREATE OR REPLACE FUNCTION quotum.key_of(counter quotum.counters) RETURNS quotum.counter_key
@@ -16,12 +35,33 @@ LANGUAGE sql IMMUTABLE AS $$
     )::quotum.counter_key
 $$;
 
+CREATE OR REPLACE FUNCTION quotum.key_of(tenant text, posting quotum.posting) RETURNS quotum.counter_key
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT ROW(tenant, posting.dimension, posting.entity, NULL, posting.window_start)::quotum.counter_key
+$$;
+
+CREATE OR REPLACE FUNCTION quotum.is_spent(counter quotum.counters, moment timestamptz) RETURNS boolean
+LANGUAGE sql STABLE AS $$
+    SELECT quotum.has_passed(
+        counter, CASE WHEN counter.announced_at IS NULL THEN moment ELSE moment - interval '1 hour' END
+    )
+$$;
+
 -- A new billing period cuts short the window that was open. And since the windows of a dimension
--- share its grants, the terms that the others have cached no longer hold.
+-- share its grants, the terms that the others have cached no longer hold. Short windows that have
+-- passed are removed, once they are not needed to remember an event.
 CREATE OR REPLACE FUNCTION quotum.update_other_windows(posted quotum.counter_key[], moment timestamptz)
 RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
+    DELETE FROM quotum.counters WHERE ctid = ANY (ARRAY(
+        SELECT place FROM unnest(posted) AS key, LATERAL (
+            SELECT ctid AS place FROM quotum.counters AS short
+            WHERE (tenant_id, dimension, entity) = (key.tenant_id, key.dimension, key.entity)
+                AND quotum.is_spent(short, moment)
+            OFFSET 0
+        ) AS found
+    ));
     UPDATE quotum.counters AS other SET revision = NULL, window_end = CASE
         WHEN other.window_start < key.window_start THEN least(window_end, key.window_start)
         ELSE window_end
@@ -52,6 +92,8 @@ DECLARE
     updated integer;
     ordered text[];
     new_or_closed quotum.counter_key[];
+    carrying quotum.counter_key[];
+    closed quotum.counter_key;
 BEGIN
     FOREACH counter IN ARRAY changed LOOP
         CONTINUE WHEN counter.tenant_id IS NULL;
@@ -61,6 +103,9 @@ BEGIN
         END IF;
         IF counter.valid_until <= moment THEN
             new_or_closed := new_or_closed || quotum.key_of(counter);
+            IF counter.carried IS NOT NULL OR (counter.terms).most_carried IS NOT NULL THEN
+                carrying := carrying || quotum.key_of(counter);
+            END IF;
         END IF;
     END LOOP;
     -- Settlement keeps one position in each tenant's entries, so their ids must commit in order.
@@ -72,9 +117,11 @@ BEGIN
     UPDATE quotum.counters SET
         window_end = new.window_end, calendar_date = new.calendar_date,
         used = new.used, granted = new.granted, reserved = new.reserved,
-        announced_level = new.announced_level, announced_limit = new.announced_limit,
+        carried_kept = new.carried_kept, announced_level = new.announced_level,
+        announced_limit = new.announced_limit, announced_at = new.announced_at,
         revision = new.revision, valid_until = new.valid_until, terms = new.terms,
-        credit = new.credit, headroom = new.headroom
+        credit = new.credit, headroom = new.headroom, other_used = new.other_used,
+        other_granted = new.other_granted, other_reserved = new.other_reserved
     FROM unnest(changed) AS new
     -- A join's plan would hang on statistics.
     WHERE counters.ctid = (
@@ -101,12 +148,21 @@ BEGIN
 
     INSERT INTO quotum.ledger (
         tenant_id, operation, dimension, window_start, quantity, used_after, occurred_at,
-        idempotency_key, reference, actor, correlation_id, refunded_key, recorded_at, incarnation
+        idempotency_key, reference, actor, correlation_id, refunded_key, postings, recorded_at, incarnation
     )
     SELECT *, moment, (SELECT quotum.incarnation()) FROM unnest(entries);
 
     IF new_or_closed IS NOT NULL THEN
         PERFORM quotum.update_other_windows(new_or_closed, moment);
+        FOREACH closed IN ARRAY coalesce(carrying, '{}') LOOP
+            UPDATE quotum.counters SET carried = new.carried, revision = NULL
+            FROM quotum.carried_again(closed) AS new
+            WHERE counters.carried <> new.carried AND counters.ctid = (
+                SELECT ctid FROM quotum.counters
+                WHERE (tenant_id, dimension, entity, window_start)
+                    = (new.tenant_id, new.dimension, new.entity, new.window_start)
+            );
+        END LOOP;
     END IF;
     IF draws IS NOT NULL THEN
         PERFORM quotum.draw_grants(draws, moment);

@@ -7,51 +7,71 @@ LANGUAGE sql IMMUTABLE AS $$
     SELECT greatest(coalesce(allowance, 0) - charged, 0) + credit
 $$;
 
+-- With the other slices, if its window is a rolling one.
+CREATE OR REPLACE FUNCTION quotum.used(counter quotum.counters) RETURNS numeric
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT counter.used + coalesce(counter.other_used, 0)
+$$;
+
+CREATE OR REPLACE FUNCTION quotum.granted(counter quotum.counters) RETURNS numeric
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT counter.granted + coalesce(counter.other_granted, 0)
+$$;
+
 -- What grants have paid for is never charged to the allowance as well.
 CREATE OR REPLACE FUNCTION quotum.charged(counter quotum.counters) RETURNS numeric
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT counter.used - counter.granted
+    SELECT quotum.used(counter) - quotum.granted(counter)
 $$;
 
 -- Infinite if it is unlimited, and NULL if it is not in the plan. A window that grants have paid
 -- into keeps that limit when the last of them ends.
 CREATE OR REPLACE FUNCTION quotum.whole_limit(counter quotum.counters) RETURNS numeric
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT CASE WHEN counter.granted = 0 AND counter.credit = 0 THEN (counter.terms).allowance
-        ELSE coalesce((counter.terms).allowance, 0) + counter.granted + counter.credit
+    SELECT CASE WHEN quotum.granted(counter) = 0 AND counter.credit = 0 THEN (counter.terms).allowance
+        ELSE coalesce((counter.terms).allowance, 0) + quotum.granted(counter) + counter.credit
     END
+$$;
+
+-- A cap that counts, but limits nothing.
+CREATE OR REPLACE FUNCTION quotum.is_idle_cap(counter quotum.counters) RETURNS boolean
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT ((counter.terms).role = 'cap' AND (counter.terms).allowance = 'Infinity') IS TRUE
 $$;
 
 CREATE OR REPLACE FUNCTION quotum.overflows(counter quotum.counters, amount numeric) RETURNS boolean
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT counter.used + amount > numeric '9223372036854775807'
+    SELECT quotum.used(counter) + amount > numeric '9223372036854775807'
 $$;
 
--- The only place that builds a quota.
+-- The only place that builds a quota. Whole numbers never show more than there is.
 CREATE OR REPLACE FUNCTION quotum.quota(counter quotum.counters) RETURNS quotum.quota
 LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
+    used numeric := quotum.used(counter);
     whole numeric := quotum.whole_limit(counter);
     ceiling bigint := quotum.capped(whole);
     remaining numeric := CASE WHEN ceiling IS NOT NULL THEN least(
         quotum.room((counter.terms).allowance, quotum.charged(counter), counter.credit),
-        numeric '9223372036854775807' - counter.used
+        numeric '9223372036854775807' - used
     ) END;
 BEGIN
     RETURN ROW(
         counter.dimension,
-        counter.used,
+        ceil(used),
         whole IS NOT NULL,
         ceiling,
         CASE
             WHEN whole IS NULL OR remaining = 0 THEN 'exhausted'
-            WHEN counter.used * 100 >= ceiling::numeric * (counter.terms).warn_at_percent THEN 'warning'
+            WHEN used * 100 >= ceiling::numeric * (counter.terms).warn_at_percent THEN 'warning'
             ELSE quotum.usage_level 'ok'
         END,
         nullif(counter.window_start, '-infinity'),
-        nullif(counter.window_end, 'infinity'),
-        remaining,
-        counter.reserved
+        nullif(counter.window_end + coalesce((counter.terms).lingers, '0'), 'infinity'),
+        floor(remaining),
+        nullif(ceil(counter.reserved + coalesce(counter.other_reserved, 0)), 0), -- A NULL takes no room.
+        CASE WHEN (counter.terms).is_exact THEN trim_scale(used) END,
+        CASE WHEN (counter.terms).is_exact THEN trim_scale(remaining) END
     )::quotum.quota;
 END
 $$;
@@ -76,10 +96,10 @@ $$;
 CREATE OR REPLACE FUNCTION quotum.headroom(counter quotum.counters) RETURNS numeric
 LANGUAGE sql IMMUTABLE AS $$
     SELECT least(
-        coalesce((counter.terms).allowance, 0) + counter.granted,
+        coalesce((counter.terms).allowance, 0) + quotum.granted(counter),
         9223372036854775807,
         CASE counter.announced_level WHEN 'ok' THEN
             quotum.capped(quotum.whole_limit(counter)) * 0.01 * (counter.terms).warn_at_percent
         END
-    )
+    ) - coalesce(counter.other_used, 0)
 $$;

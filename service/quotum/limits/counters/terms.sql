@@ -14,8 +14,63 @@ BEGIN
 END
 $$;
 
+-- A rolling window is judged together with its other slices. A short window that has passed limits
+-- nothing, unless the plan gives none of what was used.
+CREATE OR REPLACE FUNCTION quotum.with_short_window(counter quotum.counters, moment timestamptz)
+RETURNS quotum.counters
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    lingers interval := (counter.terms).lingers;
+BEGIN
+    IF quotum.has_passed(counter, moment) THEN
+        IF (counter.terms).allowance > 0 OR (counter.terms).role = 'cap' THEN
+            counter.terms.allowance := 'Infinity';
+        END IF;
+    ELSIF lingers > '0' THEN
+        SELECT sum(used), sum(granted), sum(reserved), least(counter.valid_until, min(window_end) + lingers)
+        INTO counter.other_used, counter.other_granted, counter.other_reserved, counter.valid_until
+        FROM quotum.counters
+        WHERE (tenant_id, dimension, entity) = (counter.tenant_id, counter.dimension, counter.entity)
+            AND window_start <> counter.window_start AND window_end > moment - lingers;
+    END IF;
+    RETURN counter;
+END
+$$;
+
+-- A closed window has the greater of today's allowance and the one with which it ended. Units that
+-- it took over come on top, less those that later windows have spent.
+CREATE OR REPLACE FUNCTION quotum.with_history(
+    counter quotum.counters, latest quotum.counters, counted quotum.dimensions, rolls_over boolean,
+    moment timestamptz
+) RETURNS quotum.counters
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    ended record;
+    carried numeric := 0;
+BEGIN
+    IF rolls_over AND counter.window_start IS DISTINCT FROM latest.window_start THEN
+        counter.carried := quotum.carried_into(counter, latest, counted);
+    END IF;
+    IF quotum.carried_units(counter) > quotum.charged(counter)
+        AND quotum.has_lost_rollover(counter, counted, moment)
+    THEN
+        counter.carried_kept := greatest(quotum.charged(counter), 0);
+    END IF;
+    carried := quotum.carried_units(counter);
+    IF counter.window_end <= moment THEN
+        ended := quotum.given_from(counter.tenant_id, counted, counter.window_end - interval '1 microsecond');
+        counter.terms.allowance := greatest((counter.terms).allowance, ended.allowance);
+        IF rolls_over THEN
+            carried := carried - quotum.spent_later(counter, coalesce(ended.carriable, 0));
+        END IF;
+    END IF;
+    counter.terms.allowance := (counter.terms).allowance + carried;
+    RETURN counter;
+END
+$$;
+
 -- Finds or makes up each counter, and works out its terms. Nothing else turns rights into a limit:
--- add-ons add to the plan's, an override replaces the two, and grants come on top.
+-- add-ons add to the plan's, an override replaces the two, and carried units and grants come on top.
 -- A counter is NULL if its tenant or dimension is unknown, or if it was named by a start that it lacks.
 CREATE OR REPLACE FUNCTION quotum.load_counters(keys quotum.counter_key[], moment timestamptz)
 RETURNS quotum.counters[]
@@ -26,26 +81,22 @@ SET jit = off
 AS $$
 DECLARE
     read record;
+    counted quotum.dimensions;
     counter quotum.counters;
-    seats bigint;
+    role text;
+    renewed numeric;
     extra numeric;
     earlier numeric;
     loaded quotum.counters[] := '{}';
 BEGIN
     FOR read IN
-        SELECT key, rights.*, dimensions.kind, dimensions.window_kind, dimensions.is_guarded,
+        SELECT key, rights.*, found.counted, given.*,
             EXISTS (SELECT FROM quotum.meters) AS has_meters,
+            (SELECT true FROM quotum.plan_limits WHERE dimension = key.dimension AND rolls_over LIMIT 1)
+                AS rolls_over,
             grants.remaining AS granted,
-            least(rights.changes_at, grants.expires_at, overrides.expires_at) AS valid_until,
-            overrides.allowance AS override,
-            coalesce(overrides.observes_this, overrides.observes_all, dimensions.observe) AS is_observed,
-            CASE WHEN (subscription).add_ons <> '{}' THEN
-                (SELECT sum(added) FROM quotum.add_on_limits(subscription, dimensions.id))
-            END AS added,
-            (
-                SELECT plan_limits FROM quotum.plan_limits
-                WHERE (plan, version, dimension) = (rights.plan, plan_version, dimensions.id)
-            ) AS planned,
+            least(rights.changes_at, grants.expires_at, overrides.expires_at) AS holds_until,
+            coalesce(overrides.observes_this, overrides.observes_all, (found.counted).observe) AS is_observed,
             (
                 SELECT counters FROM quotum.counters
                 WHERE (tenant_id, dimension, entity) = (key.tenant_id, key.dimension, key.entity)
@@ -55,8 +106,8 @@ BEGIN
         FROM unnest(keys) AS key
         LEFT JOIN LATERAL (SELECT * FROM quotum.rights(key.tenant_id, moment) LIMIT 1) AS rights ON true
         LEFT JOIN LATERAL (
-            SELECT * FROM quotum.dimensions WHERE id = key.dimension LIMIT 1
-        ) AS dimensions ON true,
+            SELECT dimensions AS counted FROM quotum.dimensions WHERE id = key.dimension LIMIT 1
+        ) AS found ON true,
         LATERAL (
             SELECT sum(remaining) AS remaining, min(expires_at) AS expires_at FROM quotum.grants
             WHERE (tenant_id, dimension) = (key.tenant_id, key.dimension)
@@ -64,25 +115,24 @@ BEGIN
         ) AS grants,
         LATERAL (
             SELECT min(expires_at) AS expires_at,
-                min(coalesce((value #>> '{}')::numeric, 'Infinity')) FILTER (WHERE kind = 'limit')
-                    AS allowance,
+                min(quotum.overridden(value)) FILTER (WHERE kind = 'limit') AS allowance,
                 bool_or(value = 'true') FILTER (WHERE kind = 'observe' AND name <> '') AS observes_this,
                 bool_or(value = 'true') FILTER (WHERE name = '') AS observes_all
             FROM quotum.overrides
             WHERE tenant_id = key.tenant_id AND kind IN ('limit', 'observe')
                 AND name IN (key.dimension, '') AND expires_at > moment
-        ) AS overrides
+        ) AS overrides,
+        quotum.given(key.dimension, rights.plan, plan_version, subscription, overrides.allowance) AS given
     LOOP
+        counted := read.counted;
         counter := read.latest;
-        IF read.revision IS NULL OR read.kind IS NULL THEN
+        IF read.revision IS NULL OR counted.id IS NULL THEN
             counter := NULL;
         ELSIF (read.key).window_start IS NULL THEN
-            counter := quotum.counter_at(
-                read.key, read.window_kind, read.time_zone, read.subscription, counter
-            );
+            counter := quotum.counter_at(read.key, counted, read.time_zone, read.subscription, counter);
             -- The first billing period opens a window of its own.
             counter.valid_until := least(counter.window_end, CASE
-                WHEN read.window_kind IN ('billing_period', 'billing_month')
+                WHEN quotum.is_billed(counted.window_kind)
                     AND (read.key).instant < quotum.first_period_start(read.subscription)
                 THEN quotum.first_period_start(read.subscription)
             END);
@@ -93,27 +143,34 @@ BEGIN
         END IF;
 
         IF counter.tenant_id IS NOT NULL THEN
-            seats := CASE WHEN read.override IS NULL THEN coalesce((read.subscription).quantity, 1) END;
-            extra := coalesce(read.override, read.added);
-            IF read.kind = 'stock' AND read.granted > 0 THEN
+            role := quotum.role(counted);
+            extra := read.extra;
+            IF counted.kind = 'stock' AND read.granted > 0 THEN
                 extra := coalesce(extra, 0) + read.granted;
             END IF;
-            IF read.window_kind = 'billing_period' AND quotum.allowance(read.planned, seats, extra) > 0 THEN
-                earlier := least(
-                    quotum.charged_earlier(counter, read.subscription),
-                    quotum.allowance(read.planned, seats, extra)
-                );
+            renewed := quotum.allowance(read.planned, read.seats, extra, role IS NOT NULL);
+            earlier := 0;
+            IF counted.window_kind = 'billing_period' AND renewed > 0 THEN
+                earlier := least(quotum.charged_earlier(counter, read.subscription), renewed);
                 extra := CASE WHEN earlier > 0 THEN coalesce(extra, 0) - earlier ELSE extra END;
             END IF;
             counter.terms := ROW(
-                quotum.allowance(read.planned, seats, extra), read.warn_at_percent,
-                read.kind = 'stock', read.is_observed, read.is_guarded,
-                read.has_meters AND NOT read.is_guarded, read.plan, seats, extra
+                renewed - earlier, read.warn_at_percent, counted.kind = 'stock', read.is_observed,
+                counted.is_guarded, read.has_meters AND NOT counted.is_guarded, counted.is_exact, role,
+                quotum.lingering(counted), read.plan, read.seats, extra, renewed, read.holds_until,
+                CASE WHEN (read.planned).rolls_over THEN least(
+                    (read.planned).rollover_max, (read.planned).rollover_windows * renewed, 'Infinity'
+                ) END
             );
-            counter.credit := CASE read.kind WHEN 'flow' THEN coalesce(read.granted, 0) ELSE 0 END;
+            counter.credit := CASE counted.kind WHEN 'flow' THEN coalesce(read.granted, 0) ELSE 0 END;
             counter.revision := read.revision;
-            counter.valid_until := least(counter.valid_until, read.valid_until);
+            counter.valid_until := least(counter.valid_until, read.holds_until);
             counter.headroom := NULL;
+            IF (counter.terms).lingers IS NOT NULL THEN
+                counter := quotum.with_short_window(counter, moment);
+            ELSIF read.rolls_over OR counter.window_end <= moment THEN
+                counter := quotum.with_history(counter, read.latest, counted, read.rolls_over, moment);
+            END IF;
         END IF;
         loaded := array_append(loaded, counter);
     END LOOP;

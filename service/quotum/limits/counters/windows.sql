@@ -7,14 +7,78 @@ CREATE OR REPLACE FUNCTION quotum.new_counter(
 LANGUAGE sql IMMUTABLE AS $$
     SELECT ROW(
         key.tenant_id, key.dimension, window_start, window_end, calendar_date, 0, NULL, NULL, 0, 0,
-        key.entity, NULL, NULL, NULL, NULL, NULL
+        key.entity, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
     )::quotum.counters
 $$;
 
--- The day, month or year that holds the instant, fitted between its stored neighbours. Each
--- calendar date gets one window: if the zone has changed, the windows at the seam stretch.
+CREATE OR REPLACE FUNCTION quotum.is_billed(window_kind text) RETURNS boolean
+LANGUAGE sql IMMUTABLE AS $$ SELECT window_kind IN ('billing_period', 'billing_month') $$;
+
+-- A rolling window is stored as slices, each a sixtieth of its length, which go on counting for that
+-- length after their end. Other short windows stop at once. NULL if the window is not short.
+CREATE OR REPLACE FUNCTION quotum.lingering(counted quotum.dimensions) RETURNS interval
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE
+        WHEN counted.window_kind = 'rolling' THEN make_interval(secs => counted.window_seconds)
+        WHEN counted.window_kind IN ('minute', 'hour', 'session') THEN '0'
+    END
+$$;
+
+-- Whether it is a short window that counts no more. Nothing is posted to those.
+CREATE OR REPLACE FUNCTION quotum.has_passed(counter quotum.counters, moment timestamptz) RETURNS boolean
+LANGUAGE sql STABLE AS $$
+    SELECT counter.window_end + (counter.terms).lingers <= moment IS TRUE
+$$;
+
+-- The short window or the slice that would hold an instant, if it had no neighbours.
+CREATE OR REPLACE FUNCTION quotum.short_window(counted quotum.dimensions, time_zone text, instant timestamptz)
+RETURNS tstzrange
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    length interval := CASE counted.window_kind
+        WHEN 'session' THEN make_interval(secs => counted.window_seconds)
+        WHEN 'rolling' THEN counted.window_seconds * 1000000::bigint / 60 * interval '1 microsecond'
+        ELSE ('1 ' || counted.window_kind)::interval
+    END;
+    start timestamptz := CASE counted.window_kind
+        WHEN 'session' THEN instant
+        WHEN 'rolling' THEN date_bin(length, instant, 'epoch')
+        ELSE date_trunc(counted.window_kind, instant, time_zone)
+    END;
+BEGIN
+    RETURN tstzrange(start, start + length);
+END
+$$;
+
+-- The billing period or month that holds an instant. NULL if the calendar has to serve instead.
+CREATE OR REPLACE FUNCTION quotum.billing_window(
+    window_kind text, subscription quotum.subscriptions, instant timestamptz
+) RETURNS tstzrange
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    period tstzrange := CASE WHEN quotum.is_billed(window_kind) AND subscription.id IS NOT NULL THEN
+        quotum.billing_period(subscription, instant)
+    END;
+    last_week timestamptz;
+    month tstzrange;
+BEGIN
+    IF window_kind = 'billing_period' OR period IS NULL THEN
+        RETURN period;
+    END IF;
+    -- A period may run a little over its months. Those days earn no allowance of their own.
+    last_week := greatest(upper(period) - 7 * interval '24 hours', lower(period));
+    month := period * quotum.months_from(
+        lower(period), subscription.billing_anchor, 1, least(instant, last_week),
+        quotum.billing_zone(subscription)
+    );
+    RETURN CASE WHEN upper(month) > last_week THEN tstzrange(lower(month), upper(period)) ELSE month END;
+END
+$$;
+
+-- The day, week, month, quarter or year that holds the instant, fitted between its stored neighbours.
+-- Each calendar date gets one window: if the zone has changed, the windows at the seam stretch.
 CREATE OR REPLACE FUNCTION quotum.calendar_window(
-    unit text,
+    window_kind text,
     time_zone text,
     instant timestamptz,
     earlier quotum.counters,
@@ -25,7 +89,8 @@ CREATE OR REPLACE FUNCTION quotum.calendar_window(
 )
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    step interval := ('1 ' || unit)::interval;
+    unit text := CASE WHEN quotum.is_billed(window_kind) THEN 'month' ELSE window_kind END;
+    step interval := CASE unit WHEN 'quarter' THEN '3 months' ELSE '1 ' || unit END;
 BEGIN
     calendar_date := date_trunc(unit, instant AT TIME ZONE time_zone);
     calendar_date := least(calendar_date, later.calendar_date - step);
@@ -45,7 +110,7 @@ $$;
 -- a new one with nothing used.
 CREATE OR REPLACE FUNCTION quotum.counter_at(
     key quotum.counter_key,
-    window_kind text,
+    counted quotum.dimensions,
     time_zone text,
     subscription quotum.subscriptions,
     latest quotum.counters
@@ -53,10 +118,9 @@ CREATE OR REPLACE FUNCTION quotum.counter_at(
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     instant timestamptz := key.instant;
-    is_billed boolean := window_kind IN ('billing_period', 'billing_month');
-    period tstzrange;
-    last_week timestamptz;
-    month tstzrange;
+    window_kind text := counted.window_kind;
+    is_billed boolean := quotum.is_billed(window_kind);
+    period tstzrange := CASE WHEN is_billed THEN quotum.billing_window(window_kind, subscription, instant) END;
     later quotum.counters := (
         SELECT counters FROM quotum.counters
         WHERE (tenant_id, dimension, entity) = (key.tenant_id, key.dimension, key.entity)
@@ -65,21 +129,6 @@ DECLARE
     );
     calendar record;
 BEGIN
-    IF is_billed AND subscription.id IS NOT NULL THEN
-        period := quotum.billing_period(subscription, instant);
-        IF window_kind = 'billing_month' AND period IS NOT NULL THEN
-            -- A period may run a little over its months. Those days earn no allowance of their own.
-            last_week := greatest(upper(period) - 7 * interval '24 hours', lower(period));
-            month := period * quotum.months_from(
-                lower(period), subscription.billing_anchor, 1, least(instant, last_week),
-                quotum.billing_zone(subscription)
-            );
-            period := CASE
-                WHEN upper(month) > last_week THEN tstzrange(lower(month), upper(period)) ELSE month
-            END;
-        END IF;
-    END IF;
-
     -- A counter that began within this billing period lasts as long as the period does.
     IF latest.window_start >= lower(period) THEN
         IF latest.window_end <> upper(period) THEN
@@ -110,11 +159,12 @@ BEGIN
     END IF;
     IF window_kind IS NULL OR window_kind = 'lifetime' THEN
         RETURN quotum.new_counter(key, '-infinity', 'infinity', NULL);
+    ELSIF quotum.lingering(counted) IS NOT NULL THEN
+        period := quotum.short_window(counted, time_zone, instant) * tstzrange(latest.window_end, later.window_start);
+        RETURN quotum.new_counter(key, lower(period), upper(period), NULL);
     END IF;
 
-    calendar := quotum.calendar_window(
-        CASE WHEN is_billed THEN 'month' ELSE window_kind END, time_zone, instant, latest, later
-    );
+    calendar := quotum.calendar_window(window_kind, time_zone, instant, latest, later);
     IF is_billed AND instant < quotum.first_period_start(subscription) THEN
         calendar.window_end := least(calendar.window_end, quotum.first_period_start(subscription));
     END IF;

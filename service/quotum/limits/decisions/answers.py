@@ -40,6 +40,22 @@ _ERRORS: dict[str, tuple[type[QuotumError], str, str]] = {
         "NOT_A_STOCK_DIMENSION",
         "{dimension!r} is a flow dimension. Only a stock can be released: use Refund.",
     ),
+    "is_cap": (
+        Invalid,
+        "DIMENSION_IS_A_CAP",
+        "{dimension!r} is a cap, which counts by itself. Name the dimension that it caps instead.",
+    ),
+    "too_many_postings": (
+        Invalid,
+        "TOO_MANY_POSTINGS",
+        "With their pools and caps, the items reach more than 500 counters. Send fewer at once.",
+    ),
+    "rolling_window": (
+        Refused,
+        "USAGE_IN_ROLLING_WINDOW",
+        "{dimension!r} has a rolling window, whose earlier use cannot be lowered. Refund that use,"
+        " or raise the limit with an override.",
+    ),
     "not_held": (
         Refused,
         "RELEASE_EXCEEDS_USAGE",
@@ -133,6 +149,8 @@ class Decision(NamedTuple):
     would_deny: str | None
     reservation_id: str | None
     reserved_until: datetime | None
+    related_quotas: list[Quota] | None
+    retry_at: datetime | None
 
 
 # A named tuple's own constructor is written in Python, and takes three times as long.
@@ -140,10 +158,12 @@ _as_quota = partial(tuple.__new__, Quota)
 
 
 def decision(tenant_id: str, answer: Answer) -> Decision:
-    parts = list(answer)
+    *parts, _postings = answer
     parts[4] = quotas = list(map(_as_quota, parts[4] or ()))
     if outcome := _OUTCOMES.get(parts[0]):
         parts[0] = outcome
+        if parts[8]:
+            parts[8] = list(map(_as_quota, parts[8]))
         return tuple.__new__(Decision, parts)
     raise _error(tenant_id, parts[0], parts[1], quotas)
 
@@ -162,7 +182,7 @@ def _error(tenant_id: str, name: str, dimension: str, quotas: list[Quota]) -> Qu
             return overflow(dimension)
     kind, reason, message = _ERRORS[name]
     used, reserved = next(
-        ((q.used, q.reserved) for q in quotas if q.dimension == dimension), (0, 0)
+        ((q.used, q.reserved or 0) for q in quotas if q.dimension == dimension), (0, 0)
     )
     return kind(
         reason,

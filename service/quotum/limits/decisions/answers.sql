@@ -14,7 +14,7 @@ CREATE OR REPLACE FUNCTION quotum.answer(
     outcome text, dimension text DEFAULT NULL, quotas quotum.quota[] DEFAULT NULL
 ) RETURNS quotum.answer
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT ROW(outcome, dimension, NULL, NULL, quotas, NULL, NULL, NULL)::quotum.answer
+    SELECT ROW(outcome, dimension, NULL, NULL, quotas, NULL, NULL, NULL, NULL, NULL, NULL)::quotum.answer
 $$;
 
 -- A denial is an answer. Any other objection is an error in the request.
@@ -34,8 +34,11 @@ BEGIN
                 SELECT FROM unnest(needs) AS need
                 LEFT JOIN quotum.plan_limits AS planned
                     ON (plan, planned.version, planned.dimension) = (id, plans.version, need.dimension)
-                WHERE amount <= quotum.room(quotum.allowance(planned, seats, extra), charged, credit)
-                    IS NOT TRUE
+                WHERE amount <= quotum.room(
+                    quotum.allowance(planned, seats, extra, is_optional)
+                        + CASE WHEN rolls_over THEN carried ELSE 0 END,
+                    charged, credit
+                ) IS NOT TRUE
                 OFFSET 0
             )
         ORDER BY rank LIMIT 1

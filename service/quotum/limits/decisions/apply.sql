@@ -1,116 +1,54 @@
 -- Step 4. Decides the requests in order, in memory. It writes nothing, and returns what to post.
 
--- What is wrong with one step, whatever the limit. NULL if nothing is.
-CREATE OR REPLACE FUNCTION quotum.fault(operation text, counter quotum.counters, amount numeric)
-RETURNS text
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT CASE
-        WHEN counter.tenant_id IS NULL THEN 'unknown_dimension'
-        WHEN (counter.terms).is_guarded AND operation NOT IN ('dry_run', 'guard') THEN 'guarded'
-        WHEN operation = 'release' THEN CASE
-            WHEN NOT (counter.terms).is_stock THEN 'not_stock'
-            WHEN -amount > counter.used - counter.reserved THEN 'not_held'
-        END
-        WHEN quotum.overflows(counter, amount) THEN 'overflow'
-    END
-$$;
-
--- Checks every step of a request before any is counted. An error outranks a denial. The quotas are
--- as they stand, and `needs` is what another plan would have to give.
-CREATE OR REPLACE FUNCTION quotum.judge(
-    request quotum.request, steps quotum.step[], counters quotum.counters[], held integer[],
-    moment timestamptz, OUT answer quotum.answer, OUT needs quotum.need[]
-)
-LANGUAGE plpgsql IMMUTABLE AS $$
-DECLARE
-    instant timestamptz := least(request.occurred_at, moment);
-    step quotum.step;
-    counter quotum.counters;
-    fault text;
-    denial text;
-    is_enforced boolean;
-    observed text;
-BEGIN
-    FOR place IN 1..cardinality(steps) LOOP
-        step := steps[place];
-        counter := counters[step.slot];
-        -- A pass holds one window of each counter, so a request for another waits for the next.
-        IF instant < counter.window_start OR instant >= counter.valid_until THEN
-            answer := quotum.answer('again');
-            RETURN;
-        END IF;
-        fault := coalesce(
-            CASE WHEN request.operation <> 'guard' AND request.quantities[place] > 0 IS NOT TRUE
-                THEN 'malformed'
-            END,
-            quotum.fault(request.operation, counter, step.total),
-            CASE WHEN step.slot = ANY (held) AND request.operation <> 'dry_run' THEN 'busy' END
-        );
-        denial := CASE WHEN step.amount > 0 AND coalesce(fault, 'overflow') = 'overflow' THEN
-            quotum.denial(counter, step.total)
-        END;
-        is_enforced := NOT (counter.terms).is_observed AND request.operation NOT IN ('record', 'import');
-
-        IF denial IS NOT NULL AND is_enforced THEN
-            answer.dimension := coalesce(answer.dimension, counter.dimension);
-            answer.outcome := coalesce(answer.outcome, denial);
-        ELSIF denial IS NOT NULL AND fault IS NULL THEN
-            observed := coalesce(observed, counter.dimension);
-            answer.would_deny := coalesce(answer.would_deny, denial);
-        ELSIF fault IS NOT NULL AND quotum.is_denial(answer.outcome) IS NOT FALSE THEN
-            answer.dimension := request.dimensions[place];
-            answer.outcome := fault;
-        END IF;
-        answer.quotas := answer.quotas || quotum.quota(counter);
-        IF is_enforced THEN
-            needs := needs || ROW(
-                counter.dimension, (counter.terms).seats, (counter.terms).extra, quotum.charged(counter),
-                counter.credit, CASE WHEN fault IS NULL THEN step.total END
-            )::quotum.need;
-        END IF;
-    END LOOP;
-
-    IF answer.outcome IS NULL THEN
-        answer.outcome := 'allowed';
-        answer.dimension := observed;
-    ELSE
-        answer.would_deny := NULL;
-    END IF;
-END
-$$;
-
--- Counts one step. What the allowance cannot cover is drawn from grants, as far as they reach.
+-- Counts one step. What the allowance cannot cover, or may not because its caps leave only
+-- `capped_room`, is drawn from grants, as far as they reach.
 CREATE OR REPLACE FUNCTION quotum.count_step(
-    request quotum.request, before quotum.counters, amount numeric,
+    request quotum.request, before quotum.counters, amount numeric, capped_room numeric, moment timestamptz,
     OUT counter quotum.counters, OUT events quotum.event[]
 )
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    drawn numeric := CASE WHEN request.operation IN ('consume', 'reserve', 'record') THEN least(
-        greatest(amount - quotum.room((before.terms).allowance, quotum.charged(before), 0), 0),
-        before.credit
-    ) ELSE 0 END;
+    room numeric := least(quotum.room((before.terms).allowance, quotum.charged(before), 0), capped_room);
+    drawn numeric := CASE WHEN request.operation IN ('consume', 'reserve', 'record')
+        THEN least(greatest(amount - room, 0), before.credit) ELSE 0
+    END;
     announced record;
 BEGIN
     counter := before;
-    counter.used := greatest(counter.used + amount, 0);
+    counter.used := greatest(counter.used + amount, counter.reserved);
     counter.granted := counter.granted + drawn;
     counter.credit := counter.credit - drawn;
     IF request.operation = 'reserve' THEN
         counter.reserved := counter.reserved + amount;
     END IF;
-    announced := quotum.announce(request, before, counter);
+    announced := quotum.announce(request, before, moment, counter);
     counter := announced.counter;
     events := announced.events;
 
     IF request.operation = 'import' THEN -- It tells of the past, so its levels are not news.
-        events := ARRAY[
+        events := CASE WHEN counter.dimension = request.dimensions[1] THEN ARRAY[
             quotum.usage_event('quota.usage_imported', request, quotum.quota(counter), amount, 'imported')
-        ];
-    ELSIF request.operation = 'record' AND quotum.denial(before, amount) IS NOT NULL THEN
-        events := events
-            || quotum.usage_event('quota.recorded_past_limit', request, quotum.quota(counter), amount);
+        ] END;
     END IF;
+END
+$$;
+
+-- The least room that the enforced caps on a counter's allowance have. NULL if it has none.
+CREATE OR REPLACE FUNCTION quotum.capped_room(slot integer, steps quotum.step[], counters quotum.counters[])
+RETURNS numeric
+LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    step quotum.step;
+    cap quotum.counters;
+    room numeric;
+BEGIN
+    FOREACH step IN ARRAY steps LOOP
+        CONTINUE WHEN (step.capped = slot AND step.is_allowance_only) IS NOT TRUE;
+        cap := counters[step.slot];
+        CONTINUE WHEN (cap.terms).is_observed;
+        room := least(room, quotum.room((cap.terms).allowance, quotum.charged(cap), 0));
+    END LOOP;
+    RETURN room;
 END
 $$;
 
@@ -133,13 +71,17 @@ DECLARE
     judged record;
     counted record;
     answer quotum.answer;
-    quotas quotum.quota[];
+    entry quotum.entry;
+    postings quotum.posting[];
+    posting quotum.posting;
+    drawn numeric[]; -- What the last step on each counter took from grants.
     earlier integer;
     is_counted boolean[] := array_fill(false, ARRAY[cardinality(counters)]);
     -- A flood of denials asks the same few questions.
     question text;
     upgrades jsonb := '{}';
     debts jsonb := '{}';
+    waits jsonb := '{}';
 BEGIN
     FOREACH request IN ARRAY requests LOOP
         turn := turn + 1;
@@ -188,48 +130,71 @@ BEGIN
                 END IF;
                 answer.payment_required := debts -> request.tenant_id;
                 answer.upgrade_plan := CASE WHEN NOT answer.payment_required THEN upgrades ->> question END;
+                IF request.occurred_at IS NULL THEN -- Late usage stays in its window however long it waits.
+                    question := request.tenant_id || E'\n' || question;
+                    IF NOT waits ? question THEN
+                        waits[question] := to_jsonb(quotum.retry_at(steps[first:last], counters, moment));
+                    END IF;
+                    answer.retry_at := waits ->> question;
+                END IF;
             END IF;
             IF answer.outcome <> 'allowed' OR request.operation = 'dry_run' THEN
-                answers[turn] := answer;
+                answers[turn] := quotum.with_quotas(answer, steps[first:last], counters, moment);
                 CONTINUE;
             END IF;
         END IF;
 
-        quotas := NULL;
+        keys[turn] := nullif(request.idempotency_key, '') || E'\n' || request.tenant_id;
+        postings := NULL;
         FOR place IN first..last LOOP
             IF first < last THEN
                 step := steps[place];
                 counter := counters[step.slot];
             END IF;
             IF needs_judging THEN
-                counted := quotum.count_step(request, counter, step.amount);
+                -- An import does not say when in its window the use was, so it skips shorter caps.
+                CONTINUE WHEN request.operation = 'import' AND counter.window_start > counters[step.capped].window_start;
+                counted := quotum.count_step(
+                    request, counter, step.amount - CASE WHEN step.is_allowance_only THEN drawn[step.capped] ELSE 0 END,
+                    CASE WHEN counter.credit > 0 THEN quotum.capped_room(step.slot, steps[place:last], counters) END,
+                    moment
+                );
                 step.amount := (counted.counter).used - counter.used;
-                events := events || counted.events;
-                IF (counted.counter).granted > counter.granted THEN
-                    draws := draws || ROW(
-                        request.tenant_id, request.idempotency_key, counter.dimension,
-                        (counted.counter).granted - counter.granted
-                    )::quotum.draw;
+                drawn[step.slot] := (counted.counter).granted - counter.granted;
+                IF drawn[step.slot] > 0 THEN
+                    draws := draws
+                        || ROW(request.tenant_id, request.idempotency_key, counter.dimension, drawn[step.slot])::quotum.draw;
                 END IF;
+                events := events || counted.events;
                 counter := counted.counter;
+                is_counted[step.slot] := NOT quotum.has_passed(counter, moment);
             ELSE
                 counter.used := counter.used + step.amount;
+                is_counted[step.slot] := true;
             END IF;
             counters[step.slot] := counter;
-            is_counted[step.slot] := true;
-            entries := array_append(entries, quotum.entry(request, counter, step.amount, moment));
-            quotas := array_append(quotas, quotum.quota(counter));
+
+            IF step.rate IS NULL THEN
+                entry := quotum.entry(request, counter, step.amount, moment);
+                entries := array_append(entries, entry);
+            ELSIF is_counted[step.slot] OR drawn[step.slot] > 0 THEN
+                posting := ROW(counter.dimension, counter.entity, counter.window_start, step.amount, step.rate, step.item);
+                postings := array_append(postings, posting);
+                entry.postings := array_append(entry.postings, posting);
+                entries[cardinality(entries)] := entry;
+            END IF;
         END LOOP;
 
-        keys[turn] := nullif(request.idempotency_key, '') || E'\n' || request.tenant_id;
-        IF needs_judging THEN
-            answer.quotas := quotas;
-            answers[turn] := CASE request.operation
-                WHEN 'reserve' THEN quotum.with_reservation(answer, request, moment) ELSE answer
-            END;
-        ELSE
-            answers[turn] := quotum.answer('allowed', NULL, quotas);
+        IF first = last AND NOT needs_judging THEN
+            answers[turn] := quotum.answer('allowed', NULL, ARRAY[quotum.quota(counter)]);
+            CONTINUE;
+        ELSIF NOT needs_judging THEN
+            answer := quotum.answer('allowed');
+        ELSIF request.operation = 'reserve' THEN
+            answer := quotum.with_reservation(answer, request, moment);
         END IF;
+        answer.postings := postings;
+        answers[turn] := quotum.with_quotas(answer, steps[first:last], counters, moment);
     END LOOP;
 
     FOREACH earlier IN ARRAY array_positions(is_counted, false) LOOP

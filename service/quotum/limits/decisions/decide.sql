@@ -2,25 +2,25 @@
 
 -- Steps 2 to 5, for calls, guards and imports alike. `keys` has those that earlier passes allowed.
 CREATE OR REPLACE FUNCTION quotum.count_requests(
-    requests quotum.request[], answers quotum.answer[], revisions jsonb, moment timestamptz,
-    is_careful boolean DEFAULT false, keys text[] DEFAULT NULL, pass integer DEFAULT 1
+    requests quotum.request[], answers quotum.answer[], revisions jsonb, relations jsonb,
+    moment timestamptz, is_careful boolean DEFAULT false, keys text[] DEFAULT NULL, pass integer DEFAULT 1
 ) RETURNS quotum.answer[]
 LANGUAGE plpgsql AS $$
 DECLARE
-    expanded record := quotum.expand(requests, answers, moment);
+    expanded record := quotum.expand(requests, relations, moment, answers);
     held integer[];
     applied record;
     nothing text;
 BEGIN
     IF expanded.keys IS NULL THEN
-        RETURN answers;
+        RETURN expanded.answers;
     END IF;
     IF is_careful THEN
         held := quotum.held_counters(expanded.keys);
     END IF;
     applied := quotum.apply(
         requests, expanded.steps, expanded.ends, held, is_careful, moment,
-        quotum.refresh(expanded.keys, revisions, moment), answers, keys
+        quotum.refresh(expanded.keys, revisions, moment), expanded.answers, keys
     );
     IF applied.entries IS NOT NULL THEN
         -- Unlike PERFORM, an assignment starts no executor.
@@ -29,7 +29,7 @@ BEGIN
     -- Each pass answers the first request that is left, so it takes no more passes than requests.
     IF applied.deferred IS NOT NULL AND pass < cardinality(requests) THEN
         RETURN quotum.count_requests(
-            requests, applied.answers, revisions, moment, is_careful, applied.keys, pass + 1
+            requests, applied.answers, revisions, relations, moment, is_careful, applied.keys, pass + 1
         );
     END IF;
     RETURN applied.answers;
@@ -79,6 +79,7 @@ SET jit = off
 AS $$
 DECLARE
     revisions jsonb;
+    relations jsonb;
     first_lapse timestamptz;
     moment timestamptz;
     behind text[];
@@ -97,8 +98,8 @@ BEGIN
     -- Step 1. It waits for no gate: a tenant whose row is locked is answered 'busy', and tried again.
     SELECT jsonb_object_agg(id, revision + (SELECT revision FROM quotum.catalog)), min(
         (SELECT min(expires_at) FROM quotum.reservations WHERE tenant_id = gates.id AND status = 'open')
-    )
-    INTO revisions, first_lapse FROM (
+    ), (SELECT catalog.relations || '{}' FROM quotum.catalog) -- Which unpacks them once.
+    INTO revisions, first_lapse, relations FROM (
         SELECT id, revision FROM quotum.tenants
         WHERE id = ANY (ARRAY(SELECT tenant_id FROM unnest(requests)))
         FOR NO KEY UPDATE SKIP LOCKED
@@ -146,7 +147,7 @@ BEGIN
     IF is_careful THEN
         answers := quotum.recall(requests, answers);
     END IF;
-    answers := quotum.count_requests(requests, answers, revisions, moment, is_careful);
+    answers := quotum.count_requests(requests, answers, revisions, relations, moment, is_careful);
     FOR turn IN 1..CASE WHEN is_careful THEN 0 ELSE cardinality(answers) END LOOP
         CONTINUE WHEN answers[turn].outcome = 'allowed';
         answers := quotum.recall(requests, answers);
@@ -156,6 +157,10 @@ BEGIN
         PERFORM quotum.open_reservations(requests, answers, moment);
     END IF;
     outcome := quotum.remember(requests, answers, moment);
+    FOR turn IN 1..CASE WHEN relations IS NULL THEN 0 ELSE cardinality(answers) END LOOP
+        CONTINUE WHEN answers[turn].postings IS NULL;
+        answers[turn].postings := NULL;
+    END LOOP;
     RETURN answers;
 END
 $$;

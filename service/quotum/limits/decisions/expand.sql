@@ -1,43 +1,72 @@
 -- Step 2. Turns the requests that have no answer yet into steps, and names the counters that those
--- post to. `ends` has the place of each request's last step.
+-- post to. `ends` has the place of each request's last step. `relations` are the catalog's.
 CREATE OR REPLACE FUNCTION quotum.expand(
-    requests quotum.request[], answers quotum.answer[], moment timestamptz,
+    requests quotum.request[], relations jsonb, moment timestamptz, INOUT answers quotum.answer[],
     OUT keys quotum.counter_key[], OUT steps quotum.step[], OUT ends integer[]
 )
 LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
+    most_steps constant integer := 500;
     request quotum.request;
+    related jsonb;
+    relation jsonb;
+    dimension text;
     names text[];
     name text;
-    slot integer;
-    amount numeric;
+    quantity numeric;
+    step quotum.step;
+    latest integer[]; -- The place of the last step that posts to each counter.
     turn integer := 0;
+    start integer;
     place integer := 0;
 BEGIN
     FOREACH request IN ARRAY requests LOOP
         turn := turn + 1;
         CONTINUE WHEN answers[turn].outcome <> 'again';
+        start := place;
         FOR item IN 1..cardinality(request.dimensions) LOOP
-            name := request.dimensions[item] || E'\n' || request.tenant_id; -- No id has a line break.
-            slot := array_position(names COLLATE "C", name);
-            IF slot IS NULL THEN
-                names := array_append(names, name);
-                slot := cardinality(names);
-                keys[slot] := ROW(
-                    request.tenant_id, request.dimensions[item], '', least(request.occurred_at, moment), NULL
-                )::quotum.counter_key;
+            dimension := request.dimensions[item];
+            related := relations -> dimension;
+            IF related = 'null' OR place - start + jsonb_array_length(nullif(related, 'null')) >= most_steps THEN
+                answers[turn] := quotum.answer(
+                    CASE related WHEN 'null' THEN 'is_cap' ELSE 'too_many_postings' END, dimension
+                );
+                place := start;
+                latest := NULL;
+                EXIT;
             END IF;
-            amount := CASE request.operation
+            quantity := CASE request.operation
                 WHEN 'release' THEN -request.quantities[item]::numeric ELSE request.quantities[item]
             END;
-            place := place + 1;
-            steps[place] := ROW(slot, amount, amount)::quotum.step;
-            CONTINUE WHEN item = 1;
-            FOR earlier IN place - item + 1..place - 1 LOOP
-                CONTINUE WHEN steps[earlier].slot <> slot;
-                steps[place].total := steps[earlier].total + amount;
+            step := ROW(NULL, quantity, NULL, item, NULL, NULL, NULL);
+            FOR other IN 0..coalesce(jsonb_array_length(related), 0) LOOP
+                IF other > 0 THEN
+                    relation := related -> (other - 1);
+                    dimension := relation ->> 'dimension';
+                    step := ROW(
+                        NULL, quantity * (relation -> 'rate')::numeric, NULL, item, relation -> 'rate',
+                        array_position(names COLLATE "C", relation ->> 'caps' || E'\n' || request.tenant_id),
+                        relation -> 'is_allowance_only'
+                    );
+                END IF;
+                name := dimension || E'\n' || request.tenant_id; -- No id has a line break.
+                step.slot := array_position(names COLLATE "C", name);
+                IF step.slot IS NULL THEN
+                    names := array_append(names, name);
+                    step.slot := cardinality(names);
+                    keys[step.slot] := ROW(
+                        request.tenant_id, dimension, '', least(request.occurred_at, moment), NULL
+                    )::quotum.counter_key;
+                END IF;
+                step.total := CASE WHEN latest[step.slot] > start
+                    THEN steps[latest[step.slot]].total + step.amount ELSE step.amount
+                END;
+                place := place + 1;
+                steps[place] := step;
+                latest[step.slot] := place;
             END LOOP;
         END LOOP;
+        CONTINUE WHEN place = start;
         ends[turn] := place;
     END LOOP;
 END

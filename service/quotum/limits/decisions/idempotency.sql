@@ -31,7 +31,7 @@ BEGIN
         FROM generate_subscripts(requests, 1) AS turn, LATERAL (
             SELECT fingerprint, ROW(
                 CASE WHEN is_undone THEN 'undone' END, would_deny_dimension, NULL, NULL, quotas,
-                would_deny, reservation_id, reserved_until
+                would_deny, reservation_id, reserved_until, related_quotas, NULL, NULL
             )::quotum.answer AS answer
             FROM quotum.decisions
             WHERE (tenant_id, idempotency_key) = (requests[turn].tenant_id, requests[turn].idempotency_key)
@@ -55,11 +55,11 @@ LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO quotum.decisions (
         tenant_id, idempotency_key, fingerprint, quotas, decided_at, outstanding, occurred_at,
-        would_deny, would_deny_dimension, reservation_id, reserved_until
+        would_deny, would_deny_dimension, reservation_id, reserved_until, related_quotas, postings
     )
     SELECT tenant_id, idempotency_key, fingerprint, quotas, moment,
         CASE WHEN operation <> 'release' THEN quantities END, occurred_at,
-        would_deny, dimension, reservation_id, reserved_until
+        would_deny, dimension, reservation_id, reserved_until, related_quotas, postings
     FROM unnest(requests, answers)
     WHERE outcome = 'allowed' AND operation <> 'dry_run' AND subject IS NULL;
 END

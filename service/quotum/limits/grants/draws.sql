@@ -34,9 +34,9 @@ RETURNS TABLE (
 LANGUAGE sql STABLE AS $$
     SELECT key, dimension, window_start, share.*
     FROM (
-        SELECT coalesce(refunded_key, idempotency_key) COLLATE "C" AS key, dimension, window_start,
-            -sum(quantity) AS amount
-        FROM unnest(entries) GROUP BY 1, 2, 3
+        SELECT coalesce(refunded_key, idempotency_key) COLLATE "C" AS key, posting.dimension,
+            posting.window_start, -sum(posting.amount) AS amount
+        FROM unnest(entries) AS entry, quotum.postings_of(entry) AS posting GROUP BY 1, 2, 3
     ) AS returned, LATERAL (
         SELECT grant_id, least(expires_at, CASE WHEN revoked_at IS NOT NULL THEN timestamptz '-infinity' END),
             least(
@@ -65,7 +65,7 @@ BEGIN
         WHERE (tenant_id, idempotency_key, grant_id) = (tenant, share.key, share.grant_id);
         UPDATE quotum.grants SET remaining = remaining + share.amount
         WHERE (tenant_id, id) = (tenant, share.grant_id);
-        restored := restored || ROW(share.dimension, '', share.window_start, share.amount)::quotum.posting;
+        restored := restored || ROW(share.dimension, '', share.window_start, share.amount, NULL, NULL)::quotum.posting;
     END LOOP;
     RETURN restored;
 END

@@ -58,6 +58,7 @@ async def create_grant(
     if earlier := await earlier_result(tx, "grant", idempotency_key, request, made, tenant_id):
         return await get_grant(tx, tenant_id, earlier)
     await require_dimension(tx, dimension)
+    await _require_grantable(tx, dimension)
     if quantity < 1:
         raise Invalid("INVALID_QUANTITY", f"quantity is {quantity}. The least is 1.")
     check_expiry(expires_at, tx.now)
@@ -87,6 +88,20 @@ async def create_grant(
     grant = await get_grant(tx, tenant_id, made)
     await log.append(tx, _event(EventType.GRANT_CREATED, grant, reason))
     return grant
+
+
+async def _require_grantable(tx: Transaction, dimension: str) -> None:
+    instead = await tx.values(
+        "SELECT unnest(array_remove(ARRAY(SELECT jsonb_object_keys(costs)) || caps, NULL))"
+        " FROM quotum.dimensions WHERE id = :id",
+        id=dimension,
+    )
+    if instead:
+        raise Invalid(
+            "DIMENSION_TAKES_NO_GRANTS",
+            f"{dimension!r} is an action or a cap, and those take no grants. Grant"
+            f" {' or '.join(instead)} instead, or raise its limit with an override.",
+        )
 
 
 async def revoke_grant(tx: Transaction, tenant_id: str, grant_id: str, reason: str) -> Grant:

@@ -77,6 +77,7 @@ DECLARE
     barrier text := set_config('quotum.is_guarding', 'on', true);
     wanted quotum.usage_change;
     revision bigint;
+    relations jsonb;
     answer quotum.answer;
 BEGIN
     IF cardinality(changes) > 1 THEN
@@ -90,7 +91,7 @@ BEGIN
 
     FOREACH wanted IN ARRAY changes LOOP
         FOR attempt IN 1..2 LOOP
-            SELECT tenants.revision + catalog.revision INTO revision
+            SELECT tenants.revision + catalog.revision, catalog.relations INTO revision, relations
             FROM quotum.catalog, quotum.tenants JOIN quotum.counters ON tenant_id = id
             WHERE (id, dimension, entity) = (wanted.tenant_id, wanted.dimension, '')
             FOR NO KEY UPDATE OF counters;
@@ -106,7 +107,7 @@ BEGIN
                 'guard', wanted.tenant_id, wanted.dimension, wanted.change, 'guard:' || session_user,
                 'xact_' || pg_current_xact_id()
             )],
-            NULL, jsonb_build_object(wanted.tenant_id, revision), quotum.business_time()
+            NULL, jsonb_build_object(wanted.tenant_id, revision), relations, quotum.business_time()
         ))[1];
         IF answer.outcome <> 'allowed' THEN
             PERFORM quotum.refuse_rows(wanted, answer);

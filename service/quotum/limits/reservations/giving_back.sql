@@ -30,6 +30,24 @@ BEGIN
 END
 $$;
 
+-- What changing each item by `sign` times that quantity posts to other counters, at the rates of the
+-- consumption. None holds more than it counted: a cap on the allowance left out what grants paid,
+-- and that is what goes back first.
+CREATE OR REPLACE FUNCTION quotum.later_postings(
+    decision quotum.decisions, sign integer, quantities bigint[]
+) RETURNS SETOF quotum.posting
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT dimension, entity, window_start,
+        sign * (least(kept + so_far, counted) - least(kept + so_far - part, counted)), rate, item
+    FROM (
+        SELECT *, quantities[item] * rate AS part, sum(amount) OVER counter AS counted,
+            sum(quantities[item] * rate) OVER (counter ORDER BY item) AS so_far,
+            sum(CASE WHEN sign < 0 THEN (decision.outstanding[item] - quantities[item]) * rate ELSE 0 END)
+                OVER counter AS kept
+        FROM unnest(decision.postings) WINDOW counter AS (PARTITION BY dimension, entity)
+    ) AS posting
+$$;
+
 -- The entries that change each of a consumption's items by `sign` times that quantity.
 CREATE OR REPLACE FUNCTION quotum.later_entries(
     decision quotum.decisions, operation text, sign integer, quantities bigint[], reference text,
@@ -38,12 +56,15 @@ CREATE OR REPLACE FUNCTION quotum.later_entries(
 LANGUAGE sql IMMUTABLE AS $$
     SELECT decision.tenant_id, operation, dimension, window_start, sign * quantities[place]::numeric,
         NULL::numeric, occurred_at, coalesce(refund_key, decision.idempotency_key), reference, actor,
-        correlation_id, CASE WHEN refund_key IS NOT NULL THEN decision.idempotency_key END
+        correlation_id, CASE WHEN refund_key IS NOT NULL THEN decision.idempotency_key END,
+        CASE WHEN decision.postings IS NOT NULL THEN ARRAY(
+            SELECT posting FROM quotum.later_postings(decision, sign, quantities) AS posting WHERE item = place
+        ) END
     FROM quotum.outstanding(decision)
 $$;
 
--- Gives units back to where they came from: to grants first, and to the window that counted them.
--- Returns a quota for each window that retention has not removed, in the order of the entries.
+-- Gives units back to where they came from: to grants first, and to the windows that counted them,
+-- unless those have passed or are gone. Returns the quota of each entry's own window, in order.
 CREATE OR REPLACE FUNCTION quotum.give_back(
     request quotum.request, entries quotum.entry[], moment timestamptz
 ) RETURNS quotum.quota[]
@@ -51,53 +72,73 @@ LANGUAGE plpgsql AS $$
 DECLARE
     tenant text := entries[1].tenant_id;
     restored quotum.posting[] := quotum.restore_grants(tenant, entries);
-    share quotum.posting;
+    keys quotum.counter_key[] := ARRAY(
+        SELECT DISTINCT quotum.key_of(tenant, posting) FROM unnest(entries) AS entry, quotum.postings_of(entry) AS posting
+    );
+    counters quotum.counters[] := quotum.load_counters(keys, moment);
     entry quotum.entry;
-    keys quotum.counter_key[] := '{}';
-    slots integer[];
-    counters quotum.counters[];
+    posting quotum.posting;
+    postings quotum.posting[];
+    slot integer;
+    shown integer[] := '{}';
     counter quotum.counters;
     announced record;
     posted quotum.entry[];
     events quotum.event[];
-    key quotum.counter_key;
+    quotas quotum.quota[];
 BEGIN
-    FOREACH entry IN ARRAY entries LOOP
-        key := ROW(tenant, entry.dimension, '', NULL, entry.window_start);
-        IF array_position(keys, key) IS NULL THEN
-            keys := keys || key;
-        END IF;
-        slots := array_append(slots, array_position(keys, key));
-    END LOOP;
-    counters := quotum.load_counters(keys, moment);
-    FOREACH share IN ARRAY restored LOOP
-        key := ROW(tenant, share.dimension, share.entity, NULL, share.window_start);
-        counters[array_position(keys, key)].granted :=
-            counters[array_position(keys, key)].granted - share.amount;
+    FOREACH posting IN ARRAY restored LOOP
+        slot := array_position(keys, quotum.key_of(tenant, posting));
+        CONTINUE WHEN counters[slot].tenant_id IS NULL;
+        counters[slot].granted := counters[slot].granted - posting.amount;
     END LOOP;
 
-    FOR place IN 1..cardinality(entries) LOOP
-        entry := entries[place];
-        CONTINUE WHEN entry.quantity = 0 OR counters[slots[place]].tenant_id IS NULL;
-        counter := counters[slots[place]];
-        counter.used := counter.used + entry.quantity;
-        IF entry.operation IN ('unreserve', 'lapse') THEN
-            counter.reserved := counter.reserved + entry.quantity;
-        ELSIF entry.operation = 'settle' THEN
-            announced := quotum.announce(request, counters[slots[place]], counter);
-            counter := announced.counter;
-            events := events || announced.events;
-        ELSE
-            events := events
-                || quotum.usage_event('quota.refunded', request, quotum.quota(counter), -entry.quantity);
-        END IF;
-        counters[slots[place]] := counter;
-        entry.used_after := counter.used;
+    FOREACH entry IN ARRAY entries LOOP
+        postings := NULL;
+        FOR posting IN SELECT * FROM quotum.postings_of(entry) LOOP
+            slot := array_position(keys, quotum.key_of(tenant, posting));
+            counter := counters[slot];
+            IF posting.rate IS NULL AND slot <> ALL (shown) THEN
+                shown := shown || slot;
+            END IF;
+            CONTINUE WHEN posting.amount = 0 OR counter.tenant_id IS NULL OR quotum.has_passed(counter, moment);
+            IF entry.operation = 'refund' THEN -- A correction may have lowered a cap.
+                posting.amount := greatest(posting.amount, counter.reserved - counter.used);
+            END IF;
+            counter.used := counter.used + posting.amount;
+            IF entry.operation IN ('unreserve', 'lapse') THEN
+                counter.reserved := counter.reserved + posting.amount;
+            ELSIF entry.operation = 'settle' THEN
+                announced := quotum.announce(request, counters[slot], moment, counter);
+                counter := announced.counter;
+                events := events || announced.events;
+            ELSIF posting.rate IS NULL THEN
+                events := events
+                    || quotum.usage_event('quota.refunded', request, quotum.quota(counter), -posting.amount);
+            END IF;
+            counters[slot] := counter;
+            IF posting.rate IS NULL THEN
+                entry.used_after := quotum.used(counter);
+            ELSE
+                postings := postings || posting;
+            END IF;
+        END LOOP;
+        CONTINUE WHEN entry.quantity = 0;
+        entry.used_after := coalesce(entry.used_after, 0);
+        entry.postings := postings;
         posted := array_append(posted, entry);
     END LOOP;
+
+    FOREACH slot IN ARRAY shown LOOP
+        CONTINUE WHEN counters[slot].tenant_id IS NULL;
+        quotas := array_append(quotas, quotum.quota(counters[slot]));
+    END LOOP;
     IF posted IS NOT NULL THEN
-        PERFORM quotum.post(counters, posted, NULL, events, moment);
+        PERFORM quotum.post(
+            ARRAY(SELECT stored FROM unnest(counters) AS stored WHERE NOT quotum.has_passed(stored, moment)),
+            posted, NULL, events, moment
+        );
     END IF;
-    RETURN ARRAY(SELECT quotum.quota(stored) FROM unnest(counters) AS stored WHERE tenant_id IS NOT NULL);
+    RETURN coalesce(quotas, '{}');
 END
 $$;

@@ -88,29 +88,52 @@ DECLARE
     dimensions text[];
     change record;
     counter quotum.counters;
+    closed quotum.posting[];
+    carried numeric;
 BEGIN
     IF entries IS NULL THEN
         RETURN;
     END IF;
     dimensions := ARRAY(SELECT dimension FROM unnest(counters));
     FOR change IN
-        SELECT dimension, window_start, -sum(quantity) AS unreserved, 0 AS restored,
-            NULL::timestamptz AS usable_until
-        FROM unnest(entries) GROUP BY 1, 2
+        SELECT ROW(posting.dimension, entity, posting.window_start, sum(amount), NULL, NULL)::quotum.posting AS posting,
+            0 AS restored, NULL::timestamptz AS usable_until
+        FROM unnest(entries) AS entry, quotum.postings_of(entry) AS posting
+        GROUP BY posting.dimension, entity, posting.window_start
         UNION ALL
-        SELECT dimension, window_start, 0, amount, usable_until FROM quotum.returned_draws(tenant, entries)
+        SELECT ROW(dimension, '', window_start, 0, NULL, NULL)::quotum.posting, amount, usable_until
+        FROM quotum.returned_draws(tenant, entries)
     LOOP
-        CONTINUE WHEN array_position(dimensions, change.dimension) IS NULL;
-        counter := counters[array_position(dimensions, change.dimension)];
-        IF counter.window_start = change.window_start THEN
-            counter.used := counter.used - change.unreserved;
-            counter.reserved := counter.reserved - change.unreserved;
+        CONTINUE WHEN array_position(dimensions, (change.posting).dimension) IS NULL;
+        counter := counters[array_position(dimensions, (change.posting).dimension)];
+        IF quotum.counts(counter, change.posting, moment) IS NOT TRUE THEN
+            IF counter.carried IS NOT NULL THEN
+                change.posting.amount := (change.posting).amount + change.restored;
+                closed := closed || change.posting;
+            END IF;
+        ELSIF counter.window_start = (change.posting).window_start THEN
+            counter.used := counter.used + (change.posting).amount;
+            counter.reserved := counter.reserved + (change.posting).amount;
             counter.granted := counter.granted - change.restored;
+        ELSE
+            counter.other_used := counter.other_used + (change.posting).amount;
+            counter.other_reserved := counter.other_reserved + (change.posting).amount;
+            counter.other_granted := counter.other_granted - change.restored;
         END IF;
         IF change.usable_until > moment THEN
             counter.credit := counter.credit + change.restored;
             expires_at := least(expires_at, change.usable_until);
         END IF;
+        counters[array_position(dimensions, counter.dimension)] := counter;
+    END LOOP;
+
+    -- What lapses in a closed window is carried after all.
+    FOR change IN SELECT dimension, min(window_start) AS window_start FROM unnest(closed) GROUP BY 1 LOOP
+        counter := counters[array_position(dimensions, change.dimension)];
+        SELECT quotum.carried_units(again) - quotum.carried_units(counter) INTO carried
+        FROM quotum.carried_again(ROW(tenant, change.dimension, '', NULL, change.window_start), closed, counter) AS again
+        WHERE window_start = counter.window_start;
+        counter.terms.allowance := (counter.terms).allowance + coalesce(carried, 0);
         counters[array_position(dimensions, change.dimension)] := counter;
     END LOOP;
 END

@@ -9,6 +9,10 @@ DECLARE
     named record := quotum.named_quantities(request, decision);
     refunded bigint[] :=
         CASE cardinality(request.dimensions) WHEN 0 THEN decision.outstanding ELSE named.quantities END;
+    entries quotum.entry[] := ARRAY(SELECT quotum.later_entries(
+        decision, 'refund', -1, refunded, request.reference, request.actor, request.correlation_id,
+        request.idempotency_key
+    ));
     refusal quotum.answer;
     quotas quotum.quota[];
 BEGIN
@@ -22,22 +26,22 @@ BEGIN
         RETURN quotum.answer('above_consumption', named.excess);
     END IF;
     -- A release or a correction may have taken the units off already.
-    SELECT CASE WHEN is_guarded THEN 'guarded' ELSE 'above_usage' END, item.dimension
+    SELECT CASE WHEN is_guarded THEN 'guarded' ELSE 'above_usage' END, returned.dimension
     INTO refusal.outcome, refusal.dimension
-    FROM quotum.outstanding(decision) AS item LEFT JOIN quotum.dimensions ON id = item.dimension
-    WHERE refunded[place] > 0 AND (is_guarded OR refunded[place] > coalesce((
+    FROM (
+        SELECT posting.dimension COLLATE "C", posting.window_start, -sum(amount) AS amount
+        FROM unnest(entries) AS entry, quotum.postings_of(entry) AS posting GROUP BY 1, 2
+    ) AS returned JOIN quotum.dimensions AS counted ON id = returned.dimension
+    WHERE amount > 0 AND caps IS NULL AND quotum.lingering(counted) IS NULL AND (is_guarded OR amount > coalesce((
         SELECT used - reserved FROM quotum.counters
-        WHERE (tenant_id, dimension, entity, window_start) = (tenant, item.dimension, '', item.window_start)
+        WHERE (tenant_id, dimension, entity, window_start) = (tenant, id, '', returned.window_start)
     ), 0))
-    ORDER BY is_guarded DESC, place LIMIT 1;
+    ORDER BY is_guarded DESC, position LIMIT 1;
     IF FOUND THEN
         RETURN refusal;
     END IF;
 
-    quotas := quotum.give_back(request, ARRAY(SELECT quotum.later_entries(
-        decision, 'refund', -1, refunded, request.reference, request.actor, request.correlation_id,
-        request.idempotency_key
-    )), moment);
+    quotas := quotum.give_back(request, entries, moment);
     UPDATE quotum.decisions SET is_undone = true, outstanding = ARRAY(
         SELECT counted - gone FROM unnest(outstanding, refunded) AS each (counted, gone)
     )

@@ -3,18 +3,31 @@
 -- What is shown of a limit stops at the largest quantity. Unlimited is shown as NULL.
 CREATE OR REPLACE FUNCTION quotum.capped(total numeric) RETURNS bigint
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT CASE WHEN total < 'Infinity' THEN least(total, 9223372036854775807)::bigint END
+    SELECT CASE WHEN total < 'Infinity' THEN floor(least(total, 9223372036854775807))::bigint END
+$$;
+
+CREATE OR REPLACE FUNCTION quotum.role(counted quotum.dimensions) RETURNS text
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE WHEN counted.caps IS NOT NULL THEN 'cap' WHEN counted.costs <> '{}' THEN 'action' END
 $$;
 
 -- The plan's limit for that many seats, and whatever else the tenant has. NULL if it has neither.
-CREATE OR REPLACE FUNCTION quotum.allowance(planned quotum.plan_limits, seats bigint, extra numeric)
-RETURNS numeric
+-- An action or a cap `is_optional`: if the plan leaves it out, only an override limits it.
+CREATE OR REPLACE FUNCTION quotum.allowance(
+    planned quotum.plan_limits, seats bigint, extra numeric, is_optional boolean DEFAULT false
+) RETURNS numeric
 LANGUAGE sql IMMUTABLE AS $$
     SELECT coalesce(
         coalesce(planned.allowance, numeric 'Infinity') + planned.per_seat::numeric * seats
             + coalesce(extra, 0),
-        extra
+        CASE WHEN is_optional AND seats IS NOT NULL THEN 'Infinity' ELSE extra END
     )
+$$;
+
+-- The limit that an override's value sets.
+CREATE OR REPLACE FUNCTION quotum.overridden(value jsonb) RETURNS numeric
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE value WHEN 'null' THEN 'Infinity' ELSE value::numeric END
 $$;
 
 CREATE OR REPLACE FUNCTION quotum.add_on_limits(subscription quotum.subscriptions, counted text)
@@ -23,6 +36,35 @@ LANGUAGE sql STABLE AS $$
     SELECT id, value::bigint, coalesce((limits ->> counted)::numeric * value::bigint, 'Infinity')
     FROM jsonb_each_text(subscription.add_ons) JOIN quotum.add_ons ON id = key
     WHERE limits ? counted
+$$;
+
+-- The arguments of allowance(). An override replaces the plan, its seats and its add-ons.
+CREATE OR REPLACE FUNCTION quotum.given(
+    counted text, held_plan text, held_version integer, subscription quotum.subscriptions, override numeric
+) RETURNS TABLE (planned quotum.plan_limits, seats bigint, extra numeric)
+LANGUAGE sql STABLE AS $$
+    SELECT
+        (
+            SELECT plan_limits FROM quotum.plan_limits
+            WHERE (plan, version, dimension) = (held_plan, held_version, counted)
+        ),
+        CASE WHEN override IS NULL THEN coalesce(subscription.quantity, 1) END,
+        coalesce(override, CASE WHEN subscription.add_ons <> '{}' THEN
+            (SELECT sum(added) FROM quotum.add_on_limits(subscription, counted))
+        END)
+$$;
+
+-- How much of a window's usage a plan pays for. NULL if the dimension is not metered.
+CREATE OR REPLACE FUNCTION quotum.included(counted text, held_plan text, held_version integer)
+RETURNS numeric
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (
+        SELECT coalesce((terms.included ->> counted)::numeric, meters.included)
+        FROM quotum.meters LEFT JOIN quotum.plan_versions AS terms ON (plan, version) = (held_plan, held_version)
+        WHERE dimension = counted AND until IS NULL
+    );
+END
 $$;
 
 -- The subscription, which may be NULL, as if it also held each of these sets of add-ons.

@@ -20,7 +20,9 @@ class Quota(NamedTuple):
     window_start: datetime | None
     window_end: datetime | None
     remaining: int | None
-    reserved: int
+    reserved: int | None
+    exact_used: str | None
+    exact_remaining: str | None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,3 +1,28 @@
+-- Caps that limit nothing are left out, and an action is in the plan only if its pools are.
+CREATE OR REPLACE FUNCTION quotum.shown_quotas(counters quotum.counters[]) RETURNS quotum.quota[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    counter quotum.counters;
+    lacking text[] := '{}';
+    quotas quotum.quota[] := '{}';
+BEGIN
+    FOREACH counter IN ARRAY counters LOOP
+        CONTINUE WHEN NOT (counter.terms).is_exact OR quotum.whole_limit(counter) IS NOT NULL;
+        lacking := lacking || counter.dimension;
+    END LOOP;
+    FOREACH counter IN ARRAY counters LOOP
+        CONTINUE WHEN quotum.is_idle_cap(counter);
+        IF (counter.terms).role = 'action' AND lacking <> '{}' THEN
+            IF (SELECT costs ?| lacking FROM quotum.dimensions WHERE id = counter.dimension) THEN
+                counter.terms.allowance := NULL;
+            END IF;
+        END IF;
+        quotas := array_append(quotas, quotum.quota(counter));
+    END LOOP;
+    RETURN quotas;
+END
+$$;
+
 -- All that GetEntitlements shows, in one snapshot. No row means no such tenant.
 CREATE OR REPLACE FUNCTION quotum.entitlements(tenant text, moment timestamptz)
 RETURNS SETOF quotum.entitlements
@@ -14,7 +39,7 @@ BEGIN
         (subscription).id,
         (subscription).status,
         quotum.features(features, tenant, subscription, moment),
-        ARRAY(SELECT quotum.quota(counter) FROM unnest(shown.counters) AS counter),
+        quotum.shown_quotas(shown.counters),
         nullif(least(
             changes_at,
             shown.expires_at,

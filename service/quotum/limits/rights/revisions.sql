@@ -21,7 +21,11 @@ $$;
 CREATE OR REPLACE FUNCTION quotum.raise_catalog_revision() RETURNS trigger
 LANGUAGE plpgsql AS $$
 BEGIN
-    UPDATE quotum.catalog SET revision = revision;
+    IF TG_TABLE_NAME = 'dimensions' THEN
+        UPDATE quotum.catalog SET relations = NULL; -- Which has them derived anew.
+    ELSE
+        UPDATE quotum.catalog SET revision = revision;
+    END IF;
     RETURN NULL;
 END
 $$;

@@ -26,13 +26,14 @@ BEGIN
     moment := quotum.business_time();
     PERFORM quotum.lapse(tenant, moment);
     counter := quotum.open_counter(tenant, counted, moment);
-    change := used - counter.used;
+    change := used - quotum.used(counter);
     outcome := coalesce(quotum.fault('set', counter, change), CASE
         WHEN (quotum.quota(counter)).used <> expected_used THEN 'usage_changed'
         WHEN used < counter.reserved THEN 'below_reserved'
+        WHEN counter.used + change < counter.reserved THEN 'rolling_window'
     END);
     IF outcome IS NULL AND change <> 0 THEN
-        counted_step := quotum.count_step(request, counter, change);
+        counted_step := quotum.count_step(request, counter, change, NULL, moment);
         counter := counted_step.counter;
         PERFORM quotum.post(
             ARRAY[counter], ARRAY[quotum.entry(request, counter, change, moment)], NULL,

@@ -7,9 +7,22 @@ from quotum.accounts.events.model import Event, EventType
 from quotum.base.db.transactions import Transaction
 from quotum.base.errors import Refused
 from quotum.plans.catalog.diff import Change, changes
-from quotum.plans.catalog.model import Catalog, Meter, Plan
+from quotum.plans.catalog.model import Catalog, Meter, Plan, Rollover
 from quotum.plans.catalog.obstacles import obstacles
 from quotum.plans.catalog.store import load_catalog
+from quotum.plans.catalog.windows import columns
+
+_DIMENSION_COLUMNS = (
+    "position",
+    "kind",
+    "window_kind",
+    "window_seconds",
+    "observe",
+    "costs",
+    "caps",
+    "applies_to",
+    "is_exact",
+)
 
 
 async def preview(tx: Transaction, new: Catalog) -> tuple[list[Change], list[str]]:
@@ -46,16 +59,26 @@ async def _write_dimensions(tx: Transaction, new: Catalog) -> None:
     await tx.execute(
         "DELETE FROM quotum.dimensions WHERE id <> ALL (:kept)", kept=list(new.dimensions)
     )
-    await tx.execute_many(
-        """
-        INSERT INTO quotum.dimensions VALUES (:id, :position, :kind, :window, :observe)
-        ON CONFLICT (id) DO UPDATE SET
-            position = :position, kind = :kind, window_kind = :window, observe = :observe
+    pools = {pool for dimension in new.dimensions.values() for pool in dimension.costs}
+    rows = [
+        {
+            "id": key,
+            "position": position,
+            **dimension.model_dump(),
+            **dict(zip(("window_kind", "window_seconds"), columns(dimension.window), strict=True)),
+            "is_exact": (dimension.caps or key) in pools,
+        }
+        for position, (key, dimension) in enumerate(new.dimensions.items())
+    ]
+    await tx.execute(
+        f"""
+        INSERT INTO quotum.dimensions (id, {", ".join(_DIMENSION_COLUMNS)})
+        SELECT id, {", ".join(_DIMENSION_COLUMNS)}
+        FROM jsonb_populate_recordset(CAST(NULL AS quotum.dimensions), CAST(:rows AS jsonb))
+        ON CONFLICT (id) DO UPDATE
+        SET {", ".join(f"{name} = excluded.{name}" for name in _DIMENSION_COLUMNS)}
         """,
-        [
-            {"id": key, "position": position, **dimension.model_dump()}
-            for position, (key, dimension) in enumerate(new.dimensions.items())
-        ],
+        rows=json.dumps(rows),
     )
     await tx.execute_many(
         "SELECT quotum.set_meter(:id, :event_name, :included, :stripe_price_ids)",
@@ -91,9 +114,9 @@ async def _write_plans(tx: Transaction, new: Catalog) -> None:
                     AND features = CAST(:features AS jsonb)
                     AND included = CAST(:included AS jsonb)
                     AND CAST(:limits AS jsonb) = (
-                        SELECT coalesce(
-                            jsonb_object_agg(dimension, ARRAY[allowance, per_seat]), '{}'
-                        )
+                        SELECT coalesce(jsonb_object_agg(
+                            dimension, to_jsonb(plan_limits) - 'plan' - 'version' - 'dimension'
+                        ), '{}')
                         FROM quotum.plan_limits
                         WHERE (plan, version) = (newest.plan, newest.version)
                     )
@@ -105,15 +128,26 @@ async def _write_plans(tx: Transaction, new: Catalog) -> None:
             FROM changed
         )
         INSERT INTO quotum.plan_limits
-        SELECT id, version, key, CAST(value ->> 0 AS bigint), CAST(value ->> 1 AS bigint)
-        FROM changed, jsonb_each(CAST(:limits AS jsonb))
+        SELECT planned.* FROM changed, jsonb_each(CAST(:limits AS jsonb)), jsonb_populate_record(
+            CAST(NULL AS quotum.plan_limits),
+            value || jsonb_build_object('plan', id, 'version', version, 'dimension', key)
+        ) AS planned
         """,
         [{"id": key, "now": tx.now, **_terms(plan)} for key, plan in new.plans.items()],
     )
 
 
 def _terms(plan: Plan) -> dict[str, str]:
-    limits = {key: (base, plan.limits_per_seat.get(key, 0)) for key, base in plan.limits.items()}
+    limits = {
+        key: {
+            "allowance": allowance,
+            "per_seat": plan.limits_per_seat.get(key, 0),
+            "rolls_over": key in plan.rollover,
+            "rollover_windows": plan.rollover.get(key, Rollover()).windows,
+            "rollover_max": plan.rollover.get(key, Rollover()).max,
+        }
+        for key, allowance in plan.limits.items()
+    }
     terms = {"features": plan.features, "limits": limits, "included": plan.included}
     return {name: json.dumps(value) for name, value in terms.items()}
 

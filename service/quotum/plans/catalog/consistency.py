@@ -6,12 +6,19 @@ They read the tree, not the model, so that they are reported together with any o
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from quotum.plans.catalog import scalars
+from pydantic import BaseModel, ValidationError
+
+from quotum.plans.catalog import relations, scalars
 from quotum.plans.catalog.document import Mapping, Node, Sequence
+from quotum.plans.catalog.explaining import locate
+from quotum.plans.catalog.model import Dimension, Plan
 from quotum.plans.catalog.problems import KeyPath, Problem, dotted, nearest
 from quotum.plans.catalog.scalars import Scalar
+
+Entry = TypeVar("Entry", bound=BaseModel)
+_BY_DIMENSION = ("limits", "limits_per_seat", "included", "rollover")
 
 Sold = dict[tuple[str, str], Node]
 """The plans and add-ons, by their paths."""
@@ -30,6 +37,28 @@ def inconsistencies(root: Node) -> Iterator[Problem]:
     yield from _unknown_dimensions(_child(root, "dimensions"), sold)
     yield from _repeated_price_ids(_sold_price_ids(sold))
     yield from _repeated_price_ids(_metered_price_ids(_child(root, "dimensions")))
+    if isinstance(dimensions := _child(root, "dimensions"), Mapping):
+        yield from _missing_kinds(dimensions)
+        written = _valid(Dimension, dimensions)
+        for path, message in relations.faults(written, dimensions, _valid(Plan, plans)):
+            yield Problem(locate(root, path, is_about_key=len(path) > 3), path, message)
+
+
+def _valid(kind: type[Entry], entries: Node | None) -> dict[str, Entry]:
+    valid = {}
+    for key, entry in entries.items() if isinstance(entries, Mapping) else ():
+        with suppress(ValidationError):  # The model reports it.
+            valid[key] = kind.model_validate(entry)
+    return valid
+
+
+def _missing_kinds(dimensions: Mapping) -> Iterator[Problem]:
+    for key, entry in dimensions.items():
+        caps = _child(entry, "caps")
+        is_cap = caps is not None and not (isinstance(caps, Scalar) and caps.is_null)
+        if isinstance(entry, Mapping) and not ("kind" in entry or is_cap or entry.get("costs")):
+            place = dimensions.key_places[key]
+            yield Problem(place, ("dimensions", key, "kind"), "is missing. Add it.")
 
 
 def _unusable_default_plan(default: Node | None, plans: Mapping) -> Iterator[Problem]:
@@ -45,7 +74,7 @@ def _unusable_default_plan(default: Node | None, plans: Mapping) -> Iterator[Pro
 
 def _unknown_dimensions(dimensions: Node | None, sold: Sold) -> Iterator[Problem]:
     known = dimensions.keys() if isinstance(dimensions, Mapping) else ()
-    for (owner, entry), field in product(sold.items(), ("limits", "limits_per_seat", "included")):
+    for (owner, entry), field in product(sold.items(), _BY_DIMENSION):
         limits = _child(entry, field)
         if not isinstance(limits, Mapping):
             continue

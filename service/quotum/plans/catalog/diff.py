@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
@@ -30,10 +30,24 @@ def changes(old: Catalog | None, new: Catalog) -> list[Change]:
     """The order of plans and of a plan's prices counts; that of other keys does not."""
     before = _outline(old) if old else {"dimensions": {}, "plans": {}, "add_ons": {}}
     found = list(_compare((), before, _outline(new)))
+    if old:
+        found = [_with_consequence(change, old, new) for change in found]
     if old and _shared_plans(old, new) != _shared_plans(new, old):
         detail = f"order {', '.join(old.plans)} -> {', '.join(new.plans)}"
         found.append(Change(ChangeKind.CHANGED, ("plans",), detail))
     return found
+
+
+def _with_consequence(change: Change, old: Catalog, new: Catalog) -> Change:
+    """What a change means for the windows that are open, where that could surprise."""
+    match change.kind, change.path:
+        case ChangeKind.ADDED, ("dimensions", key) if capped := new.dimensions[key].caps:
+            if capped in old.dimensions:
+                detail = f"caps {capped}. It counts from now on, without the use so far."
+                return replace(change, detail=detail)
+        case ChangeKind.ADDED | ChangeKind.CHANGED, ("dimensions", _, "costs", _):
+            return replace(change, detail=f"{change.detail}, for use from now on")
+    return change
 
 
 def _shared_plans(catalog: Catalog, other: Catalog) -> list[str]:
@@ -43,6 +57,8 @@ def _shared_plans(catalog: Catalog, other: Catalog) -> list[str]:
 def _outline(catalog: Catalog) -> dict[str, Any]:
     """Nested dicts whose leaves are text, in which true and 1 differ as they do not in Python."""
     outline: dict[str, Any] = _spell(catalog.model_dump(mode="json", exclude_none=True))
+    for key, dimension in catalog.dimensions.items():
+        outline["dimensions"][key]["costs"] = dimension.model_dump()["costs"]
     for section in ("plans", "add_ons"):
         for key, sold in getattr(catalog, section).items():
             outline[section][key] |= {

@@ -33,7 +33,7 @@ def explain(error: ErrorDetails, root: Node) -> Problem:
     is_about_key = error["type"] == "extra_forbidden"
     if error["type"] == "string_pattern_mismatch" and path[-1] == _KEY_MARKER:
         path, is_about_key = path[:-1], True
-    return Problem(_locate(root, path, is_about_key), path, _message(error))
+    return Problem(locate(root, path, is_about_key), path, _message(error))
 
 
 def _message(error: ErrorDetails) -> str:
@@ -67,13 +67,15 @@ def _model_at(path: KeyPath) -> type[BaseModel]:
             return model.Meter
         case ("plans", _):
             return model.Plan
+        case ("plans", _, "rollover", _):
+            return model.Rollover
         case ("add_ons", _):
             return model.AddOn
         case _:
             return model.Price
 
 
-def _locate(node: Node, path: KeyPath, is_about_key: bool) -> Place:
+def locate(node: Node, path: KeyPath, is_about_key: bool) -> Place:
     """A scalar's own place; for anything else, that of the last key found on the path."""
     place = node.place
     for part in path:

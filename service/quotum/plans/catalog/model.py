@@ -1,5 +1,7 @@
 """What a catalog holds. Rules that span several entries of a file are in `consistency`."""
 
+from collections.abc import Mapping
+from decimal import Decimal
 from enum import StrEnum
 from itertools import pairwise
 from typing import Annotated, Self, TypeVar
@@ -9,6 +11,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    PlainSerializer,
     PlainValidator,
     field_validator,
     model_validator,
@@ -16,6 +19,7 @@ from pydantic import (
 
 from quotum.plans.catalog import scalars
 from quotum.plans.catalog.scalars import written_as
+from quotum.plans.catalog.windows import CHOICES, AnyWindow, read_window
 
 MAX_KEY_LENGTH = 64
 KEY_PATTERN = rf"^[A-Za-z0-9_.-]{{1,{MAX_KEY_LENGTH}}}$"
@@ -29,6 +33,9 @@ MAX_PLANS = 1000
 MAX_DIMENSIONS = 1000
 MAX_FEATURES = 1000
 MAX_PRICES = 200
+MAX_POOLS = 8
+MAX_CAPS = 16
+MAX_ROLLOVER_WINDOWS = 400
 
 
 class DimensionKind(StrEnum):
@@ -38,15 +45,11 @@ class DimensionKind(StrEnum):
     STOCK = "stock"
 
 
-class Window(StrEnum):
-    """The span over which a flow is counted."""
+class AppliesTo(StrEnum):
+    """What a cap counts: all use, or only what the allowance and carried units pay for."""
 
-    DAY = "day"
-    MONTH = "month"
-    YEAR = "year"
-    BILLING_PERIOD = "billing_period"
-    BILLING_MONTH = "billing_month"
-    LIFETIME = "lifetime"
+    ALL = "all"
+    ALLOWANCE = "allowance"
 
 
 class Interval(StrEnum):
@@ -78,6 +81,7 @@ Quantity = Annotated[int, Field(ge=0, le=MAX_QUANTITY)]
 Limit = Annotated[Quantity | None, written_as(scalars.limit)]
 Units = Annotated[Quantity, written_as(scalars.integer)]
 PerSeat = Annotated[int, Field(ge=1, le=MAX_QUANTITY), written_as(scalars.integer)]
+Rate = Annotated[Decimal, written_as(scalars.rate), PlainSerializer(scalars.spell_rate)]
 Feature = Annotated[bool | int | str, PlainValidator(_feature_value), written_as(scalars.feature)]
 
 
@@ -118,24 +122,58 @@ class Meter(_Entry):
 class Dimension(_Entry):
     """Something that is counted and limited."""
 
-    kind: Annotated[DimensionKind, written_as(scalars.lower_case)]
-    """A flow counts use per window. A stock counts what exists now."""
-    window: Annotated[Window | None, written_as(scalars.lower_case, optional=True)] = None
-    """The span over which a flow is counted. A stock has none."""
+    kind: Annotated[DimensionKind | None, written_as(scalars.lower_case)] = None
+    """A flow counts use per window. A stock counts what exists now. Actions and caps need none."""
+    window: Annotated[
+        AnyWindow | None,
+        PlainValidator(read_window),
+        PlainSerializer(lambda window: window and str(window)),
+    ] = None
+    """The span over which a flow is counted. An action has its pool's, and a cap that of what it
+    caps, unless given."""
+    costs: dict[Key, Rate] = Field(default={}, max_length=MAX_POOLS)
+    """Makes it an action: each unit also uses this much of each pool named."""
+    caps: Annotated[Key | None, written_as(scalars.text, optional=True)] = None
+    """Makes it a cap: a further limit on the use of the dimension named."""
+    applies_to: Annotated[AppliesTo, written_as(scalars.lower_case)] = AppliesTo.ALL
+    """With allowance, a cap leaves out what grants pay for."""
     observe: Flag = False
     """Whether use past its limits is allowed and only reported, as while a limit is rolled out."""
     meter: Meter | None = None
     """Reports a flow's usage to Stripe, from the moment at which it is applied."""
 
     @model_validator(mode="after")
-    def _only_flows_have_windows(self) -> Self:
-        if self.kind is DimensionKind.FLOW and self.window is None:
-            raise ValueError(f"a flow needs a window. Add window, one of: {', '.join(Window)}.")
+    def _keys_go_together(self) -> Self:
+        if self.caps and self.costs:
+            raise ValueError("a cap costs nothing. Remove costs, or remove caps.")
+        if self.caps and self.meter:
+            raise ValueError(f"a cap has no meter. Move the meter to {self.caps}.")
+        if not self.caps and self.applies_to is not AppliesTo.ALL:
+            raise ValueError("only a cap has applies_to. Add caps, or remove applies_to.")
+        if self.costs and self.kind is DimensionKind.STOCK:
+            raise ValueError("an action is a flow. Remove the kind, or remove costs.")
+        if not (self.caps or self.costs) and self.kind is DimensionKind.FLOW and not self.window:
+            raise ValueError(f"a flow needs a window. Add window, one of: {CHOICES}.")
         if self.kind is DimensionKind.STOCK and self.window is not None:
             raise ValueError("a stock has no window. Remove the window, or write kind: flow.")
         if self.kind is DimensionKind.STOCK and self.meter is not None:
             raise ValueError("a stock has no meter. Remove the meter, or write kind: flow.")
         return self
+
+
+class Rollover(_Entry):
+    """Carries what is left of a window's allowance into the next."""
+
+    windows: Annotated[
+        Annotated[int, Field(ge=1, le=MAX_ROLLOVER_WINDOWS)] | None,
+        written_as(scalars.integer, optional=True),
+    ] = None
+    """How many times a unit can be carried before it expires. For ever, if left out."""
+    max: Annotated[
+        Annotated[int, Field(ge=1, le=MAX_QUANTITY)] | None,
+        written_as(scalars.integer, optional=True),
+    ] = None
+    """The most that is carried into a window. The oldest units above it are dropped."""
 
 
 class Price(_Entry):
@@ -175,6 +213,8 @@ class Plan(_Entry):
     """What each seat adds to a limit. A subscription's quantity is its number of seats."""
     included: dict[Key, Units] = Field(default={}, max_length=MAX_DIMENSIONS)
     """How much of a metered dimension, in each window, is paid for by the plan and not reported."""
+    rollover: dict[Key, Rollover] = Field(default={}, max_length=MAX_DIMENSIONS)
+    """The dimensions whose unused allowance is carried into the next window."""
 
     @model_validator(mode="after")
     def _seats_add_to_zero_if_to_nothing(self) -> Self:
@@ -196,6 +236,16 @@ class AddOn(_Entry):
     """What each one adds to the plan's limits: a number, or unlimited."""
 
 
+def completed(written: Mapping[str, Dimension]) -> dict[str, Dimension]:
+    """An action or a cap has the kind and the window of what it refers to, unless it says."""
+    dimensions = dict(written)
+    for key, each in sorted(written.items(), key=lambda entry: entry[1].caps is not None):
+        if source := dimensions.get(each.caps or next(iter(each.costs), "")):
+            inherited = {"kind": each.kind or source.kind, "window": each.window or source.window}
+            dimensions[key] = each.model_copy(update=inherited)
+    return dimensions
+
+
 Named = TypeVar("Named", Plan, AddOn)
 
 
@@ -212,6 +262,11 @@ class Catalog(_Entry):
     """The plans by key, from lowest to highest."""
     add_ons: dict[Key, AddOn] = Field(default={}, max_length=MAX_PLANS)
     """What can be bought on top of a plan, by key."""
+
+    @field_validator("dimensions")
+    @classmethod
+    def _complete(cls, dimensions: dict[str, Dimension]) -> dict[str, Dimension]:
+        return completed(dimensions)
 
     @field_validator("plans", "add_ons")
     @classmethod

@@ -1,7 +1,8 @@
 """What is in use, and so cannot leave the catalog or change its nature."""
 
 from quotum.base.db.transactions import Transaction
-from quotum.plans.catalog.model import Catalog
+from quotum.plans.catalog.model import Catalog, Dimension
+from quotum.plans.catalog.windows import columns
 
 _PROMISED = "is in a plan version that subscriptions hold"
 
@@ -11,6 +12,25 @@ async def obstacles(tx: Transaction, old: Catalog, new: Catalog) -> list[str]:
         *await _held_plans(tx, [key for key in old.plans if key not in new.plans]),
         *await _held_add_ons(tx, [key for key in old.add_ons if key not in new.add_ons]),
         *await _dimensions_in_use(tx, old, new),
+        *await _granted_actions(tx, [key for key, each in new.dimensions.items() if each.costs]),
+    ]
+
+
+async def _granted_actions(tx: Transaction, actions: list[str]) -> list[str]:
+    granted = await tx.values(
+        """
+        SELECT id FROM quotum.dimensions WHERE id = ANY (:actions) AND costs = '{}' AND EXISTS (
+            SELECT FROM quotum.grants
+            WHERE dimension = dimensions.id AND is_open AND expires_at > :now
+        )
+        """,
+        actions=actions,
+        now=tx.now,
+    )
+    return [
+        f"dimensions.{key}: has active grants, and an action takes none. Revoke them, and grant"
+        " its pool instead."
+        for key in granted
     ]
 
 
@@ -53,7 +73,7 @@ async def _held_add_ons(tx: Transaction, removed: list[str]) -> list[str]:
 
 
 async def _dimensions_in_use(tx: Transaction, old: Catalog, new: Catalog) -> list[str]:
-    kept = {key: (each.kind, each.window) for key, each in new.dimensions.items()}
+    kept = {key: _nature(each) for key, each in new.dimensions.items()}
     altered = await tx.rows(
         """
         SELECT altered AS dimension, CASE
@@ -77,7 +97,7 @@ async def _dimensions_in_use(tx: Transaction, old: Catalog, new: Catalog) -> lis
         END AS cause
         FROM unnest(CAST(:altered AS text[])) AS altered
         """,
-        altered=[k for k, was in old.dimensions.items() if kept.get(k) != (was.kind, was.window)],
+        altered=[k for k, was in old.dimensions.items() if kept.get(k) != _nature(was)],
         promised=_PROMISED,
         now=tx.now,
     )
@@ -88,11 +108,16 @@ async def _dimensions_in_use(tx: Transaction, old: Catalog, new: Catalog) -> lis
     ]
 
 
+def _nature(dimension: Dimension) -> tuple[object, ...]:
+    """What its counters mean. A rate can change, and so can the length of a window."""
+    return dimension.kind, columns(dimension.window)[0], dimension.caps
+
+
 def _dimension_in_use(key: str, is_kept: bool, cause: str) -> str:
     if is_kept:
         return (
-            f"dimensions.{key}: {cause}, so its kind and window cannot change. Add a dimension"
-            " under a new name."
+            f"dimensions.{key}: {cause}, so its kind and window cannot change, nor what it caps."
+            " Add a dimension under a new name."
         )
     then = " It can go after `quotum catalog migrate`." if cause == _PROMISED else ""
     return (

@@ -7,6 +7,7 @@ still has two readings is refused. Each ValueError states the problem, then the 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import NamedTuple
 
 from pydantic import BeforeValidator
@@ -15,6 +16,7 @@ _NULLS = {"", "~", "null"}
 _BOOLEANS = {"true": True, "false": False}
 _SWITCHES = dict.fromkeys(("yes", "y", "on"), True) | dict.fromkeys(("no", "n", "off"), False)
 _INTEGER = re.compile(r"0|-?[1-9][0-9]*")
+_RATE = re.compile(r"(0|[1-9][0-9]{0,11}|(?=\.))(\.[0-9]{1,9})?")
 _GROUPED_INTEGER = re.compile(r"[1-9][0-9]{0,2}(_[0-9]{3})+")
 _NUMBER_OR_DATE = re.compile(
     r"[-+]?(\.?[0-9][0-9.,_:]*(e[-+]?[0-9]+)?|0[xob][0-9a-f_]+|\.inf|\.nan)"
@@ -90,6 +92,21 @@ def integer(scalar: Scalar) -> int:
 
 def amount(scalar: Scalar) -> int:
     return _integer(scalar, fix="Write minor units in digits only: 4900 for 49.00.")
+
+
+def rate(scalar: Scalar) -> Decimal:
+    if not _RATE.fullmatch(scalar.text):
+        raise ValueError(
+            f"{scalar} is not a rate. Write a positive decimal such as 4 or 0.25: with a point, "
+            "no exponent, and at most twelve digits before the point and nine after it."
+        )
+    if not (value := Decimal(scalar.text)):
+        raise ValueError("a rate cannot be 0. For something free, remove its cost.")
+    return value
+
+
+def spell_rate(value: Decimal) -> str:
+    return f"{value.normalize():f}"
 
 
 def limit(scalar: Scalar) -> int | None:

@@ -6,6 +6,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
 from quotum.plans.catalog.model import MAX_FEATURE_NUMBER, MAX_QUANTITY, Catalog, DimensionKind
+from quotum.plans.catalog.windows import LENGTH_PATTERN, TIMED_KINDS, Window
 
 _LIMIT = {
     "anyOf": [{"type": "integer", "minimum": 0, "maximum": MAX_QUANTITY}, {"const": "unlimited"}]
@@ -15,11 +16,41 @@ _FEATURE = {
     "minimum": -MAX_FEATURE_NUMBER,
     "maximum": MAX_FEATURE_NUMBER,
 }
-_ONLY_FLOWS_HAVE_WINDOWS = {
-    "if": {"properties": {"kind": {"const": DimensionKind.FLOW.value}}},
-    "then": {"required": ["window"], "properties": {"window": {"type": "string"}}},
-    "else": {"properties": {"window": {"type": "null"}, "meter": {"type": "null"}}},
+_RATE = {"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 10**12}
+_WINDOW = {
+    "anyOf": [
+        {"enum": [*map(str, Window), None]},
+        {
+            "type": "object",
+            "propertyNames": {"enum": list(TIMED_KINDS)},
+            "additionalProperties": {"type": "string", "pattern": LENGTH_PATTERN},
+            "minProperties": 1,
+            "maxProperties": 1,
+        },
+    ]
 }
+_NULL = {"type": "null"}
+_IS_ACTION = {"required": ["costs"], "properties": {"costs": {"minProperties": 1}}}
+_IS_CAP = {"required": ["caps"], "properties": {"caps": {"type": "string"}}}
+_IS_STOCK = {"required": ["kind"], "properties": {"kind": {"const": DimensionKind.STOCK.value}}}
+_KEYS_GO_TOGETHER = [
+    {
+        "if": _IS_STOCK,
+        "then": {"properties": {"window": _NULL, "meter": _NULL}, "not": _IS_ACTION},
+        "else": {
+            "anyOf": [
+                _IS_ACTION,
+                _IS_CAP,
+                {"required": ["kind", "window"], "properties": {"window": {"not": _NULL}}},
+            ]
+        },
+    },
+    {
+        "if": _IS_CAP,
+        "then": {"properties": {"meter": _NULL}, "not": _IS_ACTION},
+        "else": {"properties": {"applies_to": {"const": "all"}}},
+    },
+]
 
 
 class _Generator(GenerateJsonSchema):
@@ -42,5 +73,12 @@ def json_schema() -> dict[str, Any]:
         sold["limits"]["additionalProperties"] = _LIMIT
         sold["features"]["additionalProperties"] = _FEATURE
     definitions["Policy"]["properties"]["dunning_days"]["uniqueItems"] = True
-    definitions["Dimension"] |= _ONLY_FLOWS_HAVE_WINDOWS
+    dimension = definitions["Dimension"]["properties"]
+    dimension["window"] = {"description": dimension["window"]["description"], **_WINDOW}
+    dimension["costs"]["additionalProperties"] = _RATE
+    dimension["kind"] = {
+        "description": dimension["kind"]["description"],
+        **dimension["kind"]["anyOf"][0],
+    }
+    definitions["Dimension"]["allOf"] = _KEYS_GO_TOGETHER
     return {"$schema": _Generator.schema_dialect, **schema}

@@ -8,6 +8,7 @@ from quotum.base import fields
 from quotum.base.db.transactions import Transaction
 from quotum.base.errors import Invalid, Refused
 from quotum.plans.catalog.model import AddOn, Catalog, Dimension, Interval, Plan, Policy, Price
+from quotum.plans.catalog.windows import TimedWindow
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +54,12 @@ async def load_catalog(tx: Transaction) -> StoredCatalog | None:
             SELECT coalesce(json_object_agg(dimension, per_seat ORDER BY dimension), '{}')
             FROM quotum.plan_limits
             WHERE plan = plans.id AND version = plans.version AND per_seat > 0
-        ) AS limits_per_seat
+        ) AS limits_per_seat, (
+            SELECT coalesce(json_object_agg(
+                dimension, json_build_object('windows', rollover_windows, 'max', rollover_max)
+            ), '{}')
+            FROM quotum.plan_limits WHERE plan = plans.id AND version = plans.version AND rolls_over
+        ) AS rollover
         FROM quotum.plans
         JOIN quotum.plan_versions AS newest ON (plan, newest.version) = (id, plans.version)
         WHERE NOT retired ORDER BY rank
@@ -75,10 +81,10 @@ async def load_catalog(tx: Transaction) -> StoredCatalog | None:
         policy=Policy(**{name: settings[name] for name in Policy.model_fields}),
         dimensions={
             row["id"]: Dimension(
-                kind=row["kind"],
-                window=row["window_kind"],
-                observe=row["observe"],
-                meter=row["meter"],
+                window=TimedWindow(row["window_kind"], row["window_seconds"])
+                if row["window_seconds"]
+                else row["window_kind"],
+                **{name: row[name] for name in Dimension.model_fields if name != "window"},
             )
             for row in dimensions
         },

@@ -14,10 +14,17 @@ CREATE TYPE quotum.terms AS (
     is_observed boolean,
     is_guarded boolean,
     keeps_order boolean, -- Whether settlement's position in the ledger moves over its entries.
+    is_exact boolean,
+    role text, -- 'action' or 'cap', which limit nothing if the plan leaves them out.
+    lingers interval, -- How long a short window still counts after its end. NULL for the others.
     -- With these three, a denial finds the allowance on another plan and reads nothing of the tenant.
     plan text,
     seats bigint, -- NULL if an override replaces the plan's limit.
-    extra numeric
+    extra numeric,
+    -- With these three, it finds when to try again.
+    renewed numeric, -- The allowance of a new window.
+    holds_until timestamptz, -- When the clock alone may next change the rights.
+    most_carried numeric
 );
 
 ALTER TABLE quotum.included_usage DROP CONSTRAINT included_usage_tenant_id_dimension_window_start_fkey;
@@ -34,11 +41,17 @@ ALTER TABLE quotum.counters
     ADD CONSTRAINT counts_are_sound
         CHECK (reserved BETWEEN 0 AND used AND granted >= 0 AND window_start < window_end),
     ADD entity text COLLATE "C" NOT NULL DEFAULT '', -- Empty for the tenant as a whole.
+    ADD carried numeric[], -- What it took over from earlier windows. See rollover.sql.
+    ADD carried_kept numeric, -- How much of that it had spent when the plan lost its rollover.
+    ADD announced_at jsonb, -- When a short window last appended each type of event.
     -- The rest is a cache. It holds while the revision is the tenant's, and until that instant.
     ADD revision bigint,
     ADD valid_until timestamptz,
     ADD terms quotum.terms,
     ADD credit numeric, -- What is left of the grants of a flow.
+    ADD other_used numeric, -- These three are the sums over the other slices of a rolling window.
+    ADD other_granted numeric,
+    ADD other_reserved numeric,
     ADD headroom numeric, -- Below this usage there is nothing to deny, draw or announce.
     DROP CONSTRAINT counters_pkey,
     ADD PRIMARY KEY (tenant_id, dimension, entity, window_start);

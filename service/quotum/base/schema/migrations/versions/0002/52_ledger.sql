@@ -1,4 +1,11 @@
-CREATE TYPE quotum.posting AS (dimension text, entity text, window_start timestamptz, amount numeric);
+CREATE TYPE quotum.posting AS (
+    dimension text,
+    entity text,
+    window_start timestamptz,
+    amount numeric,
+    rate numeric, -- For each unit of the item that caused it,
+    item integer -- which has this place in its request.
+);
 
 -- An entry is usage, as the caller told it. It is also the posting to its own dimension's counter,
 -- so a plain use is one row. `postings` has what it did to any other counters.

@@ -24,7 +24,10 @@ CREATE TYPE quotum.answer AS (
     quotas quotum.quota[],
     would_deny text,
     reservation_id text,
-    reserved_until timestamptz
+    reserved_until timestamptz,
+    related_quotas quotum.quota[],
+    retry_at timestamptz,
+    postings quotum.posting[] -- To be stored with it. They are not sent.
 );
 
 -- Names a counter by an instant in its window, or a stored one by its window's start.
@@ -40,12 +43,23 @@ CREATE TYPE quotum.counter_key AS (
 CREATE TYPE quotum.step AS (
     slot integer,
     amount numeric,
-    total numeric -- With what its request's earlier steps post to the same counter.
+    total numeric, -- With what its request's earlier steps post to the same counter.
+    item integer,
+    rate numeric, -- NULL for the item's own counter.
+    capped integer, -- For a cap, the slot of what it caps.
+    is_allowance_only boolean
 );
 
 -- What a request needs of one dimension, whatever the plan.
 CREATE TYPE quotum.need AS (
-    dimension text COLLATE "C", seats bigint, extra numeric, charged numeric, credit numeric, amount numeric
+    dimension text COLLATE "C",
+    is_optional boolean,
+    seats bigint,
+    extra numeric,
+    carried numeric,
+    charged numeric,
+    credit numeric,
+    amount numeric
 );
 
 CREATE TYPE quotum.entry AS (
@@ -60,7 +74,8 @@ CREATE TYPE quotum.entry AS (
     reference text,
     actor text,
     correlation_id text,
-    refunded_key text
+    refunded_key text,
+    postings quotum.posting[]
 );
 
 CREATE TYPE quotum.draw AS (tenant_id text, idempotency_key text, dimension text, amount numeric);

@@ -1,0 +1,163 @@
+-- Units leave oldest first, whether they are spent, expire or are dropped. So number all the units
+-- that a tenant's windows have given, in order: what a window takes over is always one run of them.
+-- A counter's `carried` has the number at which that run starts, and then the numbers at which the
+-- last few windows' allowances ended. {300, 0, 1000} is 700 units, all from the window before.
+
+CREATE OR REPLACE FUNCTION quotum.last_of(numbers numeric[]) RETURNS numeric
+LANGUAGE sql IMMUTABLE AS $$ SELECT numbers[cardinality(numbers)] $$;
+
+CREATE OR REPLACE FUNCTION quotum.carried_units(counter quotum.counters) RETURNS numeric
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT least(coalesce(quotum.last_of(counter.carried) - counter.carried[1], 0), counter.carried_kept)
+$$;
+
+-- How much later windows have spent of what this one and those before it gave.
+CREATE OR REPLACE FUNCTION quotum.spent_later(counter quotum.counters, carriable numeric) RETURNS numeric
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    given numeric := coalesce(quotum.last_of(counter.carried), 0) + carriable;
+BEGIN
+    RETURN (
+        SELECT coalesce(sum(least(given - carried[1], quotum.carried_units(later), used - granted)), 0)
+        FROM quotum.counters AS later
+        WHERE (tenant_id, dimension, entity) = (counter.tenant_id, counter.dimension, counter.entity)
+            AND window_start > counter.window_start AND carried[1] < given AND used > granted
+    );
+END
+$$;
+
+-- What is carried after that many windows have ended on one plan. `promised` units of the first are
+-- carried whatever it has used, since later windows have spent them.
+CREATE OR REPLACE FUNCTION quotum.rolled(
+    carried numeric[], planned quotum.plan_limits, carriable numeric, windows integer, promised numeric
+) RETURNS numeric[]
+LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    given numeric := quotum.last_of(carried);
+    ends numeric[] := carried[2:];
+    -- A dozen ages are remembered in any case, for a move to a plan on which units expire.
+    ages integer := greatest(planned.rollover_windows, 12);
+BEGIN
+    IF carriable < 'Infinity' IS NOT TRUE THEN
+        RETURN ARRAY[given, given];
+    END IF;
+    FOR passed IN greatest(windows - ages, 1)..windows LOOP
+        ends := ends || (given + passed * carriable);
+    END LOOP;
+    RETURN greatest(
+        least(carried[1], given + carriable - promised),
+        ends[cardinality(ends) - planned.rollover_windows],
+        quotum.last_of(ends) - planned.rollover_max
+    ) || ends[greatest(cardinality(ends) - ages, 1):];
+END
+$$;
+
+-- What a counter takes over from the stored one before it, through any idle windows between them.
+CREATE OR REPLACE FUNCTION quotum.carried_into(
+    counter quotum.counters, earlier quotum.counters, counted quotum.dimensions
+) RETURNS numeric[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    tenant quotum.tenants := (SELECT tenants FROM quotum.tenants WHERE id = counter.tenant_id);
+    carried numeric[] := coalesce(earlier.carried, '{0, 0}');
+    passing quotum.counters := earlier; -- The window in progress.
+    instant timestamptz := coalesce(earlier.window_start, tenant.created_at);
+    given record := quotum.given_from(tenant.id, counted, instant);
+    before record := given;
+    period tstzrange;
+    calendar record;
+    windows integer;
+BEGIN
+    carried[1] := quotum.last_of(carried) - quotum.carried_units(earlier)
+        + greatest(earlier.used - earlier.granted, 0);
+    WHILE instant < counter.window_start LOOP
+        IF instant >= given.until THEN
+            given := quotum.given_from(tenant.id, counted, instant);
+        END IF;
+        period := quotum.billing_window(counted.window_kind, given.subscription, instant);
+        windows := 1;
+        IF lower(period) > passing.window_start AND passing.window_end > instant THEN
+            passing.window_end := instant; -- A new billing period has cut it short.
+        ELSE
+            before := given;
+            IF period IS NOT NULL THEN
+                passing.window_start := greatest(passing.window_start, lower(period));
+                passing.window_end := upper(period);
+                passing.calendar_date := NULL;
+            ELSIF passing.window_end > instant IS NOT TRUE THEN
+                calendar := quotum.calendar_window(counted.window_kind, tenant.time_zone, instant, passing, NULL);
+                IF counted.window_kind = 'day' THEN -- All the idle days on these terms at once.
+                    windows := greatest(
+                        (least(given.until, counter.window_start) AT TIME ZONE tenant.time_zone)::date
+                            - calendar.calendar_date,
+                        1
+                    );
+                    calendar.calendar_date := calendar.calendar_date + windows - 1;
+                    calendar.window_end := quotum.start_of_day(calendar.calendar_date + 1, tenant.time_zone);
+                END IF;
+                passing.window_start := instant;
+                passing.window_end := calendar.window_end;
+                passing.calendar_date := calendar.calendar_date;
+            END IF;
+        END IF;
+
+        IF before.carriable IS NULL THEN
+            carried[1] := greatest(carried[1], quotum.last_of(carried));
+        END IF;
+        instant := least(passing.window_end, given.until, counter.window_start);
+        CONTINUE WHEN instant NOT IN (passing.window_end, counter.window_start);
+        carried := quotum.rolled(
+            carried, before.planned, before.carriable, windows,
+            CASE WHEN earlier.tenant_id IS NULL THEN 0 ELSE quotum.spent_later(earlier, before.carriable) END
+        );
+        earlier := NULL;
+        passing.window_start := instant;
+    END LOOP;
+    RETURN carried;
+END
+$$;
+
+-- Carried units end when the plan has no rollover, and do not come back with one that has.
+CREATE OR REPLACE FUNCTION quotum.has_lost_rollover(
+    counter quotum.counters, counted quotum.dimensions, moment timestamptz
+) RETURNS boolean
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    given record := quotum.given_from(counter.tenant_id, counted, counter.window_start);
+BEGIN
+    WHILE given.carriable IS NOT NULL AND given.until <= moment AND given.until < counter.window_end LOOP
+        given := quotum.given_from(counter.tenant_id, counted, given.until);
+    END LOOP;
+    RETURN given.carriable IS NULL;
+END
+$$;
+
+-- The windows after a closed one, with what each takes over now that it has changed. `changes` are
+-- postings that are not stored yet, and `open` is a last counter that may not be either.
+CREATE OR REPLACE FUNCTION quotum.carried_again(
+    closed quotum.counter_key, changes quotum.posting[] DEFAULT NULL, open quotum.counters DEFAULT NULL
+) RETURNS SETOF quotum.counters
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    counted quotum.dimensions := (SELECT dimensions FROM quotum.dimensions WHERE id = closed.dimension);
+    earlier quotum.counters;
+    counter quotum.counters;
+BEGIN
+    FOREACH counter IN ARRAY array_append(ARRAY(
+        SELECT stored FROM quotum.counters AS stored
+        WHERE (tenant_id, dimension, entity) = (closed.tenant_id, closed.dimension, closed.entity)
+            AND window_start >= closed.window_start AND window_start < open.window_start IS NOT FALSE
+        ORDER BY window_start
+    ), open) LOOP
+        IF earlier.tenant_id IS NOT NULL AND counter.carried IS NOT NULL THEN
+            counter.carried := quotum.carried_into(counter, earlier, counted);
+            RETURN NEXT counter;
+        END IF;
+        earlier := counter;
+        earlier.used := earlier.used + (
+            SELECT coalesce(sum(amount), 0) FROM unnest(changes)
+            WHERE (dimension, window_start) = (counter.dimension, counter.window_start)
+        );
+    END LOOP;
+END
+$$;

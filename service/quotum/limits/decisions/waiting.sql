@@ -1,0 +1,103 @@
+-- When a denied request would pass, if nothing else were used.
+
+-- When enough of the counter's reservations will have lapsed. It looks at the tenant's next hundred.
+CREATE OR REPLACE FUNCTION quotum.lapses_by(counter quotum.counters, lacking numeric) RETURNS timestamptz
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    reservation quotum.reservations;
+    decision quotum.decisions;
+BEGIN
+    FOR reservation IN
+        SELECT * FROM quotum.reservations WHERE tenant_id = counter.tenant_id AND status = 'open'
+        ORDER BY expires_at LIMIT 100
+    LOOP
+        decision := quotum.decision_of(counter.tenant_id, reservation.idempotency_key);
+        SELECT lacking + coalesce(sum(posting.amount), 0) INTO lacking
+        FROM quotum.later_entries(decision, 'lapse', -1, decision.outstanding, '', '', '') AS entry,
+            quotum.postings_of(entry) AS posting
+        WHERE quotum.counts(counter, posting, reservation.expires_at);
+        IF lacking <= 0 THEN
+            RETURN reservation.expires_at;
+        END IF;
+    END LOOP;
+    RETURN NULL;
+END
+$$;
+
+-- When the counter will have room for that much on its present terms, or infinity. If only carried
+-- units can make it up, this is an instant before which they cannot have.
+CREATE OR REPLACE FUNCTION quotum.has_room_at(counter quotum.counters, amount numeric, instant timestamptz)
+RETURNS timestamptz
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    terms quotum.terms := counter.terms;
+    lacking numeric := amount - counter.credit + quotum.charged(counter) - coalesce(terms.allowance, 0);
+    due timestamptz := counter.window_end;
+    windows numeric;
+BEGIN
+    IF amount > coalesce(terms.renewed, 0) + counter.credit THEN
+        windows := ceil(least(lacking, amount - counter.credit) / nullif(terms.renewed, 0));
+        due := CASE WHEN amount <= terms.renewed + terms.most_carried + counter.credit AND windows < 10000
+            THEN due + (windows - 1) * interval '23 hours' -- No window that rolls over is shorter.
+        END;
+    ELSIF terms.lingers > '0' THEN
+        SELECT coalesce(min(window_end), due) + terms.lingers INTO due FROM (
+            SELECT window_end, sum(used - granted) OVER (ORDER BY window_start) AS freed
+            FROM quotum.counters
+            WHERE (tenant_id, dimension, entity) = (counter.tenant_id, counter.dimension, counter.entity)
+                AND window_start < counter.window_start AND window_end > instant - terms.lingers
+        ) AS slices
+        WHERE freed >= lacking;
+    END IF;
+    IF lacking > 0 AND lacking <= counter.reserved + coalesce(counter.other_reserved, 0) THEN
+        due := least(due, quotum.lapses_by(counter, lacking));
+    END IF;
+    RETURN coalesce(due, 'infinity');
+END
+$$;
+
+-- NULL if waiting cannot help. Where the rights change first, it asks again as of that instant.
+CREATE OR REPLACE FUNCTION quotum.retry_at(steps quotum.step[], counters quotum.counters[], moment timestamptz)
+RETURNS timestamptz
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    instant timestamptz := moment;
+    due timestamptz;
+    certain_until timestamptz;
+    step quotum.step;
+    counter quotum.counters;
+    later quotum.counters;
+BEGIN
+    FOR attempt IN 1..12 LOOP
+        due := instant;
+        certain_until := 'infinity';
+        FOREACH step IN ARRAY steps LOOP
+            counter := quotum.counter_of(step, counters);
+            certain_until := least(certain_until, (counter.terms).holds_until, CASE
+                WHEN step.total > (counter.terms).renewed + counter.credit THEN counter.window_end
+            END);
+            CONTINUE WHEN (counter.terms).is_observed OR quotum.denial(counter, step.total) IS NULL;
+            due := greatest(
+                due, least(quotum.has_room_at(counter, step.total, instant), (counter.terms).holds_until)
+            );
+        END LOOP;
+        IF due IN (instant, 'infinity') OR due < certain_until THEN
+            RETURN nullif(due, 'infinity');
+        END IF;
+
+        instant := due;
+        FOREACH step IN ARRAY steps LOOP
+            counter := counters[step.slot];
+            later := (quotum.load_counters(ARRAY[
+                ROW(counter.tenant_id, counter.dimension, counter.entity, instant, NULL)::quotum.counter_key
+            ], instant))[1];
+            IF later.window_start = counter.window_start THEN -- The batch may have used more than is stored.
+                later.used := counter.used;
+                later.granted := counter.granted;
+            END IF;
+            counters[step.slot] := later;
+        END LOOP;
+    END LOOP;
+    RETURN NULL;
+END
+$$;

@@ -1,0 +1,137 @@
+"""What a window leaves is carried, by the plan in force at its end."""
+
+import asyncpg
+import pytest
+
+from tests.support.api import at, items, when
+from tests.support.pricing import price_list
+
+
+async def record(api, tenant, occurred_at, **quantities):
+    await api.RecordUsage(
+        tenant_id=tenant,
+        idempotency_key=occurred_at,
+        items=items(**quantities),
+        occurred_at=at(occurred_at),
+    )
+
+
+async def cancel(api, tenant):
+    rights = await api.GetEntitlements(tenant_id=tenant)
+    await api.CancelSubscription(tenant_id=tenant, subscription_id=rights.subscription_id)
+
+
+async def test_idle_windows_roll_too_up_to_the_most(api, pro):
+    await api.consume(pro, credits=300)
+
+    await api.set_clock("2030-04-01")
+    assert await api.remaining(pro, "credits") == 1700
+    await api.set_clock("2030-05-01")
+    assert await api.remaining(pro, "credits") == 2500
+
+    await cancel(api, pro)
+    assert await api.remaining(pro, "credits") == 150
+
+
+async def test_idle_windows_roll_by_the_plan_that_they_had(api, deployment, free):
+    catalog = price_list()
+    catalog["plans"]["team"]["rollover"] = {"credits": {}}
+    await deployment.apply(catalog)
+    await api.consume(free, credits=1)
+    await api.set_clock("2030-03-10")
+    await api.subscribe(free, "pro")
+    await api.set_clock("2030-04-20")
+
+    await api.subscribe(free, "team", quantity=3)
+    assert await api.remaining(free, "credits") == 1500 + 3000
+    await api.set_clock("2030-06-20")
+    assert await api.remaining(free, "credits") == 1500 + 3 * 3000
+
+
+async def test_units_expire_after_so_many_days_however_long_the_wait(api, deployment):
+    catalog = price_list(calls={"kind": "flow", "window": "day"})
+    catalog["plans"]["free"]["limits"]["calls"] = 10
+    catalog["plans"]["free"]["rollover"] = {"calls": {"windows": 2}}
+    await deployment.apply(catalog)
+    tenant = await api.new_tenant(time_zone="America/New_York")
+
+    await api.set_clock("2031-04-05T12:00")
+    assert (await api.consume(tenant, calls=4)).quotas[0].remaining == 26
+    await api.set_clock("2031-04-06T12:00")
+    assert (await api.consume(tenant, calls=25)).quotas[0].remaining == 5
+    await api.set_clock("2031-04-07T12:00")
+    assert await api.remaining(tenant, "calls") == 15
+
+
+async def test_carried_units_do_not_come_back_with_the_plan(api, deployment):
+    catalog = price_list()
+    catalog["dimensions"]["credits"]["window"] = "month"
+    await deployment.apply(catalog)
+    tenant = await api.new_tenant("pro")
+    await api.set_clock("2030-04-02")
+    await api.consume(tenant, credits=200)
+
+    await cancel(api, tenant)
+    await api.set_clock("2030-04-03")
+    await api.subscribe(tenant, "pro")
+
+    assert await api.remaining(tenant, "credits") == 1000
+
+
+async def test_late_usage_and_refunds_change_what_was_carried(api, uncapped):
+    await api.set_clock("2030-03-20")
+    await api.consume(uncapped, "k", credits=600)
+    await api.set_clock("2030-04-02")
+    await api.consume(uncapped, credits=1)
+
+    await record(api, uncapped, "2030-03-30", credits=50)
+    assert await api.remaining(uncapped, "credits") == 1349
+    await api.refund(uncapped, "k", credits=100)
+    assert await api.remaining(uncapped, "credits") == 1449
+
+
+async def test_what_was_carried_and_spent_is_not_there_for_late_usage(api, uncapped):
+    await api.consume(uncapped, credits=600)
+    await api.set_clock("2030-04-02")
+    await api.consume(uncapped, credits=380)
+
+    assert not (await api.consume(uncapped, credits=21, occurred_at="2030-03-30")).allowed
+    await record(api, uncapped, "2030-03-30", credits=50)
+
+    assert await api.remaining(uncapped, "credits") == 1000
+
+
+async def test_a_reservation_that_lapses_after_its_window_is_carried(api, pro):
+    await api.set_clock("2030-03-31T23:59")
+    await api.reserve(pro, seconds=120, credits=300)
+    await api.set_clock("2030-04-01")
+    await api.consume(pro, credits=1)
+    assert await api.remaining(pro, "credits") == 1699
+
+    await api.set_clock("2030-04-01T00:01")
+    assert await api.remaining(pro, "credits") == 1999
+    assert (await api.consume(pro, credits=1)).quotas[0].remaining == 1998
+
+
+async def test_late_usage_after_a_downgrade_leaves_a_grant_whole(api, pro):
+    await api.consume(pro, minutes=100)
+    await api.set_clock("2030-04-02")
+    await cancel(api, pro)
+    await api.grant(pro, "minutes", 100)
+
+    await record(api, pro, "2030-03-30", minutes=50)
+
+    [grant] = (await api.ListGrants(tenant_id=pro)).grants
+    assert grant.remaining == 100
+
+
+async def test_a_denial_waits_for_enough_to_be_carried(api, uncapped):
+    assert when((await api.consume(uncapped, credits=2400)).retry_at) == at("2030-05-01")
+    assert not (await api.consume(uncapped, credits=2501)).HasField("retry_at")
+
+
+async def test_nobody_carries_units_by_hand(api, owner, pro):
+    await api.consume(pro, credits=1)
+
+    with pytest.raises(asyncpg.PostgresError, match="only a decision can carry"):
+        await owner.execute("UPDATE quotum.counters SET carried = '{0, 9000}'")

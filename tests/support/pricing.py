@@ -1,0 +1,18 @@
+"""The price list of an AI product, which has every kind of dimension."""
+
+from pathlib import Path
+
+import yaml
+
+PRICE_LIST = Path(__file__).parents[1] / "pricing/catalog.yaml"
+
+
+def price_list(**dimensions):
+    catalog = yaml.load(PRICE_LIST.read_text(), yaml.CSafeLoader)
+    catalog["dimensions"] |= dimensions
+    return catalog
+
+
+def related(answer):
+    """The exact usage of each pool and cap in an answer."""
+    return {each.dimension: each.exact_used or str(each.used) for each in answer.related_quotas}
