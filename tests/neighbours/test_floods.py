@@ -115,6 +115,22 @@ async def test_reservations_that_lapse_together_do_so_a_part_at_a_time(api, owne
     assert await owner.fetchval(ENTRIES_BEFORE_THE_QUIET_ONE, "lapse") < 500
 
 
+async def test_a_batch_that_gives_up_behind_lapses_blames_no_lock(api, monkeypatch):
+    monkeypatch.setattr("quotum.limits.decisions.decider.BRIEF_WAIT_SECONDS", -1)
+    await api.subscribe("noisy", "pro")
+    await api.BatchCheckAndConsume(requests=uses("noisy", 500, seconds=60, api_calls=1))
+    await api.set_clock(START + timedelta(minutes=1))
+    both = uses("noisy", 1, api_calls=1) + uses("quiet", 1, api_calls=1)
+
+    noisy, quiet = (await api.BatchCheckAndConsume(requests=both)).results
+
+    assert quiet.response.allowed
+    assert noisy.error.reason == "LOCK_TIMEOUT"
+    assert "overdue reservations" in noisy.error.message
+    noisy, _ = (await api.BatchCheckAndConsume(requests=both)).results
+    assert noisy.response.quotas[0].used == 1
+
+
 async def test_128_denials_read_no_more_grants_or_plans_than_one(deployment, api, owner):
     await deployment.apply(crowded_catalog())
     await add_grants(owner, "noisy", "api_calls", 1000)

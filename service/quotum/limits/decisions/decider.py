@@ -14,7 +14,7 @@ from quotum.base.db.retrying import Retrier
 from quotum.base.db.transactions import LOCK_TIMEOUT_SECONDS
 from quotum.base.errors import Unavailable
 from quotum.limits.decisions.answers import Answer, Decision, Outcome, decision
-from quotum.limits.decisions.lanes import AGAIN, BUSY, Lane
+from quotum.limits.decisions.lanes import BUSY, Lane
 from quotum.limits.decisions.queue import MAX_BATCH_SIZE, Waiting
 from quotum.limits.decisions.requests import Operation, Request
 
@@ -123,12 +123,12 @@ class Decider:
         for waiting in held_up:
             waiting.held_up_since = waiting.held_up_since or now
             if now - waiting.held_up_since > LOCK_TIMEOUT_SECONDS:
-                _give_up(waiting)
+                _give_up(waiting, reason)
         waited = now - held_up[0].held_up_since
-        if reason != AGAIN and waited > BRIEF_WAIT_SECONDS:
+        if waited > BRIEF_WAIT_SECONDS:
             for waiting in held_up + lane.queue.of(tenant_id):
                 if not waiting.is_patient:
-                    _give_up(waiting)
+                    _give_up(waiting, reason)
         pause = min(0.002 + waited / 2, LONGEST_PAUSE_SECONDS) if reason == BUSY else 0
         lane.put_back(held_up, pause)
         if reason == BUSY and waited > TURN_AFTER_SECONDS and tenant_id not in self._turns:
@@ -142,9 +142,18 @@ class Decider:
             del self._turns[waiting.request[0]]
 
 
-def _give_up(waiting: Waiting) -> None:
+def _give_up(waiting: Waiting, reason: str) -> None:
     if not waiting.answer.done():
-        waiting.answer.set_exception(tenant_busy())
+        waiting.answer.set_exception(tenant_busy() if reason == BUSY else _tenant_behind())
+
+
+def _tenant_behind() -> Unavailable:
+    """It shares a lock's reason, by which clients know that the replica is not at fault."""
+    return Unavailable(
+        "LOCK_TIMEOUT",
+        "This tenant's overdue reservations, settlements or refunds are still being worked"
+        " through. Try again, with the same idempotency key.",
+    )
 
 
 def _count_all(requests: Sequence[Request], results: Sequence[Decision | Exception]) -> None:

@@ -25,9 +25,9 @@ SEARCH_SECONDS = 0.25
 # For this long after a repeated key or a locked counter, batches look for those first.
 CAREFUL_SECONDS = 10
 
-BUSY, BEHIND, AGAIN = "busy", "behind", "again"
-"""Not answers: its rows are locked, its tenant has had its share, or it needs another window."""
-_NOT_ANSWERS = frozenset((BUSY, BEHIND, AGAIN))
+BUSY, BEHIND = "busy", "behind"
+"""Not answers: its rows are locked, or its tenant has had its share of the batch."""
+_NOT_ANSWERS = frozenset((BUSY, BEHIND))
 _DECIDE = "CALL quotum.decide_in_lane($1, $2, $3, $4, $5, $6, $7, NULL)"
 
 _BATCH_SIZE = Histogram(
