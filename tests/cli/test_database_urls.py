@@ -53,10 +53,14 @@ def test_a_url_that_cannot_work_is_refused_with_the_fix(monkeypatch, ending, say
         ("?connection_limit=1", "connection_limit", "remove or correct it"),
         ("?sslmode=sometimes", "sslmode", "Correct the URL"),
         ("?sslmode=require", "SSL", "sslmode"),
+        ("?sslmode=verify-full", "root certificate", "sslrootcert=system"),
         ("?default_transaction_read_only=on", "read-only", "Name the primary"),
     ],
 )
-async def test_a_refusal_is_one_line_with_its_cause_and_fix(postgres, ending, cause, fix):
+async def test_a_refusal_is_one_line_with_its_cause_and_fix(
+    postgres, monkeypatch, tmp_path, ending, cause, fix
+):
+    monkeypatch.setenv("HOME", str(tmp_path))  # With no certificates of the user's own.
     with pytest.raises(Unavailable) as refusal:
         await connect(postgres.owner_url("postgres") + ending)
 

@@ -14,6 +14,10 @@ from quotum.base.db.failures import (
 from quotum.base.errors import Unavailable
 
 _CHECK_URL = "Check the database URL, and that Postgres is running."
+_NAME_AUTHORITY = (
+    "Add sslrootcert=FILE, with your provider's certificates, or sslrootcert=system if a public"
+    " authority signed the server's."
+)
 # The first whose SQLSTATE matches.
 _FIXES: dict[str | tuple[str, ...], str] = {
     "28P01": "Check the URL's user and password. `quotum migrate` creates the runtime role.",
@@ -46,7 +50,8 @@ def diagnosis(error: BaseException) -> str | None:
     if state in MIXED_UP_STATEMENTS:
         return SET_UNPREPARED
     if isinstance(cause, asyncpg.ClientConfigurationError):
-        return f"Quotum cannot use the database URL: {_text(cause)}. Correct the URL."
+        fix = _NAME_AUTHORITY if "root certificate" in _text(cause) else "Correct the URL."
+        return f"Quotum cannot use the database URL: {_text(cause)}. {fix}"
     for states, fix in _FIXES.items():
         if state.startswith(states):
             return f"Quotum cannot use its database: {_text(cause)}. {fix}"
