@@ -17,7 +17,7 @@ from prometheus_client import Counter, Histogram
 from quotum.accounts.keys.scopes import other_tenant, require
 from quotum.backend import Backend
 from quotum.base.caller import Caller, new_correlation_id
-from quotum.base.db.shares import Shares
+from quotum.base.db.shares import CALLS_AT_ONCE, Shares
 from quotum.base.errors import Invalid, QuotumError, Unauthenticated, Unavailable
 from quotum.rpc.admission import Admission
 from quotum.rpc.services import Method
@@ -27,8 +27,6 @@ from quotum_client._wire import FAILED_OPEN_HEADER, REASON_TRAILER
 MAX_CALL_SECONDS = 10
 # Giving up this far into the caller's deadline leaves time to tell it that a retry is safe.
 DEADLINE_SHARE = 0.9
-# Of one method, for one tenant. Its other calls wait here, and not ahead of others for the pool.
-CALLS_AT_ONCE = 3
 CORRELATION_HEADER = "x-correlation-id"
 
 _CORRELATION_ID = re.compile(r"[\w.:/+=-]{1,128}", re.ASCII)

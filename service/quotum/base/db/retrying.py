@@ -10,6 +10,7 @@ from itertools import count
 from typing import TypeVar
 
 from quotum.base.caller import Caller
+from quotum.base.db.connections import POOL_SIZE
 from quotum.base.db.failures import (
     LOCK_NOT_AVAILABLE,
     SERIALIZATION_FAILURES,
@@ -23,7 +24,9 @@ from quotum.base.settings import Isolation
 FIRST_PAUSE_SECONDS = 0.004
 LONGEST_PAUSE_SECONDS = 0.1
 TURN_SECONDS = 0.25
-# Until work is known to be a tenant's, it is outside that tenant's share of the pool.
+# Until work is known to be a tenant's, it is outside that tenant's share of the pool. So all such
+# work has half of the pool, and hardly waits for a lock.
+FIRST_ATTEMPTS_AT_ONCE = POOL_SIZE // 2
 FIRST_WAIT_SECONDS = 0.01
 BRIEF_WAIT_SECONDS = 0.05
 # While tables are small, any two writers that overlap share a page of an index, and one is undone.
@@ -40,6 +43,7 @@ class Retrier:
         self.database = database
         self.is_serializable = isolation is Isolation.SERIALIZABLE
         self._turns = turns
+        self._first_attempts = asyncio.Semaphore(FIRST_ATTEMPTS_AT_ONCE)
         self._lane = asyncio.Lock()  # So that those who wait for the lane hold no connection.
         self._use_lane_until = 0.0
 
@@ -81,10 +85,11 @@ class Retrier:
             in_lane = not was_held_up and time.monotonic() < self._use_lane_until
             try:
                 async with AsyncExitStack() as stack:
-                    if gates or was_held_up:
-                        await stack.enter_async_context(
-                            self.database.writers.of(min(gates, default=""))
-                        )
+                    await stack.enter_async_context(
+                        self.database.writers.of(min(gates, default=""))
+                        if gates or was_held_up
+                        else self._first_attempts
+                    )
                     if number > 1 and gates:
                         await stack.enter_async_context(self.turn_of(min(gates)))
                     if in_lane:

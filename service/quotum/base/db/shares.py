@@ -5,6 +5,9 @@ from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+# Of one method, for one tenant. Its other calls wait, and not ahead of others for the pool.
+CALLS_AT_ONCE = 3
+
 
 class Shares:
     """Each tenant has this many places. The rest of its work waits in order, with no connection."""

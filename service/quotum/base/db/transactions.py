@@ -1,5 +1,6 @@
 """The one way in which everything but a decision reaches Postgres."""
 
+import asyncio
 from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from dataclasses import dataclass, replace
@@ -16,7 +17,7 @@ from quotum.base import fields
 from quotum.base.caller import Caller
 from quotum.base.db.connections import POOL_SIZE, DriverConnection, create_engine, driver_connection
 from quotum.base.db.failures import database_away, is_conflict, translated_failures
-from quotum.base.db.shares import Shares
+from quotum.base.db.shares import CALLS_AT_ONCE, Shares
 from quotum.base.errors import NotFound, RefusedOnRecord
 
 # A frozen replica loses its gates before those who wait for them give up.
@@ -24,6 +25,7 @@ IDLE_TIMEOUT_SECONDS = 3
 LOCK_TIMEOUT_SECONDS = 4
 # One holds the gate and one is ready for it. More would only wait, each with a connection.
 WRITERS_OF_A_TENANT = 2
+POOL_TIMEOUT_SECONDS = 30
 
 _statement = lru_cache(maxsize=512)(text)
 
@@ -127,7 +129,9 @@ class Database:
         self, url: str, pool_size: int = POOL_SIZE, *, may_be_read_only: bool = False
     ) -> None:
         self._writes = create_engine(url, pool_size, may_be_read_only=may_be_read_only)
+        self._places = asyncio.Semaphore(pool_size)
         self.writers = Shares(WRITERS_OF_A_TENANT)
+        self.widget_readers = Shares(CALLS_AT_ONCE)
         self._opened: WeakSet[DriverConnection] = WeakSet()
         event.listen(
             self._writes.sync_engine,
@@ -149,7 +153,7 @@ class Database:
     async def call(self, sql: str, *arguments: object, retry: bool = True) -> Any:
         """One round trip, past SQLAlchemy, to a procedure that is a transaction by itself."""
         with translated_failures():
-            async with self._writes.connect() as connection:
+            async with self._place(), self._writes.connect() as connection:
                 driver = await driver_connection(connection)
                 try:
                     return await driver.fetchval(sql, *arguments)
@@ -201,7 +205,8 @@ class Database:
         tenant_ids: Collection[str] = (),
         first: Sequence[str] = (),
     ) -> AsyncIterator[Transaction]:
-        async with self.writers.of(min(tenant_ids)) if len(tenant_ids) == 1 else nullcontext():
+        share = self.writers.of(min(tenant_ids)) if len(tenant_ids) == 1 else nullcontext()
+        async with share, self._place():
             with translated_failures():
                 connection, now = await self._begin(engine, caller, first)
                 try:
@@ -213,6 +218,18 @@ class Database:
                     raise
                 finally:
                     await connection.close()
+
+    @asynccontextmanager
+    async def _place(self) -> AsyncIterator[None]:
+        """First come, first served. In the pool's own queue a newcomer can take the connection
+        that a waiter was woken for, and the waiter then starts again at the back."""
+        with translated_failures():
+            async with asyncio.timeout(POOL_TIMEOUT_SECONDS):
+                await self._places.acquire()
+        try:
+            yield
+        finally:
+            self._places.release()
 
     async def _begin(
         self, engine: AsyncEngine, caller: Caller, first: Sequence[str], retry: bool = True

@@ -37,7 +37,8 @@ class Outlook:
 
 
 async def read_outlook(database: Database, tenant_id: str) -> Outlook:
-    async with database.reading(Caller("widget", bound_tenant=tenant_id)) as tx:
+    caller = Caller("widget", bound_tenant=tenant_id)
+    async with database.widget_readers.of(tenant_id), database.reading(caller) as tx:
         rights = await get_entitlements(tx, tenant_id)
         stored = await load_catalog(tx)
         if stored is None:
