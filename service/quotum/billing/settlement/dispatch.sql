@@ -11,7 +11,22 @@ LANGUAGE sql IMMUTABLE AS $$
     )), 'hex')
 $$;
 
--- How much of the usage in this draft is to be billed. The rest goes against what is included.
+-- What rollover adds to a window's free units: those that it took over, less those that it passed on
+-- and that later windows have spent. Late usage would otherwise get them a second time.
+CREATE OR REPLACE FUNCTION quotum.rollover_balance(counter quotum.counters) RETURNS numeric
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN quotum.carried_units(counter) - coalesce((
+        SELECT quotum.spent_later(counter, coalesce(carriable, 0))
+        FROM quotum.dimensions,
+            quotum.given_from(counter.tenant_id, dimensions, counter.window_end - interval '1 microsecond')
+        WHERE id = counter.dimension
+            AND EXISTS (SELECT FROM quotum.plan_limits WHERE dimension = counter.dimension AND rolls_over)
+    ), 0);
+END
+$$;
+
+-- How much of the usage in this draft is to be billed. The rest goes against what is included or carried.
 -- What is given back comes off the billed part first.
 CREATE OR REPLACE FUNCTION quotum.billed_part(
     draft quotum.cost_batches, span tstzrange, now_included bigint
@@ -23,13 +38,20 @@ DECLARE
         WHERE (tenant_id, dimension, window_start)
             = (draft.tenant_id, draft.dimension, draft.window_start)
     );
+    counter quotum.counters := (
+        SELECT counters FROM quotum.counters
+        WHERE (tenant_id, dimension, entity, window_start)
+            = (draft.tenant_id, draft.dimension, '', draft.window_start)
+    );
     allowance bigint := greatest(so_far.included, now_included, 0);
     billed numeric := 0;
 BEGIN
     IF draft.meter_id IS NULL THEN
         NULL;
     ELSIF draft.usage >= 0 THEN
-        billed := greatest(draft.usage - greatest(allowance - coalesce(so_far.used, 0), 0), 0);
+        billed := greatest(
+            draft.usage - greatest(allowance + quotum.rollover_balance(counter) - coalesce(so_far.used, 0), 0), 0
+        );
     ELSE
         SELECT greatest(draft.usage, -greatest(sum(value), 0)) INTO billed FROM quotum.cost_batches
         WHERE (tenant_id, meter_id, window_start) = (draft.tenant_id, draft.meter_id, draft.window_start)
@@ -40,8 +62,8 @@ BEGIN
         SELECT tenant_id, dimension, window_start, allowance,
             greatest(coalesce(so_far.used, 0) + draft.usage - billed, 0)
         FROM quotum.counters
-        WHERE (tenant_id, dimension, window_start)
-            = (draft.tenant_id, draft.dimension, draft.window_start)
+        WHERE (tenant_id, dimension, entity, window_start)
+            = (draft.tenant_id, draft.dimension, '', draft.window_start)
         ON CONFLICT (tenant_id, dimension, window_start)
         DO UPDATE SET included = greatest(kept.included, excluded.included), used = excluded.used;
     END IF;
@@ -49,12 +71,11 @@ BEGIN
 END
 $$;
 
-CREATE OR REPLACE FUNCTION quotum.store_batch(draft quotum.cost_batches) RETURNS void
+CREATE OR REPLACE FUNCTION quotum.store_part(draft quotum.cost_batches, part integer) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
     -- A restore hands entries' ids out again, while Stripe still remembers their first batches.
-    -- The 1 keeps the identifiers that 0.1.0 gave, which numbered a batch's parts.
-    reference text := concat_ws(':', 'ledger', draft.meter_id, draft.first_entry, 1, (
+    reference text := concat_ws(':', 'ledger', draft.meter_id, draft.first_entry, part, (
         SELECT concat_ws(':', quotum.rfc3339(recorded_at), incarnation) FROM quotum.ledger
         WHERE (tenant_id, id) = (draft.tenant_id, draft.first_entry)
     ));
@@ -65,10 +86,30 @@ BEGIN
         first_entry, last_entry, usage, first_used_at
     ) VALUES (
         draft.tenant_id, reference, quotum.batch_identifier(reference, 0), draft.event_name,
-        draft.customer_id, draft.value, draft.stamped_at, draft.period_end, draft.state, draft.reason,
-        draft.unsettled_since, draft.created_at, draft.meter_id, draft.dimension, draft.window_start,
-        draft.first_entry, draft.last_entry, draft.usage, draft.first_used_at
+        draft.customer_id, trim_scale(draft.value), draft.stamped_at, draft.period_end, draft.state,
+        draft.reason, draft.unsettled_since, draft.created_at, draft.meter_id, draft.dimension,
+        draft.window_start, draft.first_entry, draft.last_entry, trim_scale(draft.usage), draft.first_used_at
     );
+END
+$$;
+
+-- Stripe takes a fraction, but only 15 digits in all. Past those, the fraction gets a batch of its
+-- own, and so is on the same invoice. Returns how many batches there are.
+CREATE OR REPLACE FUNCTION quotum.store_batches(draft quotum.cost_batches) RETURNS integer
+LANGUAGE plpgsql AS $$
+DECLARE
+    fraction quotum.cost_batches := draft;
+BEGIN
+    IF draft.reason = 'too_large' OR abs(draft.value) * 10::numeric ^ min_scale(draft.value) < 1e15 THEN
+        PERFORM quotum.store_part(draft, 1);
+        RETURN 1;
+    END IF;
+    fraction.value := draft.value % 1;
+    fraction.usage := fraction.value;
+    draft.value := draft.value - fraction.value;
+    draft.usage := draft.usage - fraction.usage;
+    PERFORM quotum.store_part(draft, 1), quotum.store_part(fraction, 2);
+    RETURN 2;
 END
 $$;
 
@@ -151,8 +192,7 @@ BEGIN
             draft.state := 'waiting';
             draft.reason := 'no_customer';
         END IF;
-        PERFORM quotum.store_batch(draft);
-        made := made + 1;
+        made := made + quotum.store_batches(draft);
     END LOOP;
     RETURN made;
 END

@@ -1,15 +1,15 @@
 -- Which ledger entries are metered, and under which terms.
 
--- A tenant's entries in metered dimensions. The meter is that of the time at which the usage
--- happened, so a refund goes where its consumption went. It is NULL for usage that is never sent.
+-- What a tenant's entries post to metered dimensions. The meter is that of the time at which the
+-- usage happened, so a refund goes where its consumption went. It is NULL for usage that is never sent.
 CREATE OR REPLACE FUNCTION quotum.metered_entries(tenant text, after bigint, through bigint)
 RETURNS TABLE (
-    id bigint, meter_id uuid, dimension text, window_start timestamptz, quantity bigint,
+    id bigint, meter_id uuid, dimension text, window_start timestamptz, quantity numeric,
     occurred_at timestamptz, recorded_at timestamptz
 )
 LANGUAGE sql STABLE AS $$
-    SELECT entry.id, meter.id, entry.dimension, window_start, quantity, occurred_at, recorded_at
-    FROM quotum.ledger AS entry
+    SELECT entry.id, meter.id, entry.dimension, window_start, amount, occurred_at, recorded_at
+    FROM quotum.postings AS entry
     LEFT JOIN LATERAL (
         SELECT meters.id FROM quotum.meters, LATERAL (
             -- Ids only break ties.
@@ -192,7 +192,7 @@ BEGIN
         coalesce((terms.included ->> meters.dimension)::bigint, meters.included) AS allowance,
         LATERAL (
             SELECT window_start FROM quotum.counters
-            WHERE (tenant_id, dimension) = (OLD.tenant_id, meters.dimension)
+            WHERE (tenant_id, dimension, entity) = (OLD.tenant_id, meters.dimension, '')
                 -- A window that opens at a renewal or a scheduled change is the new plan's.
                 AND window_start <= ended AND window_start IS DISTINCT FROM OLD.next_plan_at
                 AND (window_start < NEW.period_start OR NEW.period_start <= OLD.period_start)

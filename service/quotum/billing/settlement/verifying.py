@@ -20,7 +20,7 @@ _LEDGER = f"""
     SELECT tenant_id, ARRAY(
         SELECT format(
             'the ledger has %s for %s, and its batches hold %s.',
-            sum(entered), event_name, sum(batched)
+            trim_scale(sum(entered)), event_name, trim_scale(sum(batched))
         )
         FROM (
             SELECT meter_id, quantity AS entered, 0 AS batched

@@ -42,7 +42,7 @@ BEGIN
     IF old.id IS NULL THEN
         INSERT INTO quotum.included_usage
         SELECT tenant_id, dimension, window_start, 0, used - reserved FROM quotum.counters
-        WHERE dimension = metered AND window_end > moment
+        WHERE (dimension, entity) = (metered, '') AND window_end > moment
         ON CONFLICT (tenant_id, dimension, window_start) DO UPDATE SET used = excluded.used;
     END IF;
 END
