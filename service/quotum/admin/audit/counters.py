@@ -10,35 +10,52 @@ from quotum.admin.audit.checks import Concern, Flaws
 from quotum.admin.audit.model import P1, Flaw
 from quotum.admin.audit.site import IN_PAGE, Site
 
-# Sums of a union, since a join's plan would hang on statistics.
+# Sums of a union, since a join's plan would hang on statistics. Short windows skip late postings
+# and are soon deleted, and retention may drop a cap's old window before its entries.
 _WINDOWS = f"""
-    SELECT *, format(
-        '(tenant_id, dimension, window_start) = (%L, %L, %L)', tenant_id, dimension, opened
+    SELECT windows.*, opened, format(
+        '(tenant_id, dimension, entity, window_start) = (%L, %L, %L, %L)',
+        tenant_id, dimension, entity, opened
     ) AS key
     FROM (
-        SELECT tenant_id, dimension, to_jsonb(window_start) #>> '{{}}' AS opened,
-            bool_or(is_counter) AS has_counter, sum(used) AS used, sum(entered) AS entered,
-            sum(reserved) AS reserved, sum(held) AS held
+        SELECT tenant_id, dimension, entity, window_start, bool_or(is_counter) AS has_counter,
+            trim_scale(sum(used)) AS used, trim_scale(sum(entered)) AS entered,
+            trim_scale(sum(reserved)) AS reserved, trim_scale(sum(held)) AS held
         FROM (
-            SELECT tenant_id, dimension, window_start, true AS is_counter, used, 0 AS entered,
-                reserved, 0 AS held
+            SELECT tenant_id, dimension, entity, window_start, true AS is_counter, used,
+                0 AS entered, reserved, 0 AS held
             FROM quotum.counters WHERE {IN_PAGE}
             UNION ALL
-            SELECT tenant_id, dimension, window_start, false, 0, quantity, 0, 0
-            FROM quotum.ledger WHERE {IN_PAGE}
+            SELECT tenant_id, dimension, entity, window_start, false, 0, amount, 0, 0
+            FROM quotum.postings WHERE {IN_PAGE}
             UNION ALL
-            SELECT tenant_id, dimension, window_start, false, 0, 0, 0, quantity
-            FROM quotum.reservations,
-                quotum.outstanding(quotum.decision_of(tenant_id, idempotency_key))
+            SELECT tenant_id, dimension, entity, window_start, false, 0, 0, 0, amount
+            FROM quotum.reservations, LATERAL (
+                SELECT posting.*
+                FROM quotum.decision_of(tenant_id, idempotency_key) AS decision, LATERAL (
+                    SELECT dimension, '' AS entity, window_start, quantity AS amount
+                    FROM quotum.outstanding(decision)
+                    UNION ALL
+                    SELECT dimension, entity, window_start, amount FROM unnest(decision.postings)
+                ) AS posting
+            ) AS held
             WHERE {IN_PAGE} AND status = 'open'
         ) AS sides
-        GROUP BY tenant_id, dimension, window_start
+        GROUP BY tenant_id, dimension, entity, window_start
         HAVING sum(used) <> sum(entered) OR sum(reserved) <> sum(held)
     ) AS windows
+    JOIN quotum.dimensions AS counted ON counted.id = dimension,
+        LATERAL (SELECT to_jsonb(window_start) #>> '{{}}' AS opened) AS spelled
+    WHERE quotum.lingering(counted) IS NULL AND (
+        has_counter OR caps IS NULL OR window_start = '-infinity'
+        OR window_start >= quotum.late_usage_horizon()
+    )
 """
 # Retention drops old counters and keeps their grants, so more may have been spent than counted.
 _GRANTS = f"""
-    SELECT tenant_id, dimension, sum(granted) AS granted, sum(spent) AS spent FROM (
+    SELECT tenant_id, dimension, trim_scale(sum(granted)) AS granted,
+        trim_scale(sum(spent)) AS spent
+    FROM (
         SELECT tenant_id, dimension, granted, 0 AS spent FROM quotum.counters WHERE {IN_PAGE}
         UNION ALL SELECT tenant_id, dimension, 0, quantity - remaining FROM quotum.grants
         WHERE {IN_PAGE}
@@ -67,20 +84,21 @@ def counters(site: Site) -> Flaws:
 
 def _describe_window(row: RowMapping) -> Flaw:
     window = "" if row["opened"] == "-infinity" else f" from {row['opened']}"
-    whose = f"Tenant {row['tenant_id']!r}, {row['dimension']}{window}"
+    entity = f" of {row['entity']!r}" if row["entity"] else ""
+    whose = f"Tenant {row['tenant_id']!r}, {row['dimension']}{entity}{window}"
     if not row["has_counter"]:
-        return Flaw(f"{whose}: the counter is gone, and the ledger has {row['entered']}.")
+        return Flaw(f"{whose}: the counter is gone, and the ledger has {row['entered']:f}.")
     if row["used"] != row["entered"]:
         column, wanted = "used", row["entered"]
-        words = f"the counter is {row['used']}, and the ledger has {wanted}"
+        words = f"the counter is {row['used']:f}, and the ledger has {wanted:f}"
     else:
         column, wanted = "reserved", row["held"]
-        words = f"{row['reserved']} is reserved, and open reservations hold {wanted}"
+        words = f"{row['reserved']:f} is reserved, and open reservations hold {wanted:f}"
     # Conditional, so that it does nothing if the counter has moved since.
     return Flaw(
         f"{whose}: {words}.",
-        f"UPDATE quotum.counters SET {column} = {wanted}"
-        f" WHERE {row['key']} AND {column} = {row[column]};",
+        f"UPDATE quotum.counters SET {column} = {wanted:f}"
+        f" WHERE {row['key']} AND {column} = {row[column]:f};",
     )
 
 
@@ -97,8 +115,8 @@ def _describe_window(row: RowMapping) -> Flaw:
 def credit(site: Site) -> Flaws:
     def describe(row: RowMapping) -> Flaw:
         return Flaw(
-            f"Tenant {row['tenant_id']!r}, {row['dimension']}: grants paid for {row['granted']},"
-            f" and only {row['spent']} was taken from them."
+            f"Tenant {row['tenant_id']!r}, {row['dimension']}: grants paid for"
+            f" {row['granted']:f}, and only {row['spent']:f} was taken from them."
         )
 
     return site.by_tenant(_GRANTS, describe)

@@ -1,6 +1,6 @@
 """Works out what importing a batch of tenants would do. The check and the write both ask here."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from quotum.accounts.tenants.model import CHANGEABLE, Tenant
@@ -46,8 +46,7 @@ async def plan_work(
             offers[plan] = f"{error.message} Name another plan."
         except Invalid:
             offers[plan] = f"the plan {plan!r} has left the catalog. Name another plan."
-    guarded = await tx.values("SELECT id FROM quotum.dimensions WHERE is_guarded")
-    planner = _Planner(tx, offers, await load_owners(tx, entries), problems, guarded)
+    planner = _Planner(tx, offers, await load_owners(tx, entries), problems, await _uncountable(tx))
     erased = await erased_among(tx, [entry.tenant_id for entry in entries])
     for entry in entries:
         if entry.tenant_id in erased:
@@ -60,6 +59,20 @@ async def plan_work(
     return planner.work
 
 
+async def _uncountable(tx: Transaction) -> dict[str, str]:
+    """The dimensions whose usage cannot be imported, and why."""
+    rows = await tx.rows(
+        "SELECT id, caps FROM quotum.dimensions WHERE is_guarded OR caps IS NOT NULL"
+    )
+    return {
+        row["id"]: f"this is a cap, which counts the use of {row['caps']}. Remove the column, and"
+        f" give that use in {USAGE_PREFIX}{row['caps']}."
+        if row["caps"]
+        else "a guard counts this dimension from its table's rows. Remove the column."
+        for row in rows
+    }
+
+
 @dataclass(slots=True)
 class _Planner:
     tx: Transaction
@@ -67,7 +80,7 @@ class _Planner:
     """Each plan, or why it cannot be had."""
     owners: dict[tuple[str, str], str]
     problems: Problems
-    guarded: Collection[str]
+    uncountable: Mapping[str, str]
     work: Work = field(default_factory=Work)
 
     def add(self, entry: Entry, record: Record | None) -> None:
@@ -79,9 +92,8 @@ class _Planner:
             earlier = record.imported_usage.get(dimension)
             self.work.summary.count(Kind.USAGE, Fate.MADE if earlier is None else Fate.LEFT_ALONE)
             column = USAGE_PREFIX + dimension
-            if earlier is None and dimension in self.guarded:
-                message = "a guard counts this dimension from its table's rows. Remove the column."
-                self.problems.add(entry.row_of(column), column, message)
+            if earlier is None and dimension in self.uncountable:
+                self.problems.add(entry.row_of(column), column, self.uncountable[dimension])
             elif earlier is None:
                 self.work.usage.append((tenant.id, dimension, quantity))
             elif earlier != quantity:

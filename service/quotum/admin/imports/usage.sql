@@ -12,7 +12,7 @@ SET jit = off
 AS $$
 DECLARE
     moment timestamptz;
-    overflowing text;
+    refused quotum.answer;
 BEGIN
     -- Row policies do not hold in here.
     IF EXISTS (SELECT FROM unnest(tenant_ids) AS id WHERE quotum.may_reach(id) IS NOT TRUE) THEN
@@ -33,7 +33,7 @@ BEGIN
         RAISE EXCEPTION 'a guard counts that dimension from its rows' USING ERRCODE = 'QT013';
     END IF;
 
-    SELECT answer.dimension INTO overflowing FROM unnest(quotum.count_requests(ARRAY(
+    SELECT * INTO refused FROM unnest(quotum.count_requests(ARRAY(
         SELECT quotum.request('import', wanted.tenant_id, wanted.dimension, quantity, 'import', correlation)
         FROM unnest(tenant_ids, dimensions, quantities) AS wanted (tenant_id, dimension, quantity)
         WHERE quantity > 0 AND NOT EXISTS (
@@ -43,8 +43,11 @@ BEGIN
         )
     ), NULL, NULL, (SELECT relations FROM quotum.catalog), moment)) AS answer
     WHERE outcome <> 'allowed' LIMIT 1;
-    IF FOUND THEN
-        RAISE numeric_value_out_of_range USING MESSAGE = format('cannot count that much %s', overflowing);
+    IF refused.outcome = 'is_cap' THEN
+        RAISE invalid_parameter_value
+            USING MESSAGE = format('%s is a cap. Import the use of what it caps', refused.dimension);
+    ELSIF FOUND THEN
+        RAISE numeric_value_out_of_range USING MESSAGE = format('cannot count that much %s', refused.dimension);
     END IF;
 END
 $$;

@@ -1,7 +1,7 @@
 -- Retention reads tables by runs of pages: an index on age would slow every decision.
 
--- Old entries of a window become one, so that the ledger still adds up to the counters. Its id is
--- negative, which lists it first.
+-- What old entries posted to a counter becomes one entry, so that the ledger still adds up to the
+-- counters. Its id is negative, which lists it first.
 CREATE OR REPLACE FUNCTION quotum.fold_ledger(first tid, beyond tid, cutoff timestamptz)
 RETURNS bigint
 LANGUAGE sql AS $$
@@ -13,19 +13,34 @@ LANGUAGE sql AS $$
         WHERE ctid >= first AND ctid < beyond AND recorded_at < cutoff
             AND operation <> 'carried_forward'
             AND NOT (
-                dimension = ANY (ARRAY(SELECT dimension FROM quotum.meters))
+                (ARRAY(SELECT dimension FROM unnest(postings)) COLLATE "C" || dimension)
+                    && ARRAY(SELECT dimension FROM quotum.meters)
                 AND quotum.is_unsettled(tenant_id, id)
             )
-        RETURNING *
+        RETURNING tenant_id, id
+    ), balances AS (
+        -- The view still shows what this statement deletes.
+        SELECT tenant_id, dimension, entity, window_start, trim_scale(sum(amount)) AS amount,
+            max(occurred_at) AS occurred_at, max(recorded_at) AS recorded_at
+        FROM folded, LATERAL (
+            SELECT dimension, entity, window_start, amount, occurred_at, recorded_at FROM quotum.postings
+            WHERE (tenant_id, id) = (folded.tenant_id, folded.id) OFFSET 0
+        ) AS posting
+        GROUP BY tenant_id, dimension, entity, window_start
     ), carried AS (
         INSERT INTO quotum.ledger (
-            tenant_id, id, dimension, window_start, quantity, used_after, occurred_at, recorded_at,
-            operation, idempotency_key, reference, actor, correlation_id
+            tenant_id, id, dimension, entity, window_start, quantity, used_after, occurred_at,
+            recorded_at, operation, idempotency_key, reference, actor, correlation_id
         ) OVERRIDING SYSTEM VALUE
-        SELECT tenant_id, -min(id), dimension, window_start, sum(quantity), sum(quantity),
-            max(occurred_at), max(recorded_at), 'carried_forward', '', '', 'sweep:retention', ''
-        FROM folded GROUP BY tenant_id, dimension, window_start
-        ON CONFLICT (tenant_id, dimension, window_start) WHERE operation = 'carried_forward'
+        SELECT tenant_id, -nextval('quotum.ledger_id_seq'), dimension, entity, window_start, amount,
+            amount, occurred_at, recorded_at, 'carried_forward', '', '', 'sweep:retention', ''
+        FROM balances JOIN quotum.dimensions AS counted ON counted.id = dimension
+        WHERE quotum.lingering(counted) IS NULL AND (caps IS NULL OR (
+            SELECT true FROM quotum.counters
+            WHERE (tenant_id, dimension, entity, window_start)
+                = (balances.tenant_id, balances.dimension, balances.entity, balances.window_start)
+        ))
+        ON CONFLICT (tenant_id, dimension, entity, window_start) WHERE operation = 'carried_forward'
         DO UPDATE SET
             quantity = ledger.quantity + excluded.quantity,
             used_after = ledger.quantity + excluded.quantity,
@@ -35,29 +50,62 @@ LANGUAGE sql AS $$
     SELECT count(*) FROM folded
 $$;
 
--- A closed window goes together with its balance. Its period may have grown since its end was
--- stored, so only the start of a later window shows that late usage cannot reach it.
+-- Late usage reaches no further back than this.
+CREATE OR REPLACE FUNCTION quotum.late_usage_horizon() RETURNS timestamptz
+LANGUAGE sql STABLE AS $$ SELECT quotum.business_time() - 35 * interval '24 hours' $$;
+
+-- The start of the stored window that follows this one. Rollover starts from the last that is stored.
+-- And a period may have grown since its end was stored, so only this shows that it is over.
+CREATE OR REPLACE FUNCTION quotum.next_window_start(counter quotum.counters) RETURNS timestamptz
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (
+        SELECT min(window_start) FROM quotum.counters
+        WHERE (tenant_id, dimension, entity) = (counter.tenant_id, counter.dimension, counter.entity)
+            AND window_start > counter.window_start
+    );
+END
+$$;
+
+-- A closed window goes together with its balance. That of a cap which limited nothing only repeats
+-- what the ledger says, so it goes as soon as late usage cannot reach it.
 CREATE OR REPLACE FUNCTION quotum.drop_closed_windows(first tid, beyond tid, cutoff timestamptz)
 RETURNS bigint
 LANGUAGE sql AS $$
     WITH dropped AS (
         DELETE FROM quotum.counters AS closed
-        WHERE ctid >= first AND ctid < beyond AND window_end < cutoff AND reserved = 0
-            AND used = coalesce((
-                SELECT quantity FROM quotum.ledger
-                WHERE operation = 'carried_forward' AND (tenant_id, dimension, window_start)
-                    = (closed.tenant_id, closed.dimension, closed.window_start)
-            ), 0)
-            AND cutoff > (
-                SELECT min(window_start) FROM quotum.counters
-                WHERE (tenant_id, dimension) = (closed.tenant_id, closed.dimension)
-                    AND window_start > closed.window_start
-            )
-        RETURNING tenant_id, dimension, window_start
+        WHERE ctid >= first AND ctid < beyond AND reserved = 0 AND CASE
+            WHEN (terms).role = 'cap' AND (terms).allowance = 'Infinity' AND carried IS NULL THEN
+                (SELECT quotum.late_usage_horizon()) > CASE
+                    WHEN (SELECT quotum.is_billed(window_kind) FROM quotum.dimensions WHERE id = dimension)
+                    THEN quotum.next_window_start(closed) ELSE window_end
+                END
+            WHEN window_end < cutoff THEN
+                quotum.next_window_start(closed) < cutoff AND used = coalesce((
+                    SELECT quantity FROM quotum.ledger
+                    WHERE operation = 'carried_forward' AND (tenant_id, dimension, entity, window_start)
+                        = (closed.tenant_id, closed.dimension, closed.entity, closed.window_start)
+                ), 0)
+        END
+        RETURNING tenant_id, dimension, entity, window_start
     ), balances AS (
         DELETE FROM quotum.ledger
         WHERE operation = 'carried_forward'
-            AND (tenant_id, dimension, window_start) IN (TABLE dropped)
+            AND (tenant_id, dimension, entity, window_start) IN (TABLE dropped)
+    )
+    SELECT count(*) FROM dropped
+$$;
+
+-- Decisions remove the short windows that they pass. These are the last ones of tenants gone idle.
+CREATE OR REPLACE FUNCTION quotum.drop_short_windows(first tid, beyond tid) RETURNS bigint
+LANGUAGE sql AS $$
+    WITH dropped AS (
+        DELETE FROM quotum.counters WHERE ctid = ANY (ARRAY(
+            SELECT ctid FROM quotum.counters AS short
+            WHERE ctid >= first AND ctid < beyond AND quotum.is_spent(short, (SELECT quotum.business_time()))
+            FOR UPDATE SKIP LOCKED
+        ))
+        RETURNING true
     )
     SELECT count(*) FROM dropped
 $$;
@@ -112,6 +160,16 @@ DECLARE
         WHEN 'idempotent_calls' THEN $sql$created_at < $3 AND operation <> 'grant'$sql$
         WHEN 'gateway_events' THEN 'received_at < $3 AND quotum.is_spent(old, $3)'
         WHEN 'cost_batches' THEN 'created_at < $3 AND NOT is_open'
+        -- Rollover reads rights from a stored window on or, before the first, from the tenant's start.
+        WHEN 'past_rights' THEN $sql$
+            until < $3 AND NOT EXISTS (
+                SELECT FROM (SELECT DISTINCT dimension FROM quotum.plan_limits WHERE rolls_over) AS rolling
+                WHERE (
+                    SELECT min(window_start) FROM quotum.counters
+                    WHERE (tenant_id, dimension, entity) = (old.tenant_id, rolling.dimension, '')
+                ) BETWEEN old.until AND $3 IS NOT TRUE
+            )
+        $sql$
         WHEN 'outbox' THEN 'finished_at < $3'
         -- A rerun of an import reads these, so as to count, revive and overwrite nothing.
         WHEN 'billing_events' THEN $sql$
@@ -139,7 +197,8 @@ BEGIN
     IF relation = 'ledger' THEN
         RETURN quotum.fold_ledger(first, beyond, cutoff);
     ELSIF relation = 'counters' THEN
-        RETURN quotum.drop_closed_windows(first, beyond, cutoff);
+        removed := quotum.drop_closed_windows(first, beyond, cutoff);
+        RETURN removed + quotum.drop_short_windows(first, beyond);
     ELSIF is_old IS NULL THEN
         RAISE EXCEPTION 'retention does not cover %', relation
             USING ERRCODE = 'insufficient_privilege';

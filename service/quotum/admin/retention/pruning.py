@@ -16,6 +16,7 @@ async def prune(progress: Progress, settings: Settings) -> None:
         "idempotent_calls": settings.retain_idempotency_keys_days,
         "ledger": settings.retain_ledger_days,
         "counters": settings.retain_ledger_days,
+        "past_rights": settings.retain_idempotency_keys_days,  # As long as a refund can come.
         "cost_batches": settings.retain_ledger_days,
         "gateway_events": settings.retain_gateway_events_days,
         "outbox": settings.retain_deliveries_days,

@@ -10,12 +10,17 @@ CREATE TYPE quotum.posting AS (
 -- An entry is usage, as the caller told it. It is also the posting to its own dimension's counter,
 -- so a plain use is one row. `postings` has what it did to any other counters.
 ALTER TABLE quotum.ledger
-    ALTER quantity TYPE numeric, ALTER used_after TYPE numeric, ADD postings quotum.posting[];
+    ALTER quantity TYPE numeric, ALTER used_after TYPE numeric, ADD postings quotum.posting[],
+    ADD entity text COLLATE "C" NOT NULL DEFAULT ''; -- Only the balance of a cap can have one.
+
+DROP INDEX quotum.ledger_balances;
+CREATE UNIQUE INDEX ledger_balances ON quotum.ledger (tenant_id, dimension, entity, window_start)
+    WHERE operation = 'carried_forward';
 
 CREATE VIEW quotum.postings WITH (security_invoker) AS
 SELECT tenant_id, id, operation, idempotency_key, refunded_key, occurred_at, recorded_at, posting.*
 FROM quotum.ledger, LATERAL (
-    SELECT dimension, '' COLLATE "C" AS entity, window_start, quantity AS amount
+    SELECT dimension, entity, window_start, quantity AS amount
     UNION ALL
     SELECT dimension COLLATE "C", entity COLLATE "C", window_start, amount FROM unnest(postings)
     WHERE postings IS NOT NULL
