@@ -51,7 +51,9 @@ export class PlanTable extends Widget {
       intervals.size > 1 &&
         div(
           "switch",
-          ["month", "year"].map((each) => this.#switch(words, each)),
+          ["week", "month", "quarter", "year"]
+            .filter((each) => intervals.has(each))
+            .map((each) => this.#switch(words, each)),
         ),
       h("div", { class: "card wide", ...scrolls }, this.#table(words, usage, rows, plans, "wide")),
       plans.map((plan) => div("card narrow", this.#table(words, usage, rows, [plan], "narrow"))),

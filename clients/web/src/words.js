@@ -41,8 +41,15 @@ const en = {
   included: "Included",
   absent: "Not included",
   perSeat: "per seat",
-  per: { day: "/ day", month: "/ month", year: "/ year", period: "/ billing period" },
-  billed: { month: "Monthly", year: "Yearly" },
+  per: {
+    day: "/ day",
+    week: "/ week",
+    month: "/ month",
+    quarter: "/ quarter",
+    year: "/ year",
+    period: "/ billing period",
+  },
+  billed: { week: "Weekly", month: "Monthly", quarter: "Quarterly", year: "Yearly" },
 };
 
 const pt = {
@@ -86,8 +93,15 @@ const pt = {
   included: "Incluído",
   absent: "Não incluído",
   perSeat: "por assento",
-  per: { day: "/ dia", month: "/ mês", year: "/ ano", period: "/ ciclo" },
-  billed: { month: "Mensal", year: "Anual" },
+  per: {
+    day: "/ dia",
+    week: "/ semana",
+    month: "/ mês",
+    quarter: "/ trimestre",
+    year: "/ ano",
+    period: "/ ciclo",
+  },
+  billed: { week: "Semanal", month: "Mensal", quarter: "Trimestral", year: "Anual" },
 };
 
 // A key may be "constructor".

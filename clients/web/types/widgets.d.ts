@@ -4,7 +4,7 @@ export interface Action {
   /** The plan that was offered or picked, if any. */
   plan?: string;
   /** The interval of the price that was shown with it. */
-  interval?: "month" | "year";
+  interval?: "week" | "month" | "quarter" | "year";
   /** The dimension whose limit led here, if any. */
   dimension?: string;
 }

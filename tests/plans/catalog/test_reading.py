@@ -196,7 +196,7 @@ def test_a_feature_with_two_readings_is_refused_until_quoted(word: str) -> None:
         (
             "prices: [{amount_minor: 1, currency: USD, interval: monthly}]",
             "4:57: plans.pro.prices[0].interval: 'monthly'",
-            "'month' or 'year'",
+            "'quarter' or 'year'",
         ),
         (
             "prices: [{amount_minor: 1, currency: USD}]",

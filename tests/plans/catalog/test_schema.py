@@ -52,7 +52,7 @@ def test_the_schema_and_the_reader_accept_the_sample_and_the_documented_example(
         ("trial_days", "trail_days"),
         ("    window: day\n", ""),
         ("kind: flow", "kind: stock"),
-        ("interval: year", "interval: week"),
+        ("interval: year", "interval: fortnight"),
         ("currency: BRL", "currency: R$"),
         ("[1, 3, 5]", "[1, 1]"),
     ],

@@ -56,7 +56,7 @@ async def test_the_interval_follows_the_plans_prices(api, deployment):
     with fails("INVALID_ARGUMENT", "INTERVAL_NOT_OFFERED"):
         await api.subscribe(tenant, "enterprise", interval="year")
     with fails("INVALID_ARGUMENT", "INVALID_FIELD"):
-        await api.subscribe(tenant, "pro", interval="week")
+        await api.subscribe(tenant, "pro", interval="fortnight")
 
 
 async def test_production_refuses_test_only_plans(deployment):

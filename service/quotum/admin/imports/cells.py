@@ -30,7 +30,9 @@ _STATUSES = {columns.squeezed(status): status for status in Status} | {
     "incompleteexpired": Status.EXPIRED,
 }
 _INTERVALS = {
+    **dict.fromkeys(("week", "weekly"), Interval.WEEK),
     **dict.fromkeys(("month", "monthly"), Interval.MONTH),
+    **dict.fromkeys(("quarter", "quarterly"), Interval.QUARTER),
     **dict.fromkeys(("year", "yearly", "annual"), Interval.YEAR),
 }
 # What exports and failed formulas leave in a cell that has no value.

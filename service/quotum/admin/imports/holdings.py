@@ -127,8 +127,8 @@ def as_subscription(held: Holding, tenant_id: str, offer: Offer, now: datetime) 
         start, end = (start or began, anchor) if (start or began) < anchor else (None, None)
     elif start or end:
         origins = held.trial_ends_at, held.started_at
-        months, zone = 12 if interval is Interval.YEAR else 1, ZoneInfo(held.billing_time_zone)
-        anchor, start = anchor_and_start(start, end, origins, months, zone, now)
+        zone = ZoneInfo(held.billing_time_zone)
+        anchor, start = anchor_and_start(start, end, origins, interval, zone, now)
     was_paid = status not in _NEVER_PAID and not (
         status is Status.EXPIRED and held.valid_until is None
     )

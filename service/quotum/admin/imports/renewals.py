@@ -7,12 +7,14 @@ from zoneinfo import ZoneInfo
 
 from dateutil.relativedelta import relativedelta
 
+from quotum.plans.catalog.model import Interval
+
 
 def anchor_and_start(
     start: datetime | None,
     end: datetime | None,
     origins: Iterable[datetime | None],
-    months: int,
+    interval: Interval,
     zone: ZoneInfo,
     now: datetime,
 ) -> tuple[datetime, datetime]:
@@ -22,7 +24,10 @@ def anchor_and_start(
     origins, or else of the bounds, whose day leads to both bounds says which.
     """
     bounds = [each.astimezone(zone) for each in (start, end) if each]
-    last = bounds[-1]
+    last, months = bounds[-1], interval.months
+    if interval is Interval.WEEK:
+        start = start or min((last - interval.length).astimezone(UTC), now)
+        return start, start
     day = next(
         (
             origin.day

@@ -6,6 +6,7 @@ from enum import StrEnum
 from itertools import pairwise
 from typing import Annotated, Self, TypeVar
 
+from dateutil.relativedelta import relativedelta
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -55,8 +56,19 @@ class AppliesTo(StrEnum):
 class Interval(StrEnum):
     """How often a price is charged."""
 
+    WEEK = "week"
     MONTH = "month"
+    QUARTER = "quarter"
     YEAR = "year"
+
+    @property
+    def months(self) -> int:
+        """0 for a week, so it also sorts intervals by length."""
+        return {"week": 0, "month": 1, "quarter": 3, "year": 12}[self]
+
+    @property
+    def length(self) -> relativedelta:
+        return relativedelta(months=self.months) or relativedelta(weeks=1)
 
 
 def _feature_value(value: object) -> bool | int | str:

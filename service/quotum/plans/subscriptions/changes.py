@@ -86,11 +86,13 @@ class Change:
 
 
 def with_interval(held: Subscription, interval: Interval, start: datetime) -> dict[str, Any]:
-    """The columns for a change of interval. A month from `start` grows in place, so its usage
-    stays. A trial, which lies before the anchor, keeps its length."""
+    """The columns for a change of interval. Longer periods and weeks do not fit the old anchor,
+    so they are counted from `start`. A trial, which lies before the anchor, keeps its length."""
     columns: dict[str, Any] = {"billing_interval": interval}
-    is_longer = (held.billing_interval, interval) == (Interval.MONTH, Interval.YEAR)
-    if is_longer and (
+    fits_anchor = (
+        interval == held.billing_interval or 0 < interval.months < held.billing_interval.months
+    )
+    if not fits_anchor and (
         start > held.billing_anchor or start == held.period_start == held.billing_anchor
     ):
         columns |= {"billing_anchor": start, "period_start": None, "period_end": None}

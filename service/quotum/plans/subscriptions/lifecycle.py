@@ -175,20 +175,22 @@ class Lifecycle:
         )
 
     async def _resized(self, interval: Interval) -> dict[str, Any]:
-        """The period keeps its start, and so its usage. A year ends with the running month."""
+        """The period keeps its start, and so its usage. It ends with the running new interval."""
         held, start = self._held, self._held.outlook.current_period_start
         assert start
         columns = with_interval(held, interval, start)
-        is_shorter = (held.billing_interval, interval) == (Interval.YEAR, Interval.MONTH)
-        if is_shorter and start >= held.billing_anchor:
-            end = await self._tx.value(
-                "SELECT upper(quotum.months_from(:start, :anchor, 1, :now, :zone))",
+        if interval != held.billing_interval and start >= held.billing_anchor:
+            (running,) = await self._tx.rows(
+                "SELECT lower(period), upper(period)"
+                " FROM quotum.period_from(:start, :anchor, :interval, :now, :zone) AS period",
                 zone=held.billing_time_zone or "UTC",
                 start=start,
-                anchor=held.billing_anchor,
+                anchor=columns.get("billing_anchor", held.billing_anchor),
+                interval=interval,
                 now=max(start, self._tx.now),
             )
-            columns |= {"period_start": start, "period_end": end}
+            if interval.months < held.billing_interval.months or running["lower"] > start:
+                columns |= {"period_start": start, "period_end": running["upper"]}
         return columns
 
     async def _period_end(self, **columns: Any) -> datetime:

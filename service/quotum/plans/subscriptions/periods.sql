@@ -44,11 +44,48 @@ CREATE OR REPLACE FUNCTION quotum.months_from(
 ) RETURNS tstzrange
 LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
-    IF anchor > bound OR lower(quotum.anchored_months(anchor, months, bound, time_zone)) <> bound
+    IF anchor > bound
+        OR anchor < bound AND lower(quotum.anchored_months(anchor, months, bound, time_zone)) <> bound
     THEN
         anchor := bound;
     END IF;
     RETURN quotum.anchored_months(anchor, months, instant, time_zone);
+END
+$$;
+
+-- A week has none.
+CREATE OR REPLACE FUNCTION quotum.months_in(billing_interval text) RETURNS integer
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE billing_interval WHEN 'week' THEN 0 WHEN 'quarter' THEN 3 WHEN 'year' THEN 12 ELSE 1 END
+$$;
+
+CREATE OR REPLACE FUNCTION quotum.weeks_after(anchor timestamptz, weeks integer, time_zone text)
+RETURNS timestamptz
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE weeks
+        WHEN 0 THEN anchor
+        ELSE (anchor AT TIME ZONE time_zone + weeks * interval '7 days') AT TIME ZONE time_zone
+    END
+$$;
+
+-- The period of that interval which holds the instant, among those that follow from a known bound.
+CREATE OR REPLACE FUNCTION quotum.period_from(
+    bound timestamptz, anchor timestamptz, billing_interval text, instant timestamptz, time_zone text
+) RETURNS tstzrange
+LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    weeks integer;
+BEGIN
+    IF billing_interval <> 'week' THEN
+        RETURN quotum.months_from(bound, anchor, quotum.months_in(billing_interval), instant, time_zone);
+    END IF;
+    weeks := ((instant AT TIME ZONE time_zone)::date - (bound AT TIME ZONE time_zone)::date) / 7;
+    IF quotum.weeks_after(bound, weeks, time_zone) > instant THEN
+        weeks := weeks - 1;
+    END IF;
+    RETURN tstzrange(
+        quotum.weeks_after(bound, weeks, time_zone), quotum.weeks_after(bound, weeks + 1, time_zone)
+    );
 END
 $$;
 
@@ -57,16 +94,17 @@ CREATE OR REPLACE FUNCTION quotum.billing_period(held quotum.subscriptions, inst
 RETURNS tstzrange
 LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
-    months integer := CASE held.billing_interval WHEN 'year' THEN 12 ELSE 1 END;
+    anchor timestamptz := held.billing_anchor;
     time_zone text := quotum.billing_zone(held);
 BEGIN
     IF instant >= held.next_plan_at AND held.next_interval <> held.billing_interval THEN
-        RETURN CASE held.next_interval
-            WHEN 'year' THEN quotum.anchored_months(held.next_plan_at, 12, instant, time_zone)
-            ELSE quotum.anchored_months(held.billing_anchor, 1, instant, time_zone)
-        END;
+        -- Only fewer months fit the old anchor.
+        IF quotum.months_in(held.next_interval) NOT BETWEEN 1 AND quotum.months_in(held.billing_interval) THEN
+            anchor := held.next_plan_at;
+        END IF;
+        RETURN quotum.period_from(anchor, anchor, held.next_interval, instant, time_zone);
     ELSIF instant >= held.period_end THEN
-        RETURN quotum.months_from(held.period_end, held.billing_anchor, months, instant, time_zone);
+        RETURN quotum.period_from(held.period_end, anchor, held.billing_interval, instant, time_zone);
     ELSIF instant >= held.period_start THEN
         RETURN tstzrange(held.period_start, held.period_end);
     ELSIF instant >= held.billing_anchor AND held.gateway = 'asaas'
@@ -75,7 +113,7 @@ BEGIN
         -- Its cycles need not be months, so its anchor is where the period before began.
         RETURN tstzrange(held.billing_anchor, held.period_start);
     ELSIF instant >= held.billing_anchor THEN
-        RETURN quotum.anchored_months(held.billing_anchor, months, instant, time_zone)
+        RETURN quotum.period_from(anchor, anchor, held.billing_interval, instant, time_zone)
             * tstzrange(NULL, held.period_start);
     END IF;
     RETURN NULL;

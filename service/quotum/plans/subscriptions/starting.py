@@ -88,11 +88,12 @@ async def check_quantities(
 
 def interval_of(offer: Offer, wanted: str) -> Interval:
     if not wanted:
-        return Interval.YEAR if offer.intervals == {Interval.YEAR} else Interval.MONTH
+        is_monthly = not offer.intervals or Interval.MONTH in offer.intervals
+        return Interval.MONTH if is_monthly else next(i for i in Interval if i in offer.intervals)
     try:
         interval = Interval(fields.line("interval", wanted).lower())
     except ValueError:
-        raise Invalid("INVALID_FIELD", "interval must be month or year.") from None
+        raise Invalid("INVALID_FIELD", "interval must be week, month, quarter or year.") from None
     if offer.intervals and interval not in offer.intervals:
         raise Invalid(
             "INTERVAL_NOT_OFFERED", f"The plan {offer.plan!r} has no price by the {interval}."

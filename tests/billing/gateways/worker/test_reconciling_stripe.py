@@ -2,6 +2,7 @@ from starlette.responses import HTMLResponse, JSONResponse
 
 from tests.billing.gateways.mirrors import day, logged, mirrored, new_customer, parked, status
 from tests.billing.gateways.worker.observing import counts, inbox_size, once, skip_fetches
+from tests.support.deployment import catalog_data
 from tests.support.fake_stripe import price
 from tests.support.processes import quotum
 from tests.support.stripe_events import send, subscription, update
@@ -179,3 +180,12 @@ async def test_a_bad_item_fails_alone_and_once(api, owner, stripe, work):
     assert {await api.plan(each) for each in (malformed, odd_price, fine, *unlisted)} == {"pro"}
     for named in (malformed, odd_price, *unlisted, "price_enterprise"):
         assert sum(named in each for each in run.findings) == 1
+
+
+async def test_a_price_for_three_months_is_a_quarterly_one(deployment, stripe, work):
+    catalog = catalog_data()
+    catalog["plans"]["pro"]["prices"][0]["interval"] = "quarter"
+    await deployment.apply(catalog)
+    stripe.sells(price("price_pro_monthly", 4900, interval_count=3))
+    async with work(**stripe.settings) as worker:
+        assert (await worker.sweep("reconcile")).findings == []

@@ -24,7 +24,6 @@ from quotum.billing.gateways.asaas.terms import (
     INTERVALS,
     Terms,
     Told,
-    length_of,
     plan_named,
     terms_of,
 )
@@ -93,7 +92,7 @@ def read_history(
         interval=interval,
         anchor=_anchor(facts),
     )
-    step = length_of(interval)
+    step = interval.length
     sold = price_list.by_name(known.plan)
     trial_days = sold.trial_days if sold and may_try else 0
     periods = _paid_periods(facts, step, unpaid.anchor)

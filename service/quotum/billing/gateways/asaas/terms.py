@@ -24,7 +24,7 @@ CYCLES = {
     "SEMIANNUALLY": relativedelta(months=6),
     "YEARLY": relativedelta(years=1),
 }
-INTERVALS = {"MONTHLY": Interval.MONTH, "YEARLY": Interval.YEAR}
+INTERVALS = {f"{each.upper()}LY": each for each in Interval}
 
 Told = Sequence[tuple[GatewayEvent, AsaasSnapshot]]
 
@@ -47,12 +47,8 @@ def terms_of(account: Account, told: Told, price_list: PriceList) -> Terms:
     if not any(event.type == "SUBSCRIPTION_CREATED" for event, _ in told):
         sold = plan_named(account.charge, "", price_list)
         if sold and sold.interval and sold.amount_minor == account.charge.amount_minor:
-            return Terms(sold, length_of(sold.interval))
+            return Terms(sold, sold.interval.length)
     return _terms(likeliest_first, price_list)
-
-
-def length_of(interval: Interval) -> relativedelta:
-    return CYCLES["YEARLY" if interval is Interval.YEAR else "MONTHLY"]
 
 
 def plan_named(report: AsaasSnapshot | Charge, cycle: str, price_list: PriceList) -> Sold | None:

@@ -143,6 +143,7 @@ def _compare(body: Any, price_list: PriceList) -> list[str]:
         return []
     every = price.interval or sold.interval
     every = every if price.interval_count == 1 else f"{price.interval_count} {every}s"
+    every = "quarter" if every == "3 months" else every  # Stripe has no word for it.
     theirs = f"{price.unit_amount} {price.currency.upper() or sold.currency} each {every}"
     ours = f"{sold.amount_minor} {sold.currency} each {sold.interval}"
     return (

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
-from itertools import takewhile
+from itertools import count, takewhile
 from typing import NamedTuple
-
-from dateutil.relativedelta import relativedelta
 
 from quotum.billing.gateways.plans import PriceList
 from quotum.billing.gateways.reports import (
@@ -243,11 +241,8 @@ def _period_end(seen: _Seen, anchor: datetime, interval: Interval) -> datetime:
     """As reported, or else as it follows from the anchor."""
     if seen.period:
         return seen.period[1]
-    if anchor > seen.event.as_of:
-        return anchor
-    elapsed = relativedelta(seen.event.as_of, anchor)
-    months = 12 if interval is Interval.YEAR else elapsed.months + 1
-    return anchor + relativedelta(years=elapsed.years, months=months)
+    bounds = (anchor + interval.length * periods for periods in count())
+    return next(bound for bound in bounds if bound > seen.event.as_of)
 
 
 def _verdict(
