@@ -39,6 +39,7 @@ async def test_a_denial_is_false_or_raises_what_an_upgrade_dialog_needs(client, 
         "upgrade_plan": "enterprise",
         "payment_required": False,
         "resets_at": at("2027-02-01"),
+        "remaining": 100,
     }
 
 

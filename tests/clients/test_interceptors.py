@@ -127,6 +127,7 @@ async def test_every_shape_of_call_is_charged_once_and_then_denied_with_the_fact
             "quota-dimension": "api_calls",
             "quota-reason": "limit_exceeded",
             "quota-used": "100",
+            "quota-remaining": "0",
             "quota-limit": "100",
             "quota-requested": "25",
             "quota-upgrade-plan": "pro",

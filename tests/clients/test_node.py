@@ -15,6 +15,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from quotum.rpc.server import SERVICES
 from tests.support.examples import ROOT, example
 from tests.support.node import locked, npm_ci, run
+from tests.support.pricing import price_list
 
 PACKAGE = ROOT / "clients" / "node"
 PAGE = "docs/languages.md"
@@ -60,6 +61,13 @@ def key_and_certificate():
 @pytest.mark.parametrize("rules", ["calls", "faults", "traces"])
 async def test_the_client_keeps_its_rules(node, rules):
     assert "\n# fail 0\n" in await node("--test-reporter=tap", f"{rules}.test.js")
+
+
+async def test_the_client_keeps_the_rules_of_pricing(node, api, deployment):
+    await api.set_clock("2030-03-01T00:00")
+    await deployment.apply(price_list())
+
+    assert "\n# fail 0\n" in await node("--test-reporter=tap", "pricing.test.js")
 
 
 async def test_consumers_type_check_and_the_manuals_example_runs(project, node, api):

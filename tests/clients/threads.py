@@ -28,9 +28,14 @@ class Threaded:
             return Threaded(found)
         return partial(in_thread, found) if callable(found) else found
 
+    def reserve(self, *arguments, **options):
+        return self._entered(self._wrapped.reserve(*arguments, **options))
+
+    def hold(self, *arguments, **options):
+        return self._entered(self._wrapped.hold(*arguments, **options))
+
     @asynccontextmanager
-    async def reserve(self, *arguments, **options):
-        block = self._wrapped.reserve(*arguments, **options)
+    async def _entered(self, block):
         reservation = await in_thread(block.__enter__)
         try:
             yield reservation

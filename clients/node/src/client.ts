@@ -10,14 +10,14 @@ import {
   instant,
   itemList,
   type Items,
-  OpenReservation,
-  type Reservation,
   type WriteOptions,
 } from "./decisions.js";
 import { encode } from "./encoding.js";
-import { closed, QuotumError, Unavailable } from "./errors.js";
+import { closed, QuotumError, Unavailable, warning } from "./errors.js";
 import * as pb from "./generated/index.js";
+import { type Hold, holding, type HoldOptions } from "./holder.js";
 import { Replicas } from "./replicas.js";
+import { OpenReservation, type Reservation, type ReserveOptions } from "./reservations.js";
 import { callUnary, type Service, service } from "./services.js";
 import { type CallOptions, checkedTimeout, type Limits } from "./waiting.js";
 
@@ -89,11 +89,12 @@ export class Client {
     options: ConsumeOptions = {},
   ): Promise<Decision> {
     const { idempotencyKey = randomUUID(), dryRun, reference } = options;
-    const dimensions = Object.keys(items ?? {});
+    const wanted = itemList(items);
+    const dimensions = wanted.map((each) => each.dimension);
     const request = encode(pb.CheckAndConsumeRequestSchema, {
       tenantId,
       idempotencyKey,
-      items: itemList(items),
+      items: wanted,
       dryRun,
       reference,
       occurredAt: instant(options.occurredAt),
@@ -129,28 +130,47 @@ export class Client {
     tenantId: string,
     items: Items,
     work: (reservation: Reservation) => T | Promise<T>,
-    options: Omit<ConsumeOptions, "dryRun" | "occurredAt"> = {},
+    options: ReserveOptions = {},
   ): Promise<T> {
-    const { reserveForMs = RESERVE_FOR_MS, timeoutMs } = options;
+    const { reserveForMs = RESERVE_FOR_MS, recordExcess = false, reference, timeoutMs } = options;
     const decision = await this.consume(tenantId, items, { ...options, reserveForMs });
-    const reservation = new OpenReservation(decision, { ...items });
+    const reservation = new OpenReservation(decision, { ...items }, recordExcess);
     const settle = async (unsaid: Items) => {
       // A decision that failed open reserved nothing.
       if (!decision.reservationId) return;
       // Without the signal: what was used must be counted, even if the caller has given up.
       const used = reservation.used ?? unsaid;
       await this.settle(tenantId, decision.reservationId, used, { timeoutMs });
+      if (!recordExcess || !reservation.excess) return;
+      // Work that runs again under its own key gets the same reservation, and counts this once.
+      const once = { idempotencyKey: `${decision.reservationId}:excess`, reference, timeoutMs };
+      await this.recordUsage(tenantId, reservation.excess, once).catch((error) => {
+        throw reservation.excessError(error);
+      });
     };
     let result: T;
     try {
       result = await work(reservation);
     } catch (error) {
       // The work's own error matters more, and an unsettled reservation lapses.
-      await settle({}).catch(() => {});
+      await settle({}).catch(warning("A reservation did not end well"));
       throw error;
     }
     await settle(reservation.held);
     return result;
+  }
+
+  /**
+   * Holds units of a stock for as long as `work` runs, or throws QuotaExceeded. They are always
+   * given back. If the process dies, they free up within a minute.
+   */
+  async hold<T>(
+    tenantId: string,
+    items: Items,
+    work: (hold: Hold) => T | Promise<T>,
+    options: HoldOptions = {},
+  ): Promise<T> {
+    return holding(this, tenantId, items, work, options);
   }
 
   /** Says what a reservation really used, and gives back the rest. */
@@ -221,7 +241,7 @@ export class Client {
     for (const each of dimensions) this.failedOpen.set(each, (this.failedOpen.get(each) ?? 0) + 1);
     if (performance.now() > this.#warnedAt + WARN_EVERY_MS) {
       this.#warnedAt = performance.now();
-      process.emitWarning(`Failing open: ${error.message}`, "QuotumWarning");
+      warning("Failing open")(error);
     }
     return create(pb.CheckAndConsumeResponseSchema, { allowed: true, failedOpen: true });
   }

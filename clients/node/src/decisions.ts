@@ -32,22 +32,23 @@ export type Decision = CheckAndConsumeResponse & {
   idempotencyKey: string;
 };
 
-/** Units that are held while a function runs. */
-export interface Reservation {
-  readonly decision: Decision;
-  /** Says what has been used so far. That much is kept, even if the function then throws. */
-  use(items: Items): void;
-}
-
 export function itemList(items: Items): { dimension: string; quantity: bigint }[] {
   // A Map would look empty, and an empty refund gives everything back.
   if (Object.prototype.toString.call(items) !== "[object Object]") {
     throw new TypeError("Give the items as an object, such as { api_calls: 1 }.");
   }
-  return Object.entries(items).map(([dimension, quantity]) => ({
-    dimension,
-    quantity: exact(`The quantity of ${dimension}`, quantity),
-  }));
+  const all = Object.entries(items).map(([dimension, quantity]) => {
+    if (typeof quantity === "number" && quantity % 1) {
+      throw new RangeError(
+        `${quantity} of ${dimension} is not a whole number. Count a smaller unit, and give it a` +
+          " rate with `costs` in the catalog.",
+      );
+    }
+    return { dimension, quantity: exact(`The quantity of ${dimension}`, quantity) };
+  });
+  const some = all.filter(({ quantity }) => quantity !== 0n);
+  // If all are 0 they stay, for the server to refuse.
+  return some.length ? some : all;
 }
 
 export function instant(occurredAt: Date | undefined) {
@@ -64,12 +65,13 @@ export function duration(ms: number | undefined) {
 
 export function denial(tenantId: string, items: Items, decision: Decision): QuotaExceeded {
   const dimension = decision.deniedDimension;
-  const {
-    used = 0n,
-    limit,
-    windowEnd,
-  } = decision.quotas.find((q) => q.dimension === dimension) ?? {};
-  const requested = BigInt(items[dimension] ?? 0);
+  const quotas = [...decision.quotas, ...decision.relatedQuotas];
+  const quota = quotas.find((each) => each.dimension === dimension);
+  const { used = 0n, limit, remaining, windowEnd } = quota ?? {};
+  const requested = quantityOf(items, dimension);
+  // A server of 0.1.0 sends neither retryAt nor waitingCannotHelp.
+  const willFit = !decision.waitingCannotHelp && requested <= (limit ?? 0n);
+  const retryAt = decision.retryAt ?? (willFit ? windowEnd : undefined);
   return new QuotaExceeded({
     tenantId,
     dimension,
@@ -77,32 +79,13 @@ export function denial(tenantId: string, items: Items, decision: Decision): Quot
     requested,
     used,
     limit,
+    remaining,
     upgradePlan: decision.upgradePlan || undefined,
     paymentRequired: decision.paymentRequired,
-    resetsAt: windowEnd && requested <= (limit ?? 0n) ? timestampDate(windowEnd) : undefined,
+    resetsAt: retryAt && timestampDate(retryAt),
   });
 }
 
-export class OpenReservation implements Reservation {
-  used: Items | undefined;
-
-  constructor(
-    readonly decision: Decision,
-    readonly held: Items,
-  ) {}
-
-  use = (items: Items): void => {
-    const used: Record<string, bigint> = {};
-    let excess: string | undefined;
-    for (const { dimension, quantity } of itemList(items)) {
-      const most = BigInt(Object.hasOwn(this.held, dimension) ? this.held[dimension]! : 0);
-      if (most && quantity >= 0n) used[dimension] = quantity < most ? quantity : most;
-      if (quantity < 0n || quantity > most) {
-        excess = `${quantity} of ${dimension} is not within the ${most} reserved.`;
-      }
-    }
-    // The part that was reserved is kept, though the rest is refused.
-    this.used = used;
-    if (excess) throw new RangeError(`${excess} Reserve more, or count the rest with recordUsage.`);
-  };
+export function quantityOf(items: Items, dimension: string): bigint {
+  return BigInt(Object.hasOwn(items, dimension) ? items[dimension]! : 0);
 }

@@ -28,22 +28,29 @@ export class Unavailable extends QuotumError {
 export class QuotaExceeded extends Error {
   override name = "QuotaExceeded";
   declare readonly tenantId: string;
+  /** The limit that denied: an item, its pool or a cap. */
   declare readonly dimension: string;
   declare readonly reason: "limit_exceeded" | "not_in_plan" | "no_subscription";
+  /** 0 for a pool or a cap that the request did not name. */
   declare readonly requested: bigint;
   declare readonly used: bigint;
   declare readonly limit: bigint | undefined;
+  /** What is left of the limit, rounded down. */
+  declare readonly remaining?: bigint | undefined;
   declare readonly upgradePlan: string | undefined;
   declare readonly paymentRequired: boolean;
-  /** When the next window opens, if the request could pass in it. */
+  /** When the same request would pass. Undefined if waiting cannot help. */
   declare readonly resetsAt: Date | undefined;
 
   constructor(denial: Omit<QuotaExceeded, keyof Error | "retryAfterSeconds">) {
     const { dimension, requested, used, limit } = denial;
+    const what = requested
+      ? `${requested} more ${dimension} would pass the limit`
+      : `This would pass the limit of ${dimension}`;
     super(
       limit === undefined
         ? `The plan does not include ${dimension}.`
-        : `${requested} more ${dimension} would pass the limit: ${used} of ${limit} are used.`,
+        : `${what}: ${used} of ${limit} are used.`,
     );
     Object.assign(this, denial);
   }
@@ -85,4 +92,9 @@ export function queueFull(): Unavailable {
 
 export function closed(): QuotumError {
   return new QuotumError("FAILED_PRECONDITION", "CLIENT_CLOSED", "The client is closed.");
+}
+
+/** Tells of an error that is not thrown. */
+export function warning(what: string): (error: Error) => void {
+  return (error) => process.emitWarning(`${what}: ${error.message}`, "QuotumWarning");
 }

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from numbers import Real
 
 from quotum_client._errors import QuotaExceeded
 from quotum_client._wire import new_key
@@ -37,6 +39,23 @@ class Decision:
     @property
     def quotas(self) -> Sequence[pb.Quota]:
         return self.response.quotas
+
+    @property
+    def related_quotas(self) -> Sequence[pb.Quota]:
+        """The pools and caps that the items reach."""
+        return self.response.related_quotas
+
+    @property
+    def retry_at(self) -> datetime | None:
+        """After a denial, when the same request would pass. None if waiting cannot help."""
+        if self.response.HasField("retry_at"):
+            return self.response.retry_at.ToDatetime(UTC)
+        if self.allowed or self.response.waiting_cannot_help:
+            return None
+        # A server of 0.1.0 says neither.
+        quota = self._denied_quota()
+        will_fit = quota.HasField("window_end") and self._requested() <= quota.limit
+        return quota.window_end.ToDatetime(UTC) if will_fit else None
 
     @property
     def denial_reason(self) -> pb.DenialReason:
@@ -75,58 +94,28 @@ class Decision:
             raise self._denial()
         return self
 
+    def _denied_quota(self) -> pb.Quota:
+        quotas = (*self.quotas, *self.related_quotas)
+        return next((q for q in quotas if q.dimension == self.denied_dimension), pb.Quota())
+
+    def _requested(self) -> int:
+        items = self._request.items
+        return sum(each.quantity for each in items if each.dimension == self.denied_dimension)
+
     def _denial(self) -> QuotaExceeded:
-        response, dimension = self.response, self.denied_dimension
-        quota = next((each for each in self.quotas if each.dimension == dimension), pb.Quota())
-        requested = sum(
-            each.quantity for each in self._request.items if each.dimension == dimension
-        )
-        limit = quota.limit if quota.HasField("limit") else None
-        will_fit = quota.HasField("window_end") and requested <= quota.limit
+        quota = self._denied_quota()
         return QuotaExceeded(
             self._request.tenant_id,
-            dimension,
+            self.denied_dimension,
             pb.DenialReason.Name(self.denial_reason).removeprefix("DENIAL_REASON_").lower(),
-            requested,
+            self._requested(),
             quota.used,
-            limit,
-            response.upgrade_plan or None,
-            response.payment_required,
-            quota.window_end.ToDatetime(UTC) if will_fit else None,
+            quota.limit if quota.HasField("limit") else None,
+            self.upgrade_plan or None,
+            self.payment_required,
+            self.retry_at,
+            quota.remaining if quota.HasField("remaining") else None,
         )
-
-
-class Reservation:
-    """Units that are held while a block runs."""
-
-    def __init__(self, tenant_id: str, held: Items, decision: Decision) -> None:
-        self.decision = decision
-        self._tenant_id = tenant_id
-        self._held = dict(held)
-        self._used: dict[str, int] | None = None
-
-    def use(self, items: Items) -> None:
-        """Says what has been used so far. That much is kept, even if the block then fails."""
-        held, said = self._held, {**(self._used or {}), **items}
-        self._used = {name: min(max(said.get(name, 0), 0), most) for name, most in held.items()}
-        for name, quantity in items.items():
-            if not 0 <= quantity <= held.get(name, 0):
-                raise ValueError(
-                    f"{quantity} of {name!r} is not within the {held.get(name, 0)} reserved."
-                    " Reserve more, or count the rest with record_usage."
-                )
-
-
-def settlement(reservation: Reservation, *, has_failed: bool) -> pb.SettleReservationRequest | None:
-    """None if nothing was reserved, because the decision failed open."""
-    if not reservation.decision.reservation_id:
-        return None
-    unsaid = {} if has_failed else reservation._held
-    return pb.SettleReservationRequest(
-        tenant_id=reservation._tenant_id,
-        reservation_id=reservation.decision.reservation_id,
-        items=item_list(unsaid if reservation._used is None else reservation._used),
-    )
 
 
 def consumption(
@@ -142,7 +131,7 @@ def consumption(
         tenant_id=tenant_id,
         idempotency_key=new_key() if idempotency_key is None else idempotency_key,
     )
-    for dimension, quantity in items.items():
+    for dimension, quantity in _to_send(items).items():
         request.items.add(dimension=dimension, quantity=quantity)
     if dry_run:
         request.dry_run = True
@@ -159,7 +148,26 @@ def consumption(
 
 
 def item_list(items: Items) -> list[pb.Item]:
-    return [pb.Item(dimension=name, quantity=quantity) for name, quantity in items.items()]
+    return [
+        pb.Item(dimension=name, quantity=quantity) for name, quantity in _to_send(items).items()
+    ]
+
+
+def refuse_fractions(items: Items) -> None:
+    for name, quantity in items.items():
+        if type(quantity) is not int and isinstance(quantity, Real | Decimal) and quantity % 1:
+            raise TypeError(
+                f"{quantity} of {name!r} is not a whole number. Count a smaller unit, and give it"
+                " a rate with `costs` in the catalog."
+            )
+
+
+def _to_send(items: Items) -> Items:
+    """If all are 0 they stay, for the server to refuse: an empty refund would give all back."""
+    refuse_fractions(items)
+    if 0 not in items.values():
+        return items
+    return {name: quantity for name, quantity in items.items() if quantity != 0} or items
 
 
 def aware(moment: datetime) -> datetime:

@@ -43,23 +43,29 @@ class QuotaExceeded(Exception):
 
     tenant_id: str
     dimension: str
+    """The limit that denied: an item, its pool or a cap."""
     reason: str
     """`limit_exceeded`, `not_in_plan` or `no_subscription`."""
     requested: int
+    """0 for a pool or a cap that the request did not name."""
     used: int
     limit: int | None = None
     upgrade_plan: str | None = None
     payment_required: bool = False
     resets_at: datetime | None = None
-    """When the next window opens, if the request could pass in it."""
+    """When the same request would pass. None if waiting cannot help."""
+    remaining: int | None = None
+    """What is left of the limit, rounded down."""
 
     def __str__(self) -> str:
         if self.limit is None:
             return f"The plan does not include {self.dimension}."
-        return (
-            f"{self.requested} more {self.dimension} would pass the limit:"
-            f" {self.used} of {self.limit} are used."
+        what = (
+            f"{self.requested} more {self.dimension} would pass the limit"
+            if self.requested
+            else f"This would pass the limit of {self.dimension}"
         )
+        return f"{what}: {self.used} of {self.limit} are used."
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Task queues pickle the errors of their jobs."""

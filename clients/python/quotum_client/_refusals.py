@@ -100,6 +100,7 @@ def _denied(denial: QuotaExceeded) -> Refusal:
             "reason": denial.reason,
             "used": denial.used,
             "limit": denial.limit,
+            "remaining": denial.remaining,
             "requested": denial.requested,
             "upgrade_plan": denial.upgrade_plan,
             "payment_required": denial.payment_required,

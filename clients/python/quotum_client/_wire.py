@@ -72,12 +72,14 @@ PROBE = Method(
     "/grpc.health.v1.Health/Check", Empty, Empty, takes_key=False, only_reads=True, can_repeat=True
 )
 ENTITLEMENTS = pb.DESCRIPTOR.services_by_name["EntitlementService"]
-CONSUME, CONSUME_BATCH, GET_ENTITLEMENTS, SETTLE, WATCH = (
+CONSUME, CONSUME_BATCH, EXTEND, GET_ENTITLEMENTS, RECORD, SETTLE, WATCH = (
     method_for(ENTITLEMENTS.methods_by_name[name])
     for name in (
         "CheckAndConsume",
         "BatchCheckAndConsume",
+        "ExtendReservation",
         "GetEntitlements",
+        "RecordUsage",
         "SettleReservation",
         "WatchEntitlements",
     )

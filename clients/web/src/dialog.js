@@ -23,9 +23,10 @@ function parse(given) {
   const reason =
     REASONS[code - 1] ?? REASONS.find((each) => `${code}`.toLowerCase().endsWith(each));
   const dimension = `${field(given, "denied_dimension") ?? given.dimension ?? ""}`;
-  const quota = given.quotas?.find((each) => each.dimension === dimension) ?? given;
+  const quotas = [...(given.quotas ?? []), ...(field(given, "related_quotas") ?? [])];
+  const quota = quotas.find((each) => each.dimension === dimension) ?? given;
   const [used, limit] = [exact(quota.used ?? 0), exact(quota.limit)];
-  const end = field(quota, "window_end") ?? field(given, "resets_at");
+  const end = field(given, "retry_at") ?? field(quota, "window_end") ?? field(given, "resets_at");
   return (
     reason && {
       reason,
@@ -81,7 +82,7 @@ export class LimitDialog extends Widget {
     const [tone, title, why] = explain(words, this.#denial, facts.state);
     const offered = usage?.plans.find((each) => each.id === plan);
     const price = offered && priceOf(offered, "month", this.getAttribute("currency"));
-    const counted = usage?.quotas.find((each) => each.dimension === dimension);
+    const counted = usage?.dimensions.find((each) => each.dimension === dimension);
     const choose = plan ? words.choose(offered?.name ?? words.name(plan)) : words.seePlans;
     const onclick = () => this.close();
     return [

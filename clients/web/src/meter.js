@@ -65,11 +65,16 @@ export function gauge(words, name, facts, status = words[facts.state]) {
 export class Meter extends Widget {
   render(words, usage) {
     const dimension = this.getAttribute("dimension") ?? "";
-    const quota = usage?.quotas.find((each) => each.dimension === dimension);
-    const facts = quota
-      ? describe(words, quota, usage.as_of)
-      : { state: usage || store.failures ? "error" : "loading" };
+    const named = (each) => each.dimension === dimension;
+    const [quota, terms] = [usage?.quotas.find(named), usage?.dimensions.find(named)];
+    let facts = { state: usage || store.failures ? "error" : "loading" };
+    if (quota) facts = describe(words, quota, usage.as_of);
+    // A cap that the plan leaves out limits nothing.
+    if (terms?.caps && !quota?.in_plan) facts = { state: "unlimited" };
     if (facts.state === "excluded" && !usage.plan) facts.state = "planless";
-    return gauge(words, this.getAttribute("label") ?? words.name(dimension), facts);
+    // An action with no limit of its own is still limited by its pools.
+    const rates = facts.state === "unlimited" && terms && words.rates(terms.costs);
+    const name = this.getAttribute("label") ?? words.name(dimension);
+    return gauge(words, name, facts, rates || words[facts.state]);
   }
 }

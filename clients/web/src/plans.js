@@ -13,15 +13,21 @@ export function priceTag(words, plan, price) {
   return div("price", h("b", {}, words.money(price)), ` ${words.per[price.interval]}`);
 }
 
-export function allowance(words, plan, { dimension, window }) {
+export function allowance(words, plan, { dimension, window, costs, caps }) {
+  const has = (name) => entry(plan.limits, name) !== undefined;
   const limit = entry(plan.limits, dimension);
-  if (limit == null) return limit === null && words.unlimited;
+  if (limit == null) {
+    if (caps) return has(caps) && words.unlimited;
+    // An action with no limit of its own is as available as its pools.
+    const rates = words.rates(costs);
+    return rates ? Object.keys(costs).every(has) && rates : limit === null && words.unlimited;
+  }
   const perSeat = entry(plan.limits_per_seat, dimension);
   const parts = [
     (limit !== "0" || !perSeat) && words.number(limit),
     perSeat && `${words.number(perSeat)} ${words.perSeat}`,
   ];
-  const per = words.per[window?.replace("billing_", "")];
+  const per = words.span(window);
   return [parts.filter(Boolean).join(" + "), per && h("span", { class: "muted" }, ` ${per}`)];
 }
 
@@ -42,7 +48,7 @@ export class PlanTable extends Widget {
     const { plans } = usage;
     const features = new Set(plans.flatMap((plan) => Object.keys(plan.features)));
     const rows = [
-      ...usage.quotas.map((quota) => [quota.dimension, (plan) => allowance(words, plan, quota)]),
+      ...usage.dimensions.map((each) => [each.dimension, (plan) => allowance(words, plan, each)]),
       ...[...features].map((key) => [key, (plan) => feature(words, entry(plan.features, key))]),
     ].filter(([, cell]) => plans.some(cell));
     const intervals = new Set(plans.flatMap((plan) => plan.prices.map((price) => price.interval)));

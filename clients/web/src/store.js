@@ -83,7 +83,8 @@ async function request(own, signal, isRetry) {
   const body = await response.json();
   if (response.status === 401 && !isRetry) return request(own, signal, true);
   if (!response.ok || !body.quotas) throw new Error(body.message ?? "url does not lead to Quotum.");
-  return body;
+  // A server of 0.1.0 sends no dimensions.
+  return { dimensions: body.quotas, ...body };
 }
 
 function refreshIfSeen() {

@@ -41,7 +41,11 @@ const en = {
   included: "Included",
   absent: "Not included",
   perSeat: "per seat",
+  each: (costs) => `${costs} per unit`,
+  session: "session",
   per: {
+    minute: "/ minute",
+    hour: "/ hour",
     day: "/ day",
     week: "/ week",
     month: "/ month",
@@ -93,7 +97,11 @@ const pt = {
   included: "Incluído",
   absent: "Não incluído",
   perSeat: "por assento",
+  each: (costs) => `${costs} por unidade`,
+  session: "por sessão",
   per: {
+    minute: "/ minuto",
+    hour: "/ hora",
     day: "/ dia",
     week: "/ semana",
     month: "/ mês",
@@ -114,6 +122,19 @@ export function wordsFor(tag, labels) {
     ...{ en, pt }[language],
     locale,
     number: (value) => BigInt(value).toLocaleString(locale),
+    rates(costs = {}) {
+      const format = new Intl.NumberFormat(locale, { maximumFractionDigits: 9 }).format;
+      const all = Object.entries(costs).map(([pool, rate]) => `${format(rate)} ${this.name(pool)}`);
+      return all.length > 0 && this.each(all.join(" + "));
+    },
+    // Such as "billing_month", "rolling 1m" or "session 5h".
+    span(window) {
+      const [kind, length] = window?.replace("billing_", "").split(" ") ?? [];
+      if (!length) return this.per[kind];
+      const unit = { s: "second", m: "minute", h: "hour", d: "day" }[length.at(-1)];
+      const text = parseInt(length).toLocaleString(locale, { style: "unit", unit });
+      return kind === "session" ? `/ ${text} ${this.session}` : `/ ${text}`;
+    },
     money: ({ amount, currency }) =>
       new Intl.NumberFormat(locale, {
         style: "currency",

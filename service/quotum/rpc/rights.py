@@ -38,6 +38,8 @@ def render_decision(decision: Decision, response: pb.CheckAndConsumeResponse) ->
         response.payment_required = bool(decision.payment_required)
         if decision.retry_at:
             response.retry_at.FromDatetime(decision.retry_at)
+        else:
+            response.waiting_cannot_help = True
         return
     response.allowed = True
     if decision.outcome is Outcome.REPLAYED:

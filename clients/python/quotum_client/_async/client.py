@@ -1,28 +1,30 @@
 """The calls that a program makes."""
 
+import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, Self
 
 from quotum_client._async import runtime
 from quotum_client._async.batcher import Batcher
+from quotum_client._async.holder import Holder
 from quotum_client._async.reader import Reader
 from quotum_client._async.transport import attempt, persist
 from quotum_client._base import BaseClient
 from quotum_client._cache import Entry, Feature
-from quotum_client._decisions import (
-    Decision,
-    Items,
+from quotum_client._decisions import Decision, Items, aware, consumption, item_list
+from quotum_client._errors import QuotumError, Unavailable
+from quotum_client._reservations import (
+    HOLD_FOR,
+    Hold,
     Reservation,
-    aware,
-    consumption,
-    item_list,
+    excess_error,
+    excess_usage,
     settlement,
 )
-from quotum_client._errors import QuotumError, Unavailable
-from quotum_client._wire import SETTLE, Method
+from quotum_client._wire import RECORD, SETTLE, Method
 from quotum_client.v1 import entitlement_service_pb2 as pb
 
 
@@ -91,6 +93,7 @@ class AsyncClient(BaseClient):
         items: Items,
         *,
         reserve_for: float | timedelta = 300,
+        record_excess: bool = False,
         idempotency_key: str | None = None,
         reference: str = "",
         timeout: float | None = None,
@@ -99,21 +102,52 @@ class AsyncClient(BaseClient):
         """Holds the items while the block runs, or raises QuotaExceeded.
 
         It then settles at what `use` was told. If that was not called, it keeps all, or gives all
-        back if the block raised.
+        back if the block raised. With `record_excess`, use above what was reserved is counted too.
         """
         request = consumption(
             tenant_id, items, idempotency_key, False, None, reference, reserve_for
         )
         decision = Decision(request, await self._decide(request, timeout, fail_open))
-        reservation = Reservation(tenant_id, items, decision.raise_if_denied())
+        reservation = Reservation(tenant_id, items, decision.raise_if_denied(), record_excess)
+        # What was used must be counted, even if the caller is cancelled meanwhile.
         try:
             yield reservation
-        except BaseException:
-            # The block's own error matters more, and an unsettled reservation lapses.
-            with suppress(QuotumError):
-                await self._settle(settlement(reservation, has_failed=True), timeout)
+        except BaseException as failure:
+            try:
+                await runtime.shield(self._settle(reservation, timeout, has_failed=True))
+            except (QuotumError, ValueError) as error:
+                # The block's own error matters more, and an unsettled reservation lapses.
+                failure.add_note(f"Its reservation did not end well either: {error}")
             raise
-        await self._settle(settlement(reservation, has_failed=False), timeout)
+        await runtime.shield(self._settle(reservation, timeout, has_failed=False))
+
+    @asynccontextmanager
+    async def hold(
+        self,
+        tenant_id: str,
+        items: Items,
+        *,
+        reference: str = "",
+        timeout: float | None = None,
+        fail_open: bool | None = None,
+    ) -> AsyncIterator[Hold]:
+        """Holds units of a stock for as long as the block runs, or raises QuotaExceeded.
+
+        They are always given back. If the process dies, they free up within a minute.
+        """
+        items = dict(items)
+
+        async def reserve() -> Decision:
+            request = consumption(tenant_id, items, None, False, None, reference, HOLD_FOR)
+            response = await self._decide(request, timeout, fail_open)
+            return Decision(request, response).raise_if_denied()
+
+        asked_at = time.monotonic()
+        hold = Hold(await reserve(), asked_at)
+        async with runtime.alongside(
+            Holder(hold, reserve, partial(self._call, timeout=timeout)).run
+        ):
+            yield hold
 
     async def release(
         self,
@@ -228,8 +262,13 @@ class AsyncClient(BaseClient):
             raise
 
     async def _settle(
-        self, request: pb.SettleReservationRequest | None, timeout: float | None
-    ) -> None:
-        if request is not None:
-            # What was used must be counted, even if the caller is cancelled meanwhile.
-            await runtime.shield(self._call(SETTLE, request, timeout))
+        self, reservation: Reservation, timeout: float | None, *, has_failed: bool
+    ) -> Any:
+        if reservation.decision.failed_open:
+            return
+        await self._call(SETTLE, settlement(reservation, has_failed=has_failed), timeout)
+        if excess := excess_usage(reservation):
+            try:
+                await self._call(RECORD, excess, timeout)
+            except QuotumError as error:
+                raise excess_error(reservation, excess.idempotency_key, error) from error

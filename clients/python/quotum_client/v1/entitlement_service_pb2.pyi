@@ -103,7 +103,7 @@ class CheckAndConsumeRequest(_message.Message):
     def __init__(self, tenant_id: _Optional[str] = ..., idempotency_key: _Optional[str] = ..., items: _Optional[_Iterable[_Union[Item, _Mapping]]] = ..., dry_run: _Optional[bool] = ..., occurred_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reference: _Optional[str] = ..., reserve_for: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
 
 class CheckAndConsumeResponse(_message.Message):
-    __slots__ = ("allowed", "denial_reason", "denied_dimension", "replayed", "quotas", "upgrade_plan", "payment_required", "would_deny", "would_deny_reason", "would_deny_dimension", "reservation_id", "reserved_until", "failed_open", "related_quotas", "retry_at")
+    __slots__ = ("allowed", "denial_reason", "denied_dimension", "replayed", "quotas", "upgrade_plan", "payment_required", "would_deny", "would_deny_reason", "would_deny_dimension", "reservation_id", "reserved_until", "failed_open", "related_quotas", "retry_at", "waiting_cannot_help")
     ALLOWED_FIELD_NUMBER: _ClassVar[int]
     DENIAL_REASON_FIELD_NUMBER: _ClassVar[int]
     DENIED_DIMENSION_FIELD_NUMBER: _ClassVar[int]
@@ -119,6 +119,7 @@ class CheckAndConsumeResponse(_message.Message):
     FAILED_OPEN_FIELD_NUMBER: _ClassVar[int]
     RELATED_QUOTAS_FIELD_NUMBER: _ClassVar[int]
     RETRY_AT_FIELD_NUMBER: _ClassVar[int]
+    WAITING_CANNOT_HELP_FIELD_NUMBER: _ClassVar[int]
     allowed: bool
     denial_reason: DenialReason
     denied_dimension: str
@@ -134,7 +135,8 @@ class CheckAndConsumeResponse(_message.Message):
     failed_open: bool
     related_quotas: _containers.RepeatedCompositeFieldContainer[Quota]
     retry_at: _timestamp_pb2.Timestamp
-    def __init__(self, allowed: _Optional[bool] = ..., denial_reason: _Optional[_Union[DenialReason, str]] = ..., denied_dimension: _Optional[str] = ..., replayed: _Optional[bool] = ..., quotas: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., upgrade_plan: _Optional[str] = ..., payment_required: _Optional[bool] = ..., would_deny: _Optional[bool] = ..., would_deny_reason: _Optional[_Union[DenialReason, str]] = ..., would_deny_dimension: _Optional[str] = ..., reservation_id: _Optional[str] = ..., reserved_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., failed_open: _Optional[bool] = ..., related_quotas: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., retry_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    waiting_cannot_help: bool
+    def __init__(self, allowed: _Optional[bool] = ..., denial_reason: _Optional[_Union[DenialReason, str]] = ..., denied_dimension: _Optional[str] = ..., replayed: _Optional[bool] = ..., quotas: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., upgrade_plan: _Optional[str] = ..., payment_required: _Optional[bool] = ..., would_deny: _Optional[bool] = ..., would_deny_reason: _Optional[_Union[DenialReason, str]] = ..., would_deny_dimension: _Optional[str] = ..., reservation_id: _Optional[str] = ..., reserved_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., failed_open: _Optional[bool] = ..., related_quotas: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., retry_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., waiting_cannot_help: _Optional[bool] = ...) -> None: ...
 
 class BatchCheckAndConsumeRequest(_message.Message):
     __slots__ = ("requests",)

@@ -6,10 +6,11 @@ from datetime import datetime, timedelta
 
 from quotum.base.caller import Caller
 from quotum.base.db.transactions import Database
-from quotum.limits.rights.model import Entitlements
+from quotum.limits.rights.model import Entitlements, Quota
 from quotum.limits.rights.reading import get_entitlements
 from quotum.plans.catalog.model import Catalog, Plan
 from quotum.plans.catalog.store import load_catalog, no_catalog
+from quotum.plans.catalog.windows import is_short
 from quotum.plans.subscriptions.model import Status
 from quotum.plans.subscriptions.store import get_subscription, has_had_trial
 
@@ -32,8 +33,14 @@ class Outlook:
     @property
     def changes_in(self) -> timedelta | None:
         """How soon the clock alone may change the rights or open a window."""
-        ends = [self.rights.valid_until, *(quota.window_end for quota in self.rights.quotas)]
+        ends = [self.rights.valid_until, *map(self.reset_of, self.rights.quotas)]
         return min((end - self.rights.as_of for end in ends if end), default=None)
+
+    def reset_of(self, quota: Quota) -> datetime | None:
+        """The end of an unused short window changes nothing, so no page need wait for it."""
+        dimension = self.catalog.dimensions.get(quota.dimension)
+        is_idle = dimension and is_short(dimension.window) and not quota.used
+        return None if is_idle else quota.window_end
 
 
 async def read_outlook(database: Database, tenant_id: str) -> Outlook:

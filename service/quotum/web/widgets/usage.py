@@ -14,7 +14,8 @@ from quotum.base import fields
 from quotum.base.errors import Forbidden
 from quotum.base.money import major_units
 from quotum.limits.rights.model import Quota
-from quotum.plans.catalog.model import Catalog, Plan
+from quotum.plans.catalog.model import Dimension, Plan
+from quotum.plans.catalog.scalars import spell_rate
 from quotum.web.widgets.answers import as_json
 from quotum.web.widgets.outlook import Outlook, read_outlook
 
@@ -48,14 +49,15 @@ async def _usage(request: Request) -> object:
         "payment_required": rights.payment_required,
         "trial_ends_at": outlook.trial_ends_at,
         "grace_ends_at": outlook.grace_ends_at,
-        "quotas": [_quota(quota, catalog) for quota in rights.quotas],
+        "quotas": [_quota(quota, outlook) for quota in rights.quotas],
+        "dimensions": [_dimension(key, each) for key, each in catalog.dimensions.items()],
         "plans": [_plan(key, plan, outlook) for key, plan in outlook.plans_on_offer.items()],
     }
 
 
-def _quota(quota: Quota, catalog: Catalog) -> object:
+def _quota(quota: Quota, outlook: Outlook) -> object:
     # A read that lapses a reservation is not one snapshot, so the catalog may have moved on.
-    dimension = catalog.dimensions.get(quota.dimension)
+    dimension = outlook.catalog.dimensions.get(quota.dimension)
     return {
         "dimension": quota.dimension,
         "in_plan": quota.in_plan,
@@ -63,8 +65,17 @@ def _quota(quota: Quota, catalog: Catalog) -> object:
         "limit": _text(quota.limit),
         "remaining": _text(quota.remaining),
         "level": quota.level,
-        "window": dimension and dimension.window,
-        "window_end": quota.window_end,
+        "window": dimension and _text(dimension.window),
+        "window_end": outlook.reset_of(quota),
+    }
+
+
+def _dimension(key: str, dimension: Dimension) -> object:
+    return {
+        "dimension": key,
+        "window": _text(dimension.window),
+        "costs": {pool: spell_rate(rate) for pool, rate in dimension.costs.items()},
+        "caps": dimension.caps,
     }
 
 
@@ -88,5 +99,5 @@ def _plan(key: str, plan: Plan, outlook: Outlook) -> object:
     }
 
 
-def _text(quantity: int | None) -> str | None:
-    return None if quantity is None else str(quantity)
+def _text(value: object) -> str | None:
+    return None if value is None else str(value)

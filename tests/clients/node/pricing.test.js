@@ -1,0 +1,54 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
+import { admin, client, newTenant, used } from "./support.js";
+
+const setClock = (text) =>
+  admin.operations.setTestClock({ now: { seconds: BigInt(Date.parse(text) / 1000) } });
+
+test("a denial tells the cap, what remains and when to retry", async () => {
+  const tenant = await newTenant();
+  await admin.consume(tenant, { images: 1, large_tokens: 0 });
+  await assert.rejects(admin.consume(tenant, { images: 1 }), {
+    message: "This would pass the limit of daily_credits: 4 of 5 are used.",
+    remaining: 1n,
+    resetsAt: new Date("2030-03-02Z"),
+  });
+  await assert.rejects(admin.consume(tenant, { requests: 11 }), { resetsAt: undefined });
+  await assert.rejects(admin.consume(tenant, { credits: 0.25 }), /give it a rate/);
+});
+
+test("an excess is recorded if that is asked for and allowed, and is told otherwise", async (t) => {
+  const tenant = await newTenant("pro");
+  const { key } = await admin.tenants.createApiKey({ scopes: ["consume"] });
+  const overrun = (quotum, recordExcess) =>
+    quotum.reserve(tenant, { images: 1 }, ({ use }) => use({ images: 3 }), { recordExcess });
+  await overrun(admin, true);
+  await assert.rejects(overrun(admin, false), /uncounted: 2 of images/);
+  await assert.rejects(overrun(client(t, { apiKey: key }), true), /2 of images.*scope record/);
+  assert.equal(await used(tenant, "images"), 5n);
+});
+
+test("a hold keeps others out, extends or replaces itself, and always gives back", async (t) => {
+  t.mock.timers.enable({ apis: ["setInterval"] });
+  const tenant = await newTenant();
+  const renewsUntil = async (end) => {
+    for (let tries = 0; tries < 500; tries++, await setTimeout(20)) {
+      t.mock.timers.tick(10_000);
+      const { retryAt } = await admin.checkAndConsume(tenant, { jobs: 1 }, { dryRun: true });
+      if (Number(retryAt?.seconds) * 1000 === Date.parse(end)) return;
+    }
+    assert.fail(`It is not held until ${end}.`);
+  };
+  const work = async (hold) => {
+    assert.ok(hold.isHeld);
+    await assert.rejects(admin.hold(tenant, { jobs: 1 }, assert.fail), { dimension: "jobs" });
+    await setClock("2030-03-01T00:00:40Z");
+    await renewsUntil("2030-03-01T00:01:30Z");
+    await setClock("2030-03-01T00:05:00Z");
+    await renewsUntil("2030-03-01T00:05:50Z");
+    throw new Error("broken");
+  };
+  await assert.rejects(admin.hold(tenant, { jobs: 1 }, work), /broken/);
+  assert.equal(await used(tenant, "jobs"), 0n);
+});

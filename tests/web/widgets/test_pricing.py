@@ -1,0 +1,33 @@
+from google.protobuf.json_format import MessageToDict
+
+from tests.support.pricing import price_list
+from tests.web.widgets.host import Host, text_of
+
+METERS = ("credits", "images", "daily_credits", "session_credits", "requests_per_minute")
+MARKUP = "".join(f"<quotum-meter dimension={each}></quotum-meter>" for each in METERS) + (
+    "<quotum-plan-table></quotum-plan-table><quotum-limit-dialog></quotum-limit-dialog>"
+)
+
+
+async def test_pools_caps_and_actions_are_shown_as_what_they_are(api, deployment, page, origin):
+    await api.set_clock("2030-03-01T00:00")
+    await deployment.apply(price_list())
+    tenant = await api.new_tenant()
+    await api.consume(tenant, images=1)
+    host = await Host.open(page, api, origin, MARKUP)
+
+    await host.show(tenant)
+
+    assert [await host.meter(each) for each in METERS] == [
+        "Credits 4 of 150 146 left Resets Apr 1",
+        "Images 1 used 4 Credits per unit Resets Apr 1",
+        "Daily credits 4 of 5 Near the limit 1 left Resets Mar 2",
+        "Session credits Unlimited",
+        "Requests per minute 0 of 10 10 left",
+    ]
+    table = await text_of(page.locator(".wide"))
+    assert "Small tokens 0.00025 Credits per unit" in table
+    assert "Session credits Unlimited 400 / 5 hr session Unlimited" in table
+    assert "Requests per minute 10 / 1 min Unlimited" in table
+    assert await host.deny(MessageToDict(await api.consume(tenant, images=1)))
+    assert "Daily credits 4 of 5 1 left Resets Mar 2" in await text_of(host.dialog)
