@@ -33,13 +33,13 @@ CHECKS_IN_A_ROW = 1000
 
 
 class ClientConsumer:
-    def __init__(self, client, tenants):
-        self._client, self._tenants = client, tenants
+    def __init__(self, client, tenants, dimension="api_calls"):
+        self._client, self._tenants, self._dimension = client, tenants, dimension
         self.allowed = Counter()
 
     async def __call__(self):
         tenant = random.choice(self._tenants)
-        await self._client.consume(tenant, {"api_calls": 1})
+        await self._client.consume(tenant, {self._dimension: 1})
         self.allowed[tenant] += 1
         return True
 

@@ -9,10 +9,10 @@ LIMIT = 10**12
 
 
 @asynccontextmanager
-async def populated(postgres, tenants, entries_each=0):
+async def populated(postgres, tenants, entries_each=0, catalog=None):
     """Subscribed tenants on the real clock, each with that many past decisions."""
     deployment = await Deployment.create(postgres, frozen_at=None)
-    await deployment.apply(roomy_catalog())
+    await deployment.apply(catalog or roomy_catalog())
     await fill(deployment, tenants, entries_each)
     try:
         yield deployment
