@@ -1,6 +1,7 @@
 import re
 
 import pytest
+import yaml
 
 from tests.support.examples import ROOT, example, last_answer, paste
 from tests.support.processes import dev_stack
@@ -61,3 +62,21 @@ async def test_the_recipes_give_what_they_say(tmp_path):
     assert (limits["seats"], limits["api_calls"]) == ("8", "26000")
     assert '"would_deny": true' in rollout
     assert last_answer(rollout)["denial_reason"] == "DENIAL_REASON_LIMIT_EXCEEDED"
+
+
+async def test_the_ai_price_list_gives_what_it_says(api, deployment, tmp_path):
+    await deployment.apply(yaml.safe_load(example("docs/recipes.md", "# ai.yaml")))
+    (tmp_path / ".quotum").mkdir()
+    (tmp_path / ".quotum/dev.env").write_text(
+        f"QUOTUM_ADDRESS={api.replica.grpc_address} QUOTUM_ADMIN_KEY={api.key}"
+    )
+    script = example("docs/recipes.md", "call() {") + example("docs/recipes.md", "artist")
+
+    printed = await paste(script, tmp_path)
+
+    assert re.findall(r'"(?:denied_dimension|retry_at|upgrade_plan)": "(.*)"', printed) == [
+        *("daily_credits", "pro", "2040-03-02T00:00:00Z"),
+        *("large_tokens", "pro"),
+    ]
+    related = {each["dimension"]: each for each in last_answer(printed)["related_quotas"]}
+    assert related["credits"]["exact_remaining"] == "1998.25"

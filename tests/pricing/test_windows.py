@@ -116,3 +116,43 @@ async def test_steady_use_leaves_few_counters_and_events(api, owner, free):
         2 * ["quota.warning", "quota.exhausted", "quota.recorded_past_limit"]
     )
     assert await owner.fetchval("SELECT count(*) FROM quotum.counters") <= 5
+
+
+_USE = """
+    WITH clock AS (UPDATE quotum.deployment SET frozen_at = $2 RETURNING frozen_at)
+    SELECT quotum.decide(ARRAY[jsonb_populate_record(
+        quotum.request('record', $1, 'images', 1, 'test', ''),
+        jsonb_build_object('idempotency_key', frozen_at, 'fingerprint', '')
+    )], false) FROM clock
+"""
+
+
+async def test_a_month_of_use_leaves_counters_and_events_bounded(api, deployment, runtime, pro):
+    """By the minute for two hours, which fills every short window, and then more thinly."""
+    windows = {"minute": "minute", "hour": "hour", "rolling": {"rolling": "1h"}}
+    await deployment.apply(
+        price_list(**{name: {"caps": "credits", "window": each} for name, each in windows.items()})
+    )
+    for name in (*windows, "session_credits"):
+        await api.override(pro, "LIMIT", name, limit=4)
+    minutes = [*range(120), *range(120, 31 * 24 * 60, 397)]
+
+    await runtime.executemany(
+        _USE, [(pro, at("2030-03-01") + timedelta(minutes=n)) for n in minutes]
+    )
+
+    assert await api.used(pro, "images") == len(minutes)
+    counters = "SELECT count(*) FROM quotum.counters WHERE dimension = ANY ($1)"
+    assert await runtime.fetchval(counters, [*windows, "session_credits"]) <= 8
+    shortest_gap = await runtime.fetchval(
+        """
+        SELECT min(gap) FROM (
+            SELECT occurred_at - lag(occurred_at) OVER (
+                PARTITION BY type, data ->> 'dimension' ORDER BY id
+            ) AS gap
+            FROM quotum.billing_events WHERE data ->> 'dimension' = ANY ($1)
+        ) AS gaps
+        """,
+        [*windows, "session_credits"],
+    )
+    assert shortest_gap == timedelta(hours=1)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from decimal import Decimal
 from typing import Annotated
 
 import typer
@@ -36,9 +37,12 @@ def explain(
         print(_printable(line))
     print("\nLatest usage, newest first:" if found.entries else "\nNo usage yet.")
     for entry in found.entries:
-        change = f"{entry.operation} {entry.quantity:+} {entry.dimension}, now {entry.used_after}"
+        change = f"{entry.operation} {entry.quantity:+f} {entry.dimension}"
+        change += f", now {entry.used_after:f}"
         notes = "  ".join(filter(None, (entry.idempotency_key, entry.reference)))
         print(_printable(f"  {_time(entry.recorded_at)}  {change}  {notes}".rstrip()))
+        if entry.postings:
+            print("    " + ", ".join(f"{p.amount:+f} {p.dimension}" for p in entry.postings))
 
 
 def _plan(found: Explanation) -> Iterator[str]:
@@ -73,18 +77,31 @@ def _limit(limit: Limit) -> Iterator[str]:
     elif quota.limit is None:
         state = "unlimited"
     else:
-        state = f"limit {quota.limit}, {quota.remaining} left, {quota.level}"
+        state = (
+            f"limit {quota.limit}, {quota.exact_remaining or quota.remaining} left, {quota.level}"
+        )
     observed = ", only observed" if limit.is_observed else ""
     reserved = f" ({quota.reserved} reserved)" if quota.reserved else ""
     yield ""
-    yield f"{quota.dimension}: {quota.used} used{reserved}, {state}{observed}"
-    if quota.window_start and quota.window_end:
+    yield f"{quota.dimension}: {quota.exact_used or quota.used} used{reserved}, {state}{observed}"
+    if limit.caps:
+        yield f"  caps {limit.caps}"
+    for pool, rate in limit.costs.items():
+        yield f"  each costs {rate} {pool}"
+    if limit.rolling:
+        yield f"  window {limit.rolling}"
+    elif quota.window_start and quota.window_end:
         yield f"  window from {_time(quota.window_start)} to {_time(quota.window_end)}"
     for source in limit.sources:
-        sign = "=" if source.kind == "override" else "+"
-        units = "unlimited" if source.units is None else source.units
+        sign = "=" if source.kind == "override" else "-" if (source.units or 0) < 0 else "+"
+        units = "unlimited" if source.units is None else f"{abs(Decimal(source.units)):f}"
         what = f"{source.kind.replace('_', ' ')} {source.name}".rstrip()
         yield f"  {sign} {units}  {what}: {source.detail}{_until(source.expires_at)}"
+    for spender, amount in limit.spent_by:
+        how = {"": "before the entries summed here", quota.dimension: "directly"}
+        yield f"  {amount:f} spent {how.get(spender, f'on {spender}')}"
+    if cap := limit.binding_cap:
+        yield f"  the cap {cap.dimension} binds: {cap.usable:f} can be used now"
     for each in limit.holds:
         yield f"  {each.quantity} reserved by {each.reservation_id}{_until(each.reserved_until)}"
 

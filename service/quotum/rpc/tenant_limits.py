@@ -15,6 +15,7 @@ from quotum.limits.rights import overrides
 from quotum.limits.rights.overrides import Kind, Override
 from quotum.limits.usage import corrections, explaining
 from quotum.rpc import wire
+from quotum.rpc.explanations import entry_message, limit_message
 from quotum.rpc.rights import entitlements_message, quota_message
 from quotum.rpc.subscription_service import subscription_message
 from quotum.rpc.tenant_service import service
@@ -120,21 +121,9 @@ async def explain_tenant(
     return explanation.ExplainTenantResponse(
         entitlements=entitlements_message(found.entitlements),
         subscription=subscription_message(found.subscription) if found.subscription else None,
-        limits=map(_limit, found.limits),
+        limits=map(limit_message, found.limits),
         overrides=map(_override, found.overrides),
-        entries=[explanation.LedgerEntry(**entry._asdict()) for entry in found.entries],
-    )
-
-
-def _limit(limit: explaining.Limit) -> explanation.LimitExplanation:
-    return explanation.LimitExplanation(
-        quota=quota_message(limit.quota),
-        observed=limit.is_observed,
-        sources=[
-            explanation.LimitSource(**each._asdict(), unlimited=each.units is None)
-            for each in limit.sources
-        ],
-        holds=[explanation.Hold(**each._asdict()) for each in limit.holds],
+        entries=map(entry_message, found.entries),
     )
 
 

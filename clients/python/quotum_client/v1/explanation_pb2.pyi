@@ -35,32 +35,54 @@ class ExplainTenantResponse(_message.Message):
     def __init__(self, entitlements: _Optional[_Union[_entitlement_service_pb2.GetEntitlementsResponse, _Mapping]] = ..., subscription: _Optional[_Union[_subscription_service_pb2.Subscription, _Mapping]] = ..., limits: _Optional[_Iterable[_Union[LimitExplanation, _Mapping]]] = ..., overrides: _Optional[_Iterable[_Union[_adjustments_pb2.Override, _Mapping]]] = ..., entries: _Optional[_Iterable[_Union[LedgerEntry, _Mapping]]] = ...) -> None: ...
 
 class LimitExplanation(_message.Message):
-    __slots__ = ("quota", "observed", "sources", "holds")
+    __slots__ = ("quota", "observed", "sources", "holds", "spent_by", "binding_cap")
     QUOTA_FIELD_NUMBER: _ClassVar[int]
     OBSERVED_FIELD_NUMBER: _ClassVar[int]
     SOURCES_FIELD_NUMBER: _ClassVar[int]
     HOLDS_FIELD_NUMBER: _ClassVar[int]
+    SPENT_BY_FIELD_NUMBER: _ClassVar[int]
+    BINDING_CAP_FIELD_NUMBER: _ClassVar[int]
     quota: _entitlement_service_pb2.Quota
     observed: bool
     sources: _containers.RepeatedCompositeFieldContainer[LimitSource]
     holds: _containers.RepeatedCompositeFieldContainer[Hold]
-    def __init__(self, quota: _Optional[_Union[_entitlement_service_pb2.Quota, _Mapping]] = ..., observed: _Optional[bool] = ..., sources: _Optional[_Iterable[_Union[LimitSource, _Mapping]]] = ..., holds: _Optional[_Iterable[_Union[Hold, _Mapping]]] = ...) -> None: ...
+    spent_by: _containers.RepeatedCompositeFieldContainer[Spending]
+    binding_cap: BindingCap
+    def __init__(self, quota: _Optional[_Union[_entitlement_service_pb2.Quota, _Mapping]] = ..., observed: _Optional[bool] = ..., sources: _Optional[_Iterable[_Union[LimitSource, _Mapping]]] = ..., holds: _Optional[_Iterable[_Union[Hold, _Mapping]]] = ..., spent_by: _Optional[_Iterable[_Union[Spending, _Mapping]]] = ..., binding_cap: _Optional[_Union[BindingCap, _Mapping]] = ...) -> None: ...
+
+class Spending(_message.Message):
+    __slots__ = ("dimension", "amount")
+    DIMENSION_FIELD_NUMBER: _ClassVar[int]
+    AMOUNT_FIELD_NUMBER: _ClassVar[int]
+    dimension: str
+    amount: str
+    def __init__(self, dimension: _Optional[str] = ..., amount: _Optional[str] = ...) -> None: ...
+
+class BindingCap(_message.Message):
+    __slots__ = ("dimension", "usable")
+    DIMENSION_FIELD_NUMBER: _ClassVar[int]
+    USABLE_FIELD_NUMBER: _ClassVar[int]
+    dimension: str
+    usable: str
+    def __init__(self, dimension: _Optional[str] = ..., usable: _Optional[str] = ...) -> None: ...
 
 class LimitSource(_message.Message):
-    __slots__ = ("kind", "name", "units", "unlimited", "detail", "expires_at")
+    __slots__ = ("kind", "name", "units", "unlimited", "detail", "expires_at", "exact_units")
     KIND_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     UNITS_FIELD_NUMBER: _ClassVar[int]
     UNLIMITED_FIELD_NUMBER: _ClassVar[int]
     DETAIL_FIELD_NUMBER: _ClassVar[int]
     EXPIRES_AT_FIELD_NUMBER: _ClassVar[int]
+    EXACT_UNITS_FIELD_NUMBER: _ClassVar[int]
     kind: str
     name: str
     units: int
     unlimited: bool
     detail: str
     expires_at: _timestamp_pb2.Timestamp
-    def __init__(self, kind: _Optional[str] = ..., name: _Optional[str] = ..., units: _Optional[int] = ..., unlimited: _Optional[bool] = ..., detail: _Optional[str] = ..., expires_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    exact_units: str
+    def __init__(self, kind: _Optional[str] = ..., name: _Optional[str] = ..., units: _Optional[int] = ..., unlimited: _Optional[bool] = ..., detail: _Optional[str] = ..., expires_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., exact_units: _Optional[str] = ...) -> None: ...
 
 class Hold(_message.Message):
     __slots__ = ("reservation_id", "quantity", "reserved_until", "reference")
@@ -75,7 +97,7 @@ class Hold(_message.Message):
     def __init__(self, reservation_id: _Optional[str] = ..., quantity: _Optional[int] = ..., reserved_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reference: _Optional[str] = ...) -> None: ...
 
 class LedgerEntry(_message.Message):
-    __slots__ = ("dimension", "operation", "quantity", "used_after", "occurred_at", "recorded_at", "idempotency_key", "reference", "actor")
+    __slots__ = ("dimension", "operation", "quantity", "used_after", "occurred_at", "recorded_at", "idempotency_key", "reference", "actor", "exact_quantity", "exact_used_after", "postings")
     DIMENSION_FIELD_NUMBER: _ClassVar[int]
     OPERATION_FIELD_NUMBER: _ClassVar[int]
     QUANTITY_FIELD_NUMBER: _ClassVar[int]
@@ -85,6 +107,9 @@ class LedgerEntry(_message.Message):
     IDEMPOTENCY_KEY_FIELD_NUMBER: _ClassVar[int]
     REFERENCE_FIELD_NUMBER: _ClassVar[int]
     ACTOR_FIELD_NUMBER: _ClassVar[int]
+    EXACT_QUANTITY_FIELD_NUMBER: _ClassVar[int]
+    EXACT_USED_AFTER_FIELD_NUMBER: _ClassVar[int]
+    POSTINGS_FIELD_NUMBER: _ClassVar[int]
     dimension: str
     operation: str
     quantity: int
@@ -94,4 +119,17 @@ class LedgerEntry(_message.Message):
     idempotency_key: str
     reference: str
     actor: str
-    def __init__(self, dimension: _Optional[str] = ..., operation: _Optional[str] = ..., quantity: _Optional[int] = ..., used_after: _Optional[int] = ..., occurred_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., recorded_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., idempotency_key: _Optional[str] = ..., reference: _Optional[str] = ..., actor: _Optional[str] = ...) -> None: ...
+    exact_quantity: str
+    exact_used_after: str
+    postings: _containers.RepeatedCompositeFieldContainer[Posting]
+    def __init__(self, dimension: _Optional[str] = ..., operation: _Optional[str] = ..., quantity: _Optional[int] = ..., used_after: _Optional[int] = ..., occurred_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., recorded_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., idempotency_key: _Optional[str] = ..., reference: _Optional[str] = ..., actor: _Optional[str] = ..., exact_quantity: _Optional[str] = ..., exact_used_after: _Optional[str] = ..., postings: _Optional[_Iterable[_Union[Posting, _Mapping]]] = ...) -> None: ...
+
+class Posting(_message.Message):
+    __slots__ = ("dimension", "amount", "rate")
+    DIMENSION_FIELD_NUMBER: _ClassVar[int]
+    AMOUNT_FIELD_NUMBER: _ClassVar[int]
+    RATE_FIELD_NUMBER: _ClassVar[int]
+    dimension: str
+    amount: str
+    rate: str
+    def __init__(self, dimension: _Optional[str] = ..., amount: _Optional[str] = ..., rate: _Optional[str] = ...) -> None: ...

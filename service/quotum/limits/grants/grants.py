@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from decimal import Decimal
 
 from quotum.accounts.events import log
 from quotum.accounts.events.model import Event, EventType
@@ -20,6 +21,7 @@ MAX_ACTIVE = 1000
 _SELECT = """
     SELECT id, tenant_id, dimension, quantity, reason, created_at, sequence,
         CAST(floor(remaining) AS bigint) AS remaining,
+        trim_scale(remaining) AS exact_remaining,
         nullif(expires_at, 'infinity') AS expires_at,
         CASE
             WHEN revoked_at IS NOT NULL THEN 'revoked'
@@ -38,6 +40,7 @@ class Grant:
     dimension: str
     quantity: int
     remaining: int
+    exact_remaining: Decimal
     status: str
     expires_at: datetime | None
     reason: str

@@ -1,9 +1,10 @@
 """Lays out what goes into each of a tenant's limits. The results are those that decisions use."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from decimal import Decimal
 from typing import NamedTuple
 
 from sqlalchemy import RowMapping
@@ -15,7 +16,9 @@ from quotum.limits.grants.grants import active_grants
 from quotum.limits.rights.model import Entitlements, Quota
 from quotum.limits.rights.overrides import Kind, Override, overrides_in_force
 from quotum.limits.rights.reading import get_entitlements
-from quotum.plans.catalog.model import MAX_QUANTITY
+from quotum.limits.usage.entries import Entry, Spending, latest_entries, spending
+from quotum.limits.usage.sources import Source, sources_of
+from quotum.plans.catalog.windows import TimedWindow
 from quotum.plans.subscriptions.model import Subscription
 from quotum.plans.subscriptions.store import get_subscription, newest_subscription
 
@@ -23,8 +26,13 @@ DEFAULT_ENTRIES = 20
 MAX_RESERVATIONS = 100
 
 _TERMS = """
-    SELECT dimensions.id AS dimension, ((counter).terms).is_observed,
-        CAST(ceil((counter).granted) AS bigint) AS granted,
+    SELECT dimensions.id AS dimension, costs, caps, applies_to, is_exact, window_kind,
+        window_seconds, (terms).is_observed, (counter).credit, trim_scale(carried) AS carried,
+        trim_scale(quotum.granted(counter)) AS granted,
+        quotum.room((terms).allowance, quotum.charged(counter), (counter).credit) AS room,
+        CASE WHEN (terms).allowance < 'Infinity' THEN
+            trim_scale((terms).renewed + carried - (terms).allowance)
+        END AS used_earlier,
         limits.plan, limits.version, limits.allowance, per_seat,
         coalesce((subscription).quantity, 1) AS seats,
         ARRAY(
@@ -36,18 +44,10 @@ _TERMS = """
     CROSS JOIN LATERAL (
         SELECT quotum.open_counter(:tenant_id, dimensions.id, :now) AS counter OFFSET 0
     ) AS each
+    CROSS JOIN LATERAL (SELECT (counter).terms, quotum.carried_units(counter) AS carried) AS parts
     LEFT JOIN quotum.plan_limits AS limits
         ON (limits.plan, version, dimension) = (rights.plan, plan_version, dimensions.id)
 """
-
-
-class Source(NamedTuple):
-    kind: str
-    name: str
-    units: int | None
-    """None is unlimited."""
-    detail: str
-    expires_at: datetime | None = None
 
 
 class Reservation(NamedTuple):
@@ -57,16 +57,9 @@ class Reservation(NamedTuple):
     reference: str
 
 
-class Entry(NamedTuple):
+class BindingCap(NamedTuple):
     dimension: str
-    operation: str
-    quantity: int
-    used_after: int
-    occurred_at: datetime
-    recorded_at: datetime
-    idempotency_key: str
-    reference: str
-    actor: str
+    usable: Decimal
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +68,11 @@ class Limit:
     is_observed: bool
     sources: Sequence[Source]
     holds: Sequence[Reservation]
+    costs: Mapping[str, str]
+    caps: str | None
+    rolling: TimedWindow | None
+    spent_by: Sequence[Spending]
+    binding_cap: BindingCap | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,18 +94,11 @@ async def explain(tx: Transaction, tenant_id: str, entry_count: int = 0) -> Expl
         else newest_subscription(tx, tenant_id)
     )
     overrides = await overrides_in_force(tx, tenant_id)
-    entries = await tx.rows(
-        """
-        SELECT dimension, operation, CAST(quantity AS bigint),
-            CAST(ceil(used_after) AS bigint) AS used_after,
-            occurred_at, recorded_at, idempotency_key, reference, actor
-        FROM quotum.ledger WHERE tenant_id = :id ORDER BY id DESC LIMIT :limit
-        """,
-        id=tenant_id,
-        limit=min(entry_count or DEFAULT_ENTRIES, MAX_PAGE_SIZE),
+    entries = await latest_entries(
+        tx, tenant_id, min(entry_count or DEFAULT_ENTRIES, MAX_PAGE_SIZE)
     )
     limits = await _limits(tx, tenant_id, rights.quotas, overrides)
-    return Explanation(rights, held, limits, overrides, [Entry(**row) for row in entries])
+    return Explanation(rights, held, limits, overrides, entries)
 
 
 async def _limits(
@@ -115,35 +106,47 @@ async def _limits(
 ) -> list[Limit]:
     rows = await tx.rows(_TERMS, tenant_id=tenant_id, now=tx.now)
     terms = {row["dimension"]: row for row in rows}
-    sources = defaultdict(list[Source], {key: _bought(row) for key, row in terms.items()})
-    for each in overrides:
-        if each.kind is Kind.LIMIT:
-            units = None if each.value is None else int(each.value)
-            sources[each.name].append(Source("override", "", units, each.reason, each.expires_at))
-    for key, row in terms.items():
-        if row["granted"]:
-            sources[key].append(Source("spent_grants", "", row["granted"], "in this window"))
+    overridden = {each.name: each for each in overrides if each.kind is Kind.LIMIT}
+    grants, caps = defaultdict(list), defaultdict(list)
     for grant in await active_grants(tx, tenant_id):
-        sources[grant.dimension].append(
-            Source("grant", grant.id, grant.remaining, grant.reason, grant.expires_at)
-        )
+        grants[grant.dimension].append(grant)
+    pools = []
+    for quota in quotas:
+        row = terms[quota.dimension]
+        if row["caps"]:
+            caps[row["caps"]].append(row)
+        elif row["is_exact"] and quota.used:
+            pools.append(quota.dimension)
+    spent = await spending(tx, tenant_id, pools)
     reserved = await _reservations(tx, tenant_id)
-    return [
-        Limit(q, terms[q.dimension]["is_observed"], sources[q.dimension], reserved[q.dimension])
-        for q in quotas
-    ]
+
+    def limit(quota: Quota) -> Limit:
+        key = quota.dimension
+        row = terms[key]
+        is_rolling = row["window_kind"] == "rolling"
+        return Limit(
+            quota=quota,
+            is_observed=row["is_observed"],
+            sources=list(sources_of(quota, row, overridden.get(key), grants[key])),
+            holds=reserved[key],
+            costs=row["costs"],
+            caps=row["caps"],
+            rolling=TimedWindow("rolling", row["window_seconds"]) if is_rolling else None,
+            spent_by=spent[key],
+            binding_cap=_binding_cap(row, caps[key]),
+        )
+
+    return list(map(limit, quotas))
 
 
-def _bought(row: RowMapping) -> list[Source]:
-    sources = []
-    if plan := row["plan"]:
-        sources.append(Source("plan", plan, row["allowance"], f"version {row['version']}"))
-    if per_seat := row["per_seat"]:
-        units = min(per_seat * row["seats"], MAX_QUANTITY)
-        sources.append(Source("seats", plan, units, f"{per_seat} for each of {row['seats']}"))
-    for add_on, quantity, added in row["add_ons"]:
-        sources.append(Source("add_on", add_on, added, f"quantity {quantity}"))
-    return sources
+def _binding_cap(capped: RowMapping, caps: Sequence[RowMapping]) -> BindingCap | None:
+    """The cap that would deny first, if any would before the dimension's own limit."""
+    binding, least = None, Decimal("Infinity") if capped["is_observed"] else capped["room"]
+    for cap in caps:
+        usable = cap["room"] + (capped["credit"] if cap["applies_to"] == "allowance" else 0)
+        if usable < least and not cap["is_observed"]:
+            binding, least = BindingCap(cap["dimension"], usable.normalize()), usable
+    return binding
 
 
 async def _reservations(tx: Transaction, tenant_id: str) -> dict[str, list[Reservation]]:

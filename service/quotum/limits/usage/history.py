@@ -23,6 +23,7 @@ class UsageWindow:
 async def list_usage(
     tx: Transaction, tenant_id: str, dimension: str, page_size: int, page_token: str
 ) -> Page[UsageWindow]:
+    """A rolling window has none to list: its counters are only slices."""
     await get_tenant(tx, tenant_id)
     if dimension:
         await require_dimension(tx, dimension)
@@ -36,7 +37,7 @@ async def list_usage(
         WHERE tenant_id = :tenant_id AND entity = '' AND :dimension IN ('', dimension) AND (
             dimension > :last_dimension
             OR dimension = :last_dimension AND isfinite(window_start) AND window_start < :last_start
-        )
+        ) AND dimension NOT IN (SELECT id FROM quotum.dimensions WHERE window_kind = 'rolling')
         ORDER BY dimension, counters.window_start DESC LIMIT :limit
         """,
         tenant_id=tenant_id,

@@ -9,11 +9,8 @@ from quotum.plans.catalog.problems import KeyPath, Problem, nearest
 from quotum.plans.catalog.scalars import Place, Scalar, quote
 
 _KEY_MARKER = "[key]"
-_MAPPING_FIX = "must be a mapping. Write key: value entries, or {{}} for none."
 _MESSAGES = {
     "missing": "is missing. Add it.",
-    "model_type": _MAPPING_FIX,
-    "dict_type": _MAPPING_FIX,
     "tuple_type": "must be a list. Write its items in [ ], or each after a dash.",
     "greater_than_equal": "is too small. Write {ge} or more.",
     "less_than_equal": "is too large. Write {le} or less.",
@@ -49,10 +46,24 @@ def _message(error: ErrorDetails) -> str:
             return _PATTERN_FIXES[context["pattern"]]
         case "enum" if isinstance(given, str):
             return f"{quote(given)} is not a known choice. Write {context['expected']}."
+        case "model_type" | "dict_type":
+            return f"must be a mapping. {_mapping_fix(error['loc'])}"
         case kind if kind in _MESSAGES:
             return _MESSAGES[kind].format_map(context)
         case _:
             return "cannot be a list or mapping. Write a single value."
+
+
+def _mapping_fix(path: KeyPath) -> str:
+    match path:
+        case ("dimensions", _, "costs"):
+            return "Write each pool with its rate, such as {credits: 4}."
+        case ("plans", _, "rollover"):
+            return "Write each dimension with its terms, such as {credits: {max: 500}}."
+        case ("plans", _, "rollover", _):
+            return "Write {max: 500} or {windows: 1}, or {} to carry everything for ever."
+        case _:
+            return "Write key: value entries, or {} for none."
 
 
 def _model_at(path: KeyPath) -> type[BaseModel]:

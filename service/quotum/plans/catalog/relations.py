@@ -47,7 +47,8 @@ def _of_action(
         elif (pool := dimensions.get(key)) is None:
             continue
         elif pool.costs:
-            fix = f"Write its pool instead: {', '.join(pool.costs)}."
+            pools = ", ".join(each for each in pool.costs if each != key)
+            fix = f"Write its pool instead: {pools}." if pools else "Name the pool that it spends."
             yield ("costs", key), f"is an action, and an action can cost only a pool. {fix}"
         elif pool.caps:
             yield ("costs", key), f"is a cap, not a pool. Write {pool.caps} instead."

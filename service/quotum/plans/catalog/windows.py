@@ -72,7 +72,7 @@ def _seconds(length: Scalar) -> int:
     found = None if length.text.endswith("M") else re.fullmatch(LENGTH_PATTERN, length.word)
     if not found:
         raise ValueError(
-            f"{length} is not a length. Write a whole number and s, m, h or d, such as 90m."
+            f"{length} is not a length. Write a whole number above 0 and s, m, h or d, such as 90m."
         )
     seconds = int(found[1]) * _UNITS[found[2]]
     if seconds > MAX_SECONDS:

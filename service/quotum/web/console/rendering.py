@@ -18,7 +18,7 @@ def url(page: str = "", /, **query: object) -> str:
     return f"/console{page and '/'}{page}{given and '?'}{given}"
 
 
-def _number(value: int | Decimal | None) -> str:
+def _number(value: int | Decimal | str | None) -> str:
     return "Unlimited" if value is None else f"{Decimal(value):,f}"
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from math import ceil
 from zoneinfo import ZoneInfo
 
 from starlette.responses import Response
@@ -12,7 +13,8 @@ from quotum.accounts.tenants.model import Tenant
 from quotum.accounts.tenants.store import get_tenant
 from quotum.base.db.transactions import Transaction
 from quotum.limits.reservations.lapsing import reading_usage
-from quotum.limits.usage.explaining import Entry, explain
+from quotum.limits.usage.entries import Entry
+from quotum.limits.usage.explaining import explain
 from quotum.limits.usage.history import list_usage
 from quotum.plans.subscriptions.store import list_subscriptions
 from quotum.web.console.lists import Listing, columns, from_snapshots
@@ -61,7 +63,7 @@ async def _bars(
         if each.window_start and each.window_end
     ]
     days = {
-        each.recorded_at.astimezone(UTC).date(): each.used_after
+        each.recorded_at.astimezone(UTC).date(): ceil(each.used_after)
         for each in reversed(entries)
         if each.dimension == dimension
     }
@@ -69,6 +71,8 @@ async def _bars(
 
 
 def _label(start: datetime, end: datetime) -> str:
+    if end - start < timedelta(hours=22):
+        return f"{start:%H:%M}"
     if end - start > timedelta(days=360):
         return f"{start:%Y}"
     is_month = start.day == 1 and end - start > timedelta(days=27)
