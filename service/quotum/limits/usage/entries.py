@@ -16,8 +16,8 @@ _SPENDING = """
         SELECT quotum.open_counter(:id, pool, :now) AS counter
         FROM unnest(CAST(:pools AS text[])) AS pool
     ), posted AS (
-        SELECT entry.dimension AS spender, posting.dimension, entity, posting.window_start,
-            sum(amount) AS amount
+        SELECT entry.dimension AS spender, posting.dimension, posting.entity,
+            posting.window_start, sum(amount) AS amount
         FROM (
             SELECT * FROM quotum.ledger WHERE tenant_id = :id ORDER BY id DESC LIMIT :limit
         ) AS entry, unnest(
