@@ -8,11 +8,13 @@ dimensions:
   images: {costs: {credits: 4}}
   daily_credits: {caps: credits, window: day, applies_to: allowance}
   session_credits: {caps: credits, window: {session: 5h}}
+  member_credits: {caps: credits, window: billing_month, per: member}
 
   requests: {kind: flow, window: month}
   requests_per_minute: {caps: requests, window: {rolling: 60s}}
 
   projects: {kind: stock}
+  workspace_projects: {caps: projects, per: workspace}
   jobs: {kind: stock}
   minutes: {kind: flow, window: billing_period, meter: {event_name: minutes}}
 
@@ -39,5 +41,11 @@ plans:
   team:
     prices:
       - {amount_minor: 3000, currency: USD, interval: month, stripe_price_id: price_team}
-    limits: {requests: unlimited, projects: 25, jobs: 20, minutes: 5000}
+    limits:
+      member_credits: 1500
+      requests: unlimited
+      projects: 25
+      workspace_projects: 10
+      jobs: 20
+      minutes: 5000
     limits_per_seat: {credits: 1000}

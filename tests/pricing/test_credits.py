@@ -168,7 +168,7 @@ async def test_a_cap_is_never_an_item_and_takes_no_grant(api, free):
 
 async def test_a_request_that_reaches_too_many_counters_is_refused(api, deployment, pro):
     actions = {f"a{n}": {"costs": {"credits": 1}} for n in range(100)}
-    caps = {f"c{n}": {"caps": "credits"} for n in range(2)}
+    caps = {f"c{n}": {"caps": "credits"} for n in range(1)}
     await deployment.apply(price_list(**actions, **caps))
 
     with fails("INVALID_ARGUMENT", "TOO_MANY_POSTINGS"):

@@ -69,7 +69,14 @@ async def test_folding_keeps_pools_and_caps_adding_up(api, deployment, owner, fr
     await prune("2030-05-01", ledger_days=35)
 
     assert set(await stored(owner, "ledger", "operation")) == {"carried_forward"}
-    long_windows = ["credits", "daily_credits", "images", "requests", "small_tokens"]
+    long_windows = [
+        "credits",
+        "daily_credits",
+        "images",
+        "member_credits",
+        "requests",
+        "small_tokens",
+    ]
     assert await stored(owner, "ledger") == await stored(owner, "counters") == long_windows
     await assert_audit_passes(deployment)
 
@@ -89,12 +96,12 @@ async def test_windows_of_a_cap_that_limits_nothing_go_early(api, deployment, ow
     await api.consume(pro, credits=300)
 
     await prune("2030-04-05")
-    assert await stored(owner, "counters") == ["credits", "daily_credits"]
+    assert await stored(owner, "counters") == ["credits", "daily_credits", "member_credits"]
     await prune("2030-04-07")
-    assert await stored(owner, "counters") == ["credits"]
+    assert await stored(owner, "counters") == ["credits", "member_credits"]
     await assert_audit_passes(deployment)
     await prune("2030-04-07", ledger_days=35)
-    assert await stored(owner, "ledger") == ["credits"]
+    assert await stored(owner, "ledger") == ["credits", "member_credits"]
 
 
 async def test_past_rights_stay_while_rollover_needs_them(api, deployment, owner, prune):

@@ -22,6 +22,8 @@ async def tell_rare_events(story, deployment, redis_url):
     ):
         await api.set_clock(LATER)
         await worker.sweep("trial-expiry")
+        for limit in (5, None):
+            await api.SetBudget(tenant_id="acme", dimension="reports", limit=limit)
         await _deliveries(story, worker)
         await _gateways(api, stripe, worker)
         await _batches(api, stripe, worker)

@@ -95,26 +95,33 @@ class Api:
     async def new_key(self, *scopes, tenant=""):
         return self.using((await self.CreateApiKey(scopes=scopes, tenant_id=tenant)).key)
 
-    async def consume(self, tenant, key=None, *, dry_run=False, occurred_at=None, **quantities):
+    async def consume(
+        self, tenant, key=None, *, dry_run=False, occurred_at=None, by=None, **quantities
+    ):
         return await self.CheckAndConsume(
             tenant_id=tenant,
             idempotency_key=uuid.uuid4().hex if key is None else key,
             items=items(**quantities),
             dry_run=dry_run,
+            entities=by,
             occurred_at=at(occurred_at) if isinstance(occurred_at, str) else occurred_at,
         )
 
-    async def release(self, tenant, key=None, **quantities):
+    async def release(self, tenant, key=None, *, by=None, **quantities):
         return await self.Release(
-            tenant_id=tenant, idempotency_key=key or uuid.uuid4().hex, items=items(**quantities)
+            tenant_id=tenant,
+            idempotency_key=key or uuid.uuid4().hex,
+            items=items(**quantities),
+            entities=by,
         )
 
-    async def reserve(self, tenant, key=None, *, seconds=60, **quantities):
+    async def reserve(self, tenant, key=None, *, seconds=60, by=None, **quantities):
         return await self.CheckAndConsume(
             tenant_id=tenant,
             idempotency_key=key or uuid.uuid4().hex,
             items=items(**quantities),
             reserve_for=timedelta(seconds=seconds),
+            entities=by,
         )
 
     async def settle(self, tenant, reserved, **quantities):
@@ -147,8 +154,8 @@ class Api:
     async def plan(self, tenant):
         return (await self.GetEntitlements(tenant_id=tenant)).plan
 
-    async def quota(self, tenant, dimension):
-        rights = await self.GetEntitlements(tenant_id=tenant)
+    async def quota(self, tenant, dimension, by=None):
+        rights = await self.GetEntitlements(tenant_id=tenant, entities=by)
         return next(q for q in [*rights.quotas, *rights.not_in_plan] if q.dimension == dimension)
 
     async def used(self, tenant, dimension):

@@ -95,7 +95,14 @@ async def batch_check_and_consume(
 async def release(
     backend: Backend, caller: Caller, request: pb.ReleaseRequest
 ) -> pb.ReleaseResponse:
-    contents = requests.use(caller, Operation.RELEASE, _items(request), None, request.reference)
+    contents = requests.use(
+        caller,
+        Operation.RELEASE,
+        _items(request),
+        None,
+        request.reference,
+        entities=request.entities,
+    )
     wanted = requests.request(request.tenant_id, request.idempotency_key, contents)
     return pb.ReleaseResponse(**_counted(await backend.decider.decide(wanted)))
 
@@ -132,7 +139,14 @@ async def record_usage(
     backend: Backend, caller: Caller, request: pb.RecordUsageRequest
 ) -> pb.RecordUsageResponse:
     when = wire.instant(request, "occurred_at")
-    contents = requests.use(caller, Operation.RECORD, _items(request), when, request.reference)
+    contents = requests.use(
+        caller,
+        Operation.RECORD,
+        _items(request),
+        when,
+        request.reference,
+        entities=request.entities,
+    )
     wanted = requests.request(request.tenant_id, request.idempotency_key, contents)
     decision = await backend.decider.decide(wanted)
     related = map(quota_message, decision.related_quotas or ())
@@ -143,7 +157,7 @@ async def record_usage(
 async def get_entitlements(
     backend: Backend, caller: Caller, request: pb.GetEntitlementsRequest
 ) -> pb.GetEntitlementsResponse:
-    rights = await read_entitlements(backend.retrier, caller, request.tenant_id)
+    rights = await read_entitlements(backend.retrier, caller, request.tenant_id, request.entities)
     return entitlements_message(rights)
 
 
@@ -202,6 +216,7 @@ def _use(caller: Caller, request: pb.CheckAndConsumeRequest) -> Contents:
         wire.instant(request, "occurred_at"),
         request.reference,
         wire.duration(request, "reserve_for"),
+        request.entities,
     )
 
 

@@ -15,6 +15,7 @@ _LEVELS = {
 }
 _DENIALS = {
     Outcome.LIMIT_EXCEEDED: pb.DENIAL_REASON_LIMIT_EXCEEDED,
+    Outcome.BUDGET_EXCEEDED: pb.DENIAL_REASON_BUDGET_EXCEEDED,
     Outcome.NOT_IN_PLAN: pb.DENIAL_REASON_NOT_IN_PLAN,
     Outcome.NO_SUBSCRIPTION: pb.DENIAL_REASON_NO_SUBSCRIPTION,
 }
@@ -53,7 +54,7 @@ def render_decision(decision: Decision, response: pb.CheckAndConsumeResponse) ->
 
 
 def _render_quota(quota: Quota, message: pb.Quota) -> None:
-    dimension, used, in_plan, limit, level, start, end, remaining, reserved, exact, exact_left = (
+    dimension, used, in_plan, limit, level, start, end, remaining, reserved, exact, left, entity = (
         quota
     )
     message.MergeFromString(_shared_part(dimension, in_plan, limit, level, start, end))
@@ -62,8 +63,10 @@ def _render_quota(quota: Quota, message: pb.Quota) -> None:
         message.remaining = remaining
     if reserved:
         message.reserved = reserved
+    if entity:
+        message.entity = entity
     if exact:
-        message.exact_used, message.exact_remaining = exact, exact_left or ""
+        message.exact_used, message.exact_remaining = exact, left or ""
 
 
 @lru_cache(maxsize=4096)

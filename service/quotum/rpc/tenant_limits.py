@@ -108,8 +108,20 @@ async def delete_override(
 ) -> pb.DeleteOverrideResponse:
     kind = _kind(request)
     async with backend.database.writing_for(caller, request.tenant_id) as tx:
-        await overrides.delete_override(tx, request.tenant_id, kind, request.name, request.reason)
+        await overrides.delete_override(
+            tx, request.tenant_id, kind, request.name, request.reason, request.entity
+        )
     return pb.DeleteOverrideResponse()
+
+
+@service.method(Scope.BUDGET, Scope.PROVISION)
+async def set_budget(
+    backend: Backend, caller: Caller, request: pb.SetBudgetRequest
+) -> pb.SetBudgetResponse:
+    limit = request.limit if request.HasField("limit") else None
+    async with backend.database.writing_for(caller, request.tenant_id) as tx:
+        await overrides.set_budget(tx, request.tenant_id, request.dimension, request.entity, limit)
+    return pb.SetBudgetResponse()
 
 
 @service.method(Scope.SUPPORT)
@@ -159,7 +171,15 @@ def _parsed(message: pb.Override) -> Override:
         field = value.WhichOneof("kind")
         value = getattr(value, field) if field and field != "null_value" else None
         value = int(value) if isinstance(value, float) and value.is_integer() else value
-    return Override(kind, message.name, value, wire.instant(message, "expires_at"), message.reason)
+    return Override(
+        kind,
+        message.name,
+        value,
+        wire.instant(message, "expires_at"),
+        message.reason,
+        entity=message.entity,
+        subscription_id=message.subscription_id or None,
+    )
 
 
 def _override(override: Override) -> pb.Override:
@@ -173,6 +193,8 @@ def _override(override: Override) -> pb.Override:
         name=override.name,
         expires_at=wire.timestamp(override.expires_at),
         reason=override.reason,
+        entity=override.entity,
+        subscription_id=override.subscription_id,
         created_at=wire.timestamp(override.created_at),
     )
     return ParseDict(setting, message)

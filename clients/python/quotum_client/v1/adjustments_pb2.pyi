@@ -115,7 +115,7 @@ class RevokeGrantResponse(_message.Message):
     def __init__(self, grant: _Optional[_Union[Grant, _Mapping]] = ...) -> None: ...
 
 class Override(_message.Message):
-    __slots__ = ("kind", "name", "limit", "unlimited", "value", "observe", "expires_at", "reason", "created_at")
+    __slots__ = ("kind", "name", "limit", "unlimited", "value", "observe", "expires_at", "reason", "created_at", "entity", "subscription_id")
     KIND_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
@@ -125,6 +125,8 @@ class Override(_message.Message):
     EXPIRES_AT_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
     CREATED_AT_FIELD_NUMBER: _ClassVar[int]
+    ENTITY_FIELD_NUMBER: _ClassVar[int]
+    SUBSCRIPTION_ID_FIELD_NUMBER: _ClassVar[int]
     kind: OverrideKind
     name: str
     limit: int
@@ -134,7 +136,9 @@ class Override(_message.Message):
     expires_at: _timestamp_pb2.Timestamp
     reason: str
     created_at: _timestamp_pb2.Timestamp
-    def __init__(self, kind: _Optional[_Union[OverrideKind, str]] = ..., name: _Optional[str] = ..., limit: _Optional[int] = ..., unlimited: _Optional[bool] = ..., value: _Optional[_Union[_struct_pb2.Value, _Mapping]] = ..., observe: _Optional[bool] = ..., expires_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ..., created_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    entity: str
+    subscription_id: str
+    def __init__(self, kind: _Optional[_Union[OverrideKind, str]] = ..., name: _Optional[str] = ..., limit: _Optional[int] = ..., unlimited: _Optional[bool] = ..., value: _Optional[_Union[_struct_pb2.Value, _Mapping]] = ..., observe: _Optional[bool] = ..., expires_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ..., created_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., entity: _Optional[str] = ..., subscription_id: _Optional[str] = ...) -> None: ...
 
 class SetOverrideRequest(_message.Message):
     __slots__ = ("tenant_id", "override")
@@ -169,18 +173,36 @@ class ListOverridesResponse(_message.Message):
     def __init__(self, overrides: _Optional[_Iterable[_Union[Override, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class DeleteOverrideRequest(_message.Message):
-    __slots__ = ("tenant_id", "kind", "name", "reason")
+    __slots__ = ("tenant_id", "kind", "name", "reason", "entity")
     TENANT_ID_FIELD_NUMBER: _ClassVar[int]
     KIND_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
+    ENTITY_FIELD_NUMBER: _ClassVar[int]
     tenant_id: str
     kind: OverrideKind
     name: str
     reason: str
-    def __init__(self, tenant_id: _Optional[str] = ..., kind: _Optional[_Union[OverrideKind, str]] = ..., name: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
+    entity: str
+    def __init__(self, tenant_id: _Optional[str] = ..., kind: _Optional[_Union[OverrideKind, str]] = ..., name: _Optional[str] = ..., reason: _Optional[str] = ..., entity: _Optional[str] = ...) -> None: ...
 
 class DeleteOverrideResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class SetBudgetRequest(_message.Message):
+    __slots__ = ("tenant_id", "dimension", "entity", "limit")
+    TENANT_ID_FIELD_NUMBER: _ClassVar[int]
+    DIMENSION_FIELD_NUMBER: _ClassVar[int]
+    ENTITY_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    tenant_id: str
+    dimension: str
+    entity: str
+    limit: int
+    def __init__(self, tenant_id: _Optional[str] = ..., dimension: _Optional[str] = ..., entity: _Optional[str] = ..., limit: _Optional[int] = ...) -> None: ...
+
+class SetBudgetResponse(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
 

@@ -31,7 +31,7 @@ class GetCatalogResponse(_message.Message):
     def __init__(self, plans: _Optional[_Iterable[_Union[Plan, _Mapping]]] = ..., dimensions: _Optional[_Iterable[_Union[Dimension, _Mapping]]] = ..., default_plan: _Optional[str] = ..., policy: _Optional[_Union[Policy, _Mapping]] = ..., add_ons: _Optional[_Iterable[_Union[AddOn, _Mapping]]] = ...) -> None: ...
 
 class Dimension(_message.Message):
-    __slots__ = ("id", "kind", "window", "observe", "meter", "window_length", "costs", "caps", "applies_to")
+    __slots__ = ("id", "kind", "window", "observe", "meter", "window_length", "costs", "caps", "applies_to", "per", "optional")
     class CostsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -48,6 +48,8 @@ class Dimension(_message.Message):
     COSTS_FIELD_NUMBER: _ClassVar[int]
     CAPS_FIELD_NUMBER: _ClassVar[int]
     APPLIES_TO_FIELD_NUMBER: _ClassVar[int]
+    PER_FIELD_NUMBER: _ClassVar[int]
+    OPTIONAL_FIELD_NUMBER: _ClassVar[int]
     id: str
     kind: str
     window: str
@@ -57,7 +59,9 @@ class Dimension(_message.Message):
     costs: _containers.ScalarMap[str, str]
     caps: str
     applies_to: str
-    def __init__(self, id: _Optional[str] = ..., kind: _Optional[str] = ..., window: _Optional[str] = ..., observe: _Optional[bool] = ..., meter: _Optional[_Union[Meter, _Mapping]] = ..., window_length: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., costs: _Optional[_Mapping[str, str]] = ..., caps: _Optional[str] = ..., applies_to: _Optional[str] = ...) -> None: ...
+    per: str
+    optional: bool
+    def __init__(self, id: _Optional[str] = ..., kind: _Optional[str] = ..., window: _Optional[str] = ..., observe: _Optional[bool] = ..., meter: _Optional[_Union[Meter, _Mapping]] = ..., window_length: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., costs: _Optional[_Mapping[str, str]] = ..., caps: _Optional[str] = ..., applies_to: _Optional[str] = ..., per: _Optional[str] = ..., optional: _Optional[bool] = ...) -> None: ...
 
 class Meter(_message.Message):
     __slots__ = ("event_name", "included", "stripe_price_ids")

@@ -19,6 +19,7 @@ class DenialReason(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     DENIAL_REASON_LIMIT_EXCEEDED: _ClassVar[DenialReason]
     DENIAL_REASON_NOT_IN_PLAN: _ClassVar[DenialReason]
     DENIAL_REASON_NO_SUBSCRIPTION: _ClassVar[DenialReason]
+    DENIAL_REASON_BUDGET_EXCEEDED: _ClassVar[DenialReason]
 
 class UsageLevel(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -39,6 +40,7 @@ DENIAL_REASON_UNSPECIFIED: DenialReason
 DENIAL_REASON_LIMIT_EXCEEDED: DenialReason
 DENIAL_REASON_NOT_IN_PLAN: DenialReason
 DENIAL_REASON_NO_SUBSCRIPTION: DenialReason
+DENIAL_REASON_BUDGET_EXCEEDED: DenialReason
 USAGE_LEVEL_UNSPECIFIED: UsageLevel
 USAGE_LEVEL_OK: UsageLevel
 USAGE_LEVEL_WARNING: UsageLevel
@@ -59,7 +61,7 @@ class Item(_message.Message):
     def __init__(self, dimension: _Optional[str] = ..., quantity: _Optional[int] = ...) -> None: ...
 
 class Quota(_message.Message):
-    __slots__ = ("dimension", "used", "limit", "remaining", "unlimited", "level", "window_start", "window_end", "reserved", "exact_used", "exact_remaining")
+    __slots__ = ("dimension", "used", "limit", "remaining", "unlimited", "level", "window_start", "window_end", "reserved", "exact_used", "exact_remaining", "entity")
     DIMENSION_FIELD_NUMBER: _ClassVar[int]
     USED_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
@@ -71,6 +73,7 @@ class Quota(_message.Message):
     RESERVED_FIELD_NUMBER: _ClassVar[int]
     EXACT_USED_FIELD_NUMBER: _ClassVar[int]
     EXACT_REMAINING_FIELD_NUMBER: _ClassVar[int]
+    ENTITY_FIELD_NUMBER: _ClassVar[int]
     dimension: str
     used: int
     limit: int
@@ -82,10 +85,18 @@ class Quota(_message.Message):
     reserved: int
     exact_used: str
     exact_remaining: str
-    def __init__(self, dimension: _Optional[str] = ..., used: _Optional[int] = ..., limit: _Optional[int] = ..., remaining: _Optional[int] = ..., unlimited: _Optional[bool] = ..., level: _Optional[_Union[UsageLevel, str]] = ..., window_start: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., window_end: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reserved: _Optional[int] = ..., exact_used: _Optional[str] = ..., exact_remaining: _Optional[str] = ...) -> None: ...
+    entity: str
+    def __init__(self, dimension: _Optional[str] = ..., used: _Optional[int] = ..., limit: _Optional[int] = ..., remaining: _Optional[int] = ..., unlimited: _Optional[bool] = ..., level: _Optional[_Union[UsageLevel, str]] = ..., window_start: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., window_end: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reserved: _Optional[int] = ..., exact_used: _Optional[str] = ..., exact_remaining: _Optional[str] = ..., entity: _Optional[str] = ...) -> None: ...
 
 class CheckAndConsumeRequest(_message.Message):
-    __slots__ = ("tenant_id", "idempotency_key", "items", "dry_run", "occurred_at", "reference", "reserve_for")
+    __slots__ = ("tenant_id", "idempotency_key", "items", "dry_run", "occurred_at", "reference", "reserve_for", "entities")
+    class EntitiesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     TENANT_ID_FIELD_NUMBER: _ClassVar[int]
     IDEMPOTENCY_KEY_FIELD_NUMBER: _ClassVar[int]
     ITEMS_FIELD_NUMBER: _ClassVar[int]
@@ -93,6 +104,7 @@ class CheckAndConsumeRequest(_message.Message):
     OCCURRED_AT_FIELD_NUMBER: _ClassVar[int]
     REFERENCE_FIELD_NUMBER: _ClassVar[int]
     RESERVE_FOR_FIELD_NUMBER: _ClassVar[int]
+    ENTITIES_FIELD_NUMBER: _ClassVar[int]
     tenant_id: str
     idempotency_key: str
     items: _containers.RepeatedCompositeFieldContainer[Item]
@@ -100,7 +112,8 @@ class CheckAndConsumeRequest(_message.Message):
     occurred_at: _timestamp_pb2.Timestamp
     reference: str
     reserve_for: _duration_pb2.Duration
-    def __init__(self, tenant_id: _Optional[str] = ..., idempotency_key: _Optional[str] = ..., items: _Optional[_Iterable[_Union[Item, _Mapping]]] = ..., dry_run: _Optional[bool] = ..., occurred_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reference: _Optional[str] = ..., reserve_for: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
+    entities: _containers.ScalarMap[str, str]
+    def __init__(self, tenant_id: _Optional[str] = ..., idempotency_key: _Optional[str] = ..., items: _Optional[_Iterable[_Union[Item, _Mapping]]] = ..., dry_run: _Optional[bool] = ..., occurred_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reference: _Optional[str] = ..., reserve_for: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., entities: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class CheckAndConsumeResponse(_message.Message):
     __slots__ = ("allowed", "denial_reason", "denied_dimension", "replayed", "quotas", "upgrade_plan", "payment_required", "would_deny", "would_deny_reason", "would_deny_dimension", "reservation_id", "reserved_until", "failed_open", "related_quotas", "retry_at", "waiting_cannot_help")
@@ -169,16 +182,25 @@ class BatchError(_message.Message):
     def __init__(self, code: _Optional[int] = ..., reason: _Optional[str] = ..., message: _Optional[str] = ...) -> None: ...
 
 class ReleaseRequest(_message.Message):
-    __slots__ = ("tenant_id", "idempotency_key", "items", "reference")
+    __slots__ = ("tenant_id", "idempotency_key", "items", "reference", "entities")
+    class EntitiesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     TENANT_ID_FIELD_NUMBER: _ClassVar[int]
     IDEMPOTENCY_KEY_FIELD_NUMBER: _ClassVar[int]
     ITEMS_FIELD_NUMBER: _ClassVar[int]
     REFERENCE_FIELD_NUMBER: _ClassVar[int]
+    ENTITIES_FIELD_NUMBER: _ClassVar[int]
     tenant_id: str
     idempotency_key: str
     items: _containers.RepeatedCompositeFieldContainer[Item]
     reference: str
-    def __init__(self, tenant_id: _Optional[str] = ..., idempotency_key: _Optional[str] = ..., items: _Optional[_Iterable[_Union[Item, _Mapping]]] = ..., reference: _Optional[str] = ...) -> None: ...
+    entities: _containers.ScalarMap[str, str]
+    def __init__(self, tenant_id: _Optional[str] = ..., idempotency_key: _Optional[str] = ..., items: _Optional[_Iterable[_Union[Item, _Mapping]]] = ..., reference: _Optional[str] = ..., entities: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class ReleaseResponse(_message.Message):
     __slots__ = ("quotas", "replayed")
@@ -245,18 +267,27 @@ class RefundResponse(_message.Message):
     def __init__(self, quotas: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., replayed: _Optional[bool] = ...) -> None: ...
 
 class RecordUsageRequest(_message.Message):
-    __slots__ = ("tenant_id", "idempotency_key", "items", "occurred_at", "reference")
+    __slots__ = ("tenant_id", "idempotency_key", "items", "occurred_at", "reference", "entities")
+    class EntitiesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     TENANT_ID_FIELD_NUMBER: _ClassVar[int]
     IDEMPOTENCY_KEY_FIELD_NUMBER: _ClassVar[int]
     ITEMS_FIELD_NUMBER: _ClassVar[int]
     OCCURRED_AT_FIELD_NUMBER: _ClassVar[int]
     REFERENCE_FIELD_NUMBER: _ClassVar[int]
+    ENTITIES_FIELD_NUMBER: _ClassVar[int]
     tenant_id: str
     idempotency_key: str
     items: _containers.RepeatedCompositeFieldContainer[Item]
     occurred_at: _timestamp_pb2.Timestamp
     reference: str
-    def __init__(self, tenant_id: _Optional[str] = ..., idempotency_key: _Optional[str] = ..., items: _Optional[_Iterable[_Union[Item, _Mapping]]] = ..., occurred_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reference: _Optional[str] = ...) -> None: ...
+    entities: _containers.ScalarMap[str, str]
+    def __init__(self, tenant_id: _Optional[str] = ..., idempotency_key: _Optional[str] = ..., items: _Optional[_Iterable[_Union[Item, _Mapping]]] = ..., occurred_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reference: _Optional[str] = ..., entities: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class RecordUsageResponse(_message.Message):
     __slots__ = ("quotas", "replayed", "related_quotas")
@@ -269,10 +300,19 @@ class RecordUsageResponse(_message.Message):
     def __init__(self, quotas: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., replayed: _Optional[bool] = ..., related_quotas: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ...) -> None: ...
 
 class GetEntitlementsRequest(_message.Message):
-    __slots__ = ("tenant_id",)
+    __slots__ = ("tenant_id", "entities")
+    class EntitiesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     TENANT_ID_FIELD_NUMBER: _ClassVar[int]
+    ENTITIES_FIELD_NUMBER: _ClassVar[int]
     tenant_id: str
-    def __init__(self, tenant_id: _Optional[str] = ...) -> None: ...
+    entities: _containers.ScalarMap[str, str]
+    def __init__(self, tenant_id: _Optional[str] = ..., entities: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class GetEntitlementsResponse(_message.Message):
     __slots__ = ("plan", "status", "features", "quotas", "valid_until", "plan_version", "subscription_id", "not_in_plan", "payment_required", "as_of", "stale")

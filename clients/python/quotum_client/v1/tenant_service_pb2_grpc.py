@@ -107,6 +107,11 @@ class TenantServiceStub:
                 request_serializer=quotum_dot_v1_dot_adjustments__pb2.DeleteOverrideRequest.SerializeToString,
                 response_deserializer=quotum_dot_v1_dot_adjustments__pb2.DeleteOverrideResponse.FromString,
                 _registered_method=True)
+        self.SetBudget = channel.unary_unary(
+                '/quotum.v1.TenantService/SetBudget',
+                request_serializer=quotum_dot_v1_dot_adjustments__pb2.SetBudgetRequest.SerializeToString,
+                response_deserializer=quotum_dot_v1_dot_adjustments__pb2.SetBudgetResponse.FromString,
+                _registered_method=True)
         self.CreateApiKey = channel.unary_unary(
                 '/quotum.v1.TenantService/CreateApiKey',
                 request_serializer=quotum_dot_v1_dot_tenant__service__pb2.CreateApiKeyRequest.SerializeToString,
@@ -236,6 +241,13 @@ class TenantServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def SetBudget(self, request, context):
+        """Sets or removes the customer's own ceiling. Scope: budget or provision.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CreateApiKey(self, request, context):
         """Makes an API key. Scope: admin.
         """
@@ -343,6 +355,11 @@ def add_TenantServiceServicer_to_server(servicer, server):
                     servicer.DeleteOverride,
                     request_deserializer=quotum_dot_v1_dot_adjustments__pb2.DeleteOverrideRequest.FromString,
                     response_serializer=quotum_dot_v1_dot_adjustments__pb2.DeleteOverrideResponse.SerializeToString,
+            ),
+            'SetBudget': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetBudget,
+                    request_deserializer=quotum_dot_v1_dot_adjustments__pb2.SetBudgetRequest.FromString,
+                    response_serializer=quotum_dot_v1_dot_adjustments__pb2.SetBudgetResponse.SerializeToString,
             ),
             'CreateApiKey': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateApiKey,
@@ -749,6 +766,33 @@ class TenantService:
             '/quotum.v1.TenantService/DeleteOverride',
             quotum_dot_v1_dot_adjustments__pb2.DeleteOverrideRequest.SerializeToString,
             quotum_dot_v1_dot_adjustments__pb2.DeleteOverrideResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetBudget(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quotum.v1.TenantService/SetBudget',
+            quotum_dot_v1_dot_adjustments__pb2.SetBudgetRequest.SerializeToString,
+            quotum_dot_v1_dot_adjustments__pb2.SetBudgetResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -63,6 +63,8 @@ class TenantServiceStub:
     """Lists a tenant's overrides. Scope: support."""
     DeleteOverride: _grpc.UnaryUnaryMultiCallable[_adjustments_pb2.DeleteOverrideRequest, _adjustments_pb2.DeleteOverrideResponse]
     """Ends an override. Scope: admin."""
+    SetBudget: _grpc.UnaryUnaryMultiCallable[_adjustments_pb2.SetBudgetRequest, _adjustments_pb2.SetBudgetResponse]
+    """Sets or removes the customer's own ceiling. Scope: budget or provision."""
     CreateApiKey: _grpc.UnaryUnaryMultiCallable[_tenant_service_pb2.CreateApiKeyRequest, _tenant_service_pb2.CreateApiKeyResponse]
     """Makes an API key. Scope: admin."""
     ListApiKeys: _grpc.UnaryUnaryMultiCallable[_tenant_service_pb2.ListApiKeysRequest, _tenant_service_pb2.ListApiKeysResponse]
@@ -107,6 +109,8 @@ class TenantServiceAsyncStub(TenantServiceStub):
     """Lists a tenant's overrides. Scope: support."""
     DeleteOverride: _aio.UnaryUnaryMultiCallable[_adjustments_pb2.DeleteOverrideRequest, _adjustments_pb2.DeleteOverrideResponse]  # type: ignore[assignment]
     """Ends an override. Scope: admin."""
+    SetBudget: _aio.UnaryUnaryMultiCallable[_adjustments_pb2.SetBudgetRequest, _adjustments_pb2.SetBudgetResponse]  # type: ignore[assignment]
+    """Sets or removes the customer's own ceiling. Scope: budget or provision."""
     CreateApiKey: _aio.UnaryUnaryMultiCallable[_tenant_service_pb2.CreateApiKeyRequest, _tenant_service_pb2.CreateApiKeyResponse]  # type: ignore[assignment]
     """Makes an API key. Scope: admin."""
     ListApiKeys: _aio.UnaryUnaryMultiCallable[_tenant_service_pb2.ListApiKeysRequest, _tenant_service_pb2.ListApiKeysResponse]  # type: ignore[assignment]
@@ -232,6 +236,14 @@ class TenantServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_adjustments_pb2.DeleteOverrideResponse, _abc.Awaitable[_adjustments_pb2.DeleteOverrideResponse]]:
         """Ends an override. Scope: admin."""
+
+    @_abc_1.abstractmethod
+    def SetBudget(
+        self,
+        request: _adjustments_pb2.SetBudgetRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_adjustments_pb2.SetBudgetResponse, _abc.Awaitable[_adjustments_pb2.SetBudgetResponse]]:
+        """Sets or removes the customer's own ceiling. Scope: budget or provision."""
 
     @_abc_1.abstractmethod
     def CreateApiKey(

@@ -33,6 +33,8 @@ class EventType(StrEnum):
     ORDER_PAID = "order.paid"
     ORDER_UPDATED = "order.updated"
     ORDER_SETTINGS_UPDATED = "order_settings.updated"
+    BUDGET_REMOVED = "budget.removed"
+    BUDGET_SET = "budget.set"
     OVERRIDE_DELETED = "override.deleted"
     OVERRIDE_SET = "override.set"
     PAYMENT_DISPUTED = "payment.disputed"

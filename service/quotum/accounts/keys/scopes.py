@@ -13,6 +13,7 @@ class Scope(StrEnum):
     CONSUME = "consume"
     RECORD = "record"
     PROVISION = "provision"
+    BUDGET = "budget"
     GATEWAY = "gateway"
     ORDERS_READ = "orders.read"
     ORDERS_WRITE = "orders.write"
@@ -21,7 +22,14 @@ class Scope(StrEnum):
     ADMIN = "admin"
 
 
-BINDABLE = (Scope.READ, Scope.CONSUME, Scope.ORDERS_READ, Scope.ORDERS_WRITE, Scope.ORDERS_DELETE)
+BINDABLE = (
+    Scope.READ,
+    Scope.CONSUME,
+    Scope.BUDGET,
+    Scope.ORDERS_READ,
+    Scope.ORDERS_WRITE,
+    Scope.ORDERS_DELETE,
+)
 
 _INCLUDED = {Scope.ADMIN: tuple(Scope), Scope.SUPPORT: (Scope.READ, Scope.ORDERS_READ)}
 

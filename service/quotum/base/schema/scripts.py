@@ -21,6 +21,7 @@ ROUTINES = tuple(
         "plans/subscriptions/periods.sql",
         "plans/subscriptions/deadlines.sql",
         "limits/rights/allowances.sql",
+        "limits/rights/overrides.sql",
         "limits/rights/features.sql",
         "limits/rights/rights.sql",
         "limits/rights/revisions.sql",

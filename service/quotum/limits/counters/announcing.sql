@@ -10,6 +10,7 @@ BEGIN
         request.tenant_id, type, request.actor, reason, request.correlation_id,
         jsonb_strip_nulls(jsonb_build_object(
             'dimension', quota.dimension,
+            'entity', quota.entity,
             'quantity', trim_scale(quantity)::text,
             'used', quota.used::text,
             'limit', quota.allowance::text,
@@ -64,11 +65,12 @@ BEGIN
     END IF;
     counter.announced_level := greatest(known, CASE WHEN has_risen THEN quota.level END);
     counter.announced_limit := quota.allowance;
-    counter.headroom := quotum.headroom(counter);
+    counter.headroom := CASE WHEN (counter.terms).needs_entity IS NOT TRUE THEN quotum.headroom(counter) END;
 
     FOREACH type IN ARRAY array_remove(ARRAY[
         CASE WHEN before.announced_level IS NULL AND isfinite(counter.window_start)
-            AND (counter.terms).lingers IS NULL AND NOT quotum.is_idle_cap(counter)
+            AND (counter.terms).lingers IS NULL AND (counter.terms).per IS NULL
+            AND NOT quotum.is_idle_cap(counter)
             THEN 'quota.window_opened' END,
         CASE WHEN known < 'warning' AND counter.announced_level >= 'warning' THEN 'quota.warning' END,
         CASE WHEN known < 'exhausted' AND counter.announced_level = 'exhausted' THEN 'quota.exhausted' END,

@@ -88,6 +88,7 @@ CREATE OR REPLACE FUNCTION quotum.post(
 LANGUAGE plpgsql AS $$
 DECLARE
     counter quotum.counters;
+    place integer := 0;
     wanted integer := 0;
     updated integer;
     ordered text[];
@@ -96,8 +97,12 @@ DECLARE
     closed quotum.counter_key;
 BEGIN
     FOREACH counter IN ARRAY changed LOOP
+        place := place + 1;
         CONTINUE WHEN counter.tenant_id IS NULL;
         wanted := wanted + 1;
+        IF counter.entity <> '' THEN
+            changed[place].entity_used := counter.used;
+        END IF;
         IF (counter.terms).keeps_order THEN
             ordered := array_append(ordered, counter.tenant_id);
         END IF;
@@ -121,7 +126,8 @@ BEGIN
         announced_limit = new.announced_limit, announced_at = new.announced_at,
         revision = new.revision, valid_until = new.valid_until, terms = new.terms,
         credit = new.credit, headroom = new.headroom, other_used = new.other_used,
-        other_granted = new.other_granted, other_reserved = new.other_reserved
+        other_granted = new.other_granted, other_reserved = new.other_reserved,
+        entity_used = new.entity_used
     FROM unnest(changed) AS new
     -- A join's plan would hang on statistics.
     WHERE counters.ctid = (

@@ -37,6 +37,13 @@ $$;
 CREATE OR REPLACE FUNCTION quotum.is_idle_cap(counter quotum.counters) RETURNS boolean
 LANGUAGE sql IMMUTABLE AS $$
     SELECT ((counter.terms).role = 'cap' AND (counter.terms).allowance = 'Infinity') IS TRUE
+        AND (counter.terms).budget IS NULL
+$$;
+
+-- NULL if the customer has set no budget.
+CREATE OR REPLACE FUNCTION quotum.budget_room(counter quotum.counters) RETURNS numeric
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT (counter.terms).budget - least(quotum.used(counter), (counter.terms).budget)
 $$;
 
 CREATE OR REPLACE FUNCTION quotum.overflows(counter quotum.counters, amount numeric) RETURNS boolean
@@ -50,10 +57,10 @@ LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
     used numeric := quotum.used(counter);
     whole numeric := quotum.whole_limit(counter);
-    ceiling bigint := quotum.capped(whole);
+    ceiling bigint := quotum.capped(CASE WHEN whole > (counter.terms).budget THEN (counter.terms).budget ELSE whole END);
     remaining numeric := CASE WHEN ceiling IS NOT NULL THEN least(
         quotum.room((counter.terms).allowance, quotum.charged(counter), counter.credit),
-        numeric '9223372036854775807' - used
+        quotum.budget_room(counter), numeric '9223372036854775807' - used
     ) END;
 BEGIN
     RETURN ROW(
@@ -71,7 +78,8 @@ BEGIN
         floor(remaining),
         nullif(ceil(counter.reserved + coalesce(counter.other_reserved, 0)), 0), -- A NULL takes no room.
         CASE WHEN (counter.terms).is_exact THEN trim_scale(used) END,
-        CASE WHEN (counter.terms).is_exact THEN trim_scale(remaining) END
+        CASE WHEN (counter.terms).is_exact THEN trim_scale(remaining) END,
+        nullif(counter.entity, '')
     )::quotum.quota;
 END
 $$;
@@ -85,6 +93,7 @@ BEGIN
     RETURN CASE
         WHEN quotum.whole_limit(counter) IS NULL THEN
             CASE WHEN (counter.terms).plan IS NULL THEN 'no_subscription' ELSE 'not_in_plan' END
+        WHEN quotum.budget_room(counter) < least(amount, room) THEN 'budget_exceeded'
         WHEN amount > room OR room < 'Infinity' AND quotum.overflows(counter, amount)
             THEN 'limit_exceeded'
     END;
@@ -97,9 +106,11 @@ CREATE OR REPLACE FUNCTION quotum.headroom(counter quotum.counters) RETURNS nume
 LANGUAGE sql IMMUTABLE AS $$
     SELECT least(
         coalesce((counter.terms).allowance, 0) + quotum.granted(counter),
+        (counter.terms).budget,
         9223372036854775807,
         CASE counter.announced_level WHEN 'ok' THEN
-            quotum.capped(quotum.whole_limit(counter)) * 0.01 * (counter.terms).warn_at_percent
+            quotum.capped(least(quotum.whole_limit(counter), (counter.terms).budget))
+                * 0.01 * (counter.terms).warn_at_percent
         END
     ) - coalesce(counter.other_used, 0)
 $$;

@@ -26,6 +26,7 @@ BEGIN
         IF (counter.terms).allowance > 0 OR (counter.terms).role = 'cap' THEN
             counter.terms.allowance := 'Infinity';
         END IF;
+        counter.terms.budget := NULL;
     ELSIF lingers > '0' THEN
         SELECT sum(used), sum(granted), sum(reserved), least(counter.valid_until, min(window_end) + lingers)
         INTO counter.other_used, counter.other_granted, counter.other_reserved, counter.valid_until
@@ -85,6 +86,7 @@ DECLARE
     counter quotum.counters;
     role text;
     renewed numeric;
+    needs_entity boolean;
     extra numeric;
     earlier numeric;
     loaded quotum.counters[] := '{}';
@@ -96,7 +98,8 @@ BEGIN
                 AS rolls_over,
             grants.remaining AS granted,
             least(rights.changes_at, grants.expires_at, overrides.expires_at) AS holds_until,
-            coalesce(overrides.observes_this, overrides.observes_all, (found.counted).observe) AS is_observed,
+            coalesce(overrides.observes::boolean, (found.counted).observe) AS is_observed,
+            overrides.budget::numeric, overrides.is_personal,
             (
                 SELECT counters FROM quotum.counters
                 WHERE (tenant_id, dimension, entity) = (key.tenant_id, key.dimension, key.entity)
@@ -114,15 +117,19 @@ BEGIN
                 AND is_open AND expires_at > moment
         ) AS grants,
         LATERAL (
-            SELECT min(expires_at) AS expires_at,
-                min(quotum.overridden(value)) FILTER (WHERE kind = 'limit') AS allowance,
-                bool_or(value = 'true') FILTER (WHERE kind = 'observe' AND name <> '') AS observes_this,
-                bool_or(value = 'true') FILTER (WHERE name = '') AS observes_all
-            FROM quotum.overrides
-            WHERE tenant_id = key.tenant_id AND kind IN ('limit', 'observe')
-                AND name IN (key.dimension, '') AND expires_at > moment
+            -- What is set for an entity comes before what is set for the tenant, and for a dimension before all.
+            SELECT min(ends_at) AS expires_at,
+                (array_agg(value ORDER BY entity DESC) FILTER (WHERE kind = 'limit'))[1] AS allowance,
+                (array_agg(value ORDER BY entity DESC) FILTER (WHERE kind = 'budget'))[1] AS budget,
+                (array_agg(value ORDER BY entity DESC, name DESC) FILTER (WHERE kind = 'observe'))[1] AS observes,
+                bool_or(kind = 'limit' AND entity <> '') AS is_personal
+            FROM quotum.overrides_at(key.tenant_id, moment)
+            WHERE entity IN (key.entity, '') AND kind IN ('limit', 'observe', 'budget')
+                AND name IN (key.dimension, '')
         ) AS overrides,
-        quotum.given(key.dimension, rights.plan, plan_version, subscription, overrides.allowance) AS given
+        quotum.given(
+            key.dimension, rights.plan, plan_version, subscription, quotum.overridden(overrides.allowance)
+        ) AS given
     LOOP
         counted := read.counted;
         counter := read.latest;
@@ -149,15 +156,22 @@ BEGIN
                 extra := coalesce(extra, 0) + read.granted;
             END IF;
             renewed := quotum.allowance(read.planned, read.seats, extra, role IS NOT NULL);
+            needs_entity := NULL;
+            IF counted.per IS NOT NULL AND counter.entity = '' THEN
+                needs_entity := renewed < 'Infinity' AND NOT (counted.optional OR read.is_observed);
+                renewed := 'Infinity';
+                read.budget := NULL;
+            END IF;
             earlier := 0;
             IF counted.window_kind = 'billing_period' AND renewed > 0 THEN
                 earlier := least(quotum.charged_earlier(counter, read.subscription), renewed);
                 extra := CASE WHEN earlier > 0 THEN coalesce(extra, 0) - earlier ELSE extra END;
             END IF;
             counter.terms := ROW(
-                renewed - earlier, read.warn_at_percent, counted.kind = 'stock', read.is_observed,
-                counted.is_guarded, read.has_meters AND NOT counted.is_guarded, counted.is_exact, role,
-                quotum.lingering(counted), read.plan, read.seats, extra, renewed, read.holds_until,
+                renewed - earlier, read.budget, read.warn_at_percent, counted.kind = 'stock',
+                read.is_observed, counted.is_guarded, read.has_meters AND NOT counted.is_guarded,
+                counted.is_exact, role, counted.per, needs_entity, quotum.lingering(counted), read.plan,
+                read.seats, extra, renewed, read.holds_until,
                 CASE WHEN (read.planned).rolls_over THEN least(
                     (read.planned).rollover_max, (read.planned).rollover_windows * renewed, 'Infinity'
                 ) END
@@ -168,7 +182,7 @@ BEGIN
             counter.headroom := NULL;
             IF (counter.terms).lingers IS NOT NULL THEN
                 counter := quotum.with_short_window(counter, moment);
-            ELSIF read.rolls_over OR counter.window_end <= moment THEN
+            ELSIF read.rolls_over OR counter.window_end <= moment AND read.is_personal IS NOT TRUE THEN
                 counter := quotum.with_history(counter, read.latest, counted, read.rolls_over, moment);
             END IF;
         END IF;

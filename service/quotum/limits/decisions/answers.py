@@ -1,5 +1,6 @@
 """Turns what the SQL function answered into a decision, or into the error that it stands for."""
 
+import json
 from collections.abc import Sequence
 from datetime import datetime
 from enum import StrEnum
@@ -11,6 +12,7 @@ from quotum.base.db.idempotency import key_reused
 from quotum.base.db.transactions import unknown_tenant
 from quotum.base.errors import Invalid, NotFound, QuotumError, Refused
 from quotum.limits.decisions.requests import overflow
+from quotum.limits.rights.entities import require_kinds
 from quotum.limits.rights.model import Quota
 from quotum.plans.catalog.store import unknown_dimension
 
@@ -22,6 +24,7 @@ class Outcome(StrEnum):
     ALLOWED = "allowed"
     REPLAYED = "replayed"
     LIMIT_EXCEEDED = "limit_exceeded"
+    BUDGET_EXCEEDED = "budget_exceeded"
     NOT_IN_PLAN = "not_in_plan"
     NO_SUBSCRIPTION = "no_subscription"
 
@@ -45,6 +48,17 @@ _ERRORS: dict[str, tuple[type[QuotumError], str, str]] = {
         "DIMENSION_IS_A_CAP",
         "{dimension!r} is a cap, which counts by itself. Name the dimension that it caps instead.",
     ),
+    "missing_entity": (
+        Invalid,
+        "MISSING_ENTITY",
+        "{dimension!r} limits each entity of its kind, and the call names none. Name one in"
+        " entities, or give the cap `optional: true`.",
+    ),
+    "held_by_entities": (
+        Refused,
+        "RELEASE_EXCEEDS_USAGE",
+        "Entities hold those units, as {dimension!r} counts. Name the one that gives them back.",
+    ),
     "too_many_postings": (
         Invalid,
         "TOO_MANY_POSTINGS",
@@ -59,7 +73,7 @@ _ERRORS: dict[str, tuple[type[QuotumError], str, str]] = {
     "not_held": (
         Refused,
         "RELEASE_EXCEEDS_USAGE",
-        "The tenant holds {firm} of {dimension!r}, which is less than was released.",
+        "{holder} holds {firm} of {dimension!r}, which is less than was released.",
     ),
     "guarded": (
         Refused,
@@ -165,7 +179,7 @@ def decision(tenant_id: str, answer: Answer) -> Decision:
         if parts[8]:
             parts[8] = list(map(_as_quota, parts[8]))
         return tuple.__new__(Decision, parts)
-    raise _error(tenant_id, parts[0], parts[1], quotas)
+    raise _error(tenant_id, parts[0], parts[1], [*quotas, *map(_as_quota, parts[8] or ())])
 
 
 def _error(tenant_id: str, name: str, dimension: str, quotas: list[Quota]) -> QuotumError:
@@ -176,15 +190,17 @@ def _error(tenant_id: str, name: str, dimension: str, quotas: list[Quota]) -> Qu
             return unknown_tenant(tenant_id)
         case "unknown_dimension":
             return unknown_dimension(dimension)
+        case "unknown_kind":  # In place of a dimension, SQL has sent those named and those known.
+            require_kinds(*json.loads(dimension))
         case "key_reused":
             return key_reused()
         case "overflow":
             return overflow(dimension)
     kind, reason, message = _ERRORS[name]
-    used, reserved = next(
-        ((q.used, q.reserved or 0) for q in quotas if q.dimension == dimension), (0, 0)
+    used, reserved, entity = next(
+        ((q.used, q.reserved or 0, q.entity) for q in quotas if q.dimension == dimension),
+        (0, 0, None),
     )
-    return kind(
-        reason,
-        message.format(dimension=dimension, used=used, reserved=reserved, firm=used - reserved),
-    )
+    holder = "That entity" if entity else "The tenant"
+    figures = {"used": used, "reserved": reserved, "firm": used - reserved}
+    return kind(reason, message.format(dimension=dimension, holder=holder, **figures))

@@ -6,7 +6,7 @@ CREATE OR REPLACE FUNCTION quotum.request(
 LANGUAGE sql IMMUTABLE AS $$
     SELECT ROW(
         tenant, '', operation, NULL, ARRAY[dimension], ARRAY[quantity], NULL, reference, actor,
-        correlation_id, '', NULL, NULL
+        correlation_id, '', NULL, NULL, NULL
     )::quotum.request
 $$;
 
@@ -20,7 +20,7 @@ $$;
 -- A denial is an answer. Any other objection is an error in the request.
 CREATE OR REPLACE FUNCTION quotum.is_denial(outcome text) RETURNS boolean
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT outcome IN ('no_subscription', 'not_in_plan', 'limit_exceeded')
+    SELECT outcome IN ('no_subscription', 'not_in_plan', 'limit_exceeded', 'budget_exceeded')
 $$;
 
 -- The lowest other plan on offer that has room for every need.

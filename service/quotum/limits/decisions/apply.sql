@@ -46,7 +46,7 @@ BEGIN
         CONTINUE WHEN (step.capped = slot AND step.is_allowance_only) IS NOT TRUE;
         cap := counters[step.slot];
         CONTINUE WHEN (cap.terms).is_observed;
-        room := least(room, quotum.room((cap.terms).allowance, quotum.charged(cap), 0));
+        room := least(room, quotum.room((cap.terms).allowance, quotum.charged(cap), 0), quotum.budget_room(cap));
     END LOOP;
     RETURN room;
 END
@@ -128,10 +128,10 @@ BEGIN
                     debts[request.tenant_id] :=
                         to_jsonb(quotum.payment_required(request.tenant_id, (counter.terms).plan, moment));
                 END IF;
-                answer.payment_required := debts -> request.tenant_id;
+                answer.payment_required := answer.outcome <> 'budget_exceeded' AND (debts -> request.tenant_id)::boolean;
                 answer.upgrade_plan := CASE WHEN NOT answer.payment_required THEN upgrades ->> question END;
                 IF request.occurred_at IS NULL THEN -- Late usage stays in its window however long it waits.
-                    question := request.tenant_id || E'\n' || question;
+                    question := concat(request.tenant_id, request.entities, E'\n', request.quantities, question);
                     IF NOT waits ? question THEN
                         waits[question] := to_jsonb(quotum.retry_at(steps[first:last], counters, moment));
                     END IF;

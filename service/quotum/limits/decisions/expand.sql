@@ -1,3 +1,9 @@
+-- No id has a line break.
+CREATE OR REPLACE FUNCTION quotum.name_of(request quotum.request, dimension text, entity text) RETURNS text
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT entity || E'\n' || dimension || E'\n' || request.tenant_id
+$$;
+
 -- Step 2. Turns the requests that have no answer yet into steps, and names the counters that those
 -- post to. `ends` has the place of each request's last step. `relations` are the catalog's.
 CREATE OR REPLACE FUNCTION quotum.expand(
@@ -11,6 +17,8 @@ DECLARE
     related jsonb;
     relation jsonb;
     dimension text;
+    entity text;
+    kinds text[];
     names text[];
     name text;
     quantity numeric;
@@ -23,9 +31,17 @@ BEGIN
     FOREACH request IN ARRAY requests LOOP
         turn := turn + 1;
         CONTINUE WHEN answers[turn].outcome <> 'again';
+        IF request.entities IS NOT NULL THEN
+            kinds := coalesce(kinds, quotum.kinds_of_entity(relations));
+            IF request.entities - kinds <> '{}' THEN
+                answers[turn] := quotum.answer('unknown_kind', jsonb_build_array(request.entities - kinds, kinds)::text);
+                CONTINUE;
+            END IF;
+        END IF;
         start := place;
         FOR item IN 1..cardinality(request.dimensions) LOOP
             dimension := request.dimensions[item];
+            entity := '';
             related := relations -> dimension;
             IF related = 'null' OR place - start + jsonb_array_length(nullif(related, 'null')) >= most_steps THEN
                 answers[turn] := quotum.answer(
@@ -43,19 +59,20 @@ BEGIN
                 IF other > 0 THEN
                     relation := related -> (other - 1);
                     dimension := relation ->> 'dimension';
+                    entity := coalesce(request.entities ->> (relation ->> 'per'), '');
                     step := ROW(
                         NULL, quantity * (relation -> 'rate')::numeric, NULL, item, relation -> 'rate',
-                        array_position(names COLLATE "C", relation ->> 'caps' || E'\n' || request.tenant_id),
+                        array_position(names COLLATE "C", quotum.name_of(request, relation ->> 'caps', '')),
                         relation -> 'is_allowance_only'
                     );
                 END IF;
-                name := dimension || E'\n' || request.tenant_id; -- No id has a line break.
+                name := quotum.name_of(request, dimension, entity);
                 step.slot := array_position(names COLLATE "C", name);
                 IF step.slot IS NULL THEN
                     names := array_append(names, name);
                     step.slot := cardinality(names);
                     keys[step.slot] := ROW(
-                        request.tenant_id, dimension, '', least(request.occurred_at, moment), NULL
+                        request.tenant_id, dimension, entity, least(request.occurred_at, moment), NULL
                     )::quotum.counter_key;
                 END IF;
                 step.total := CASE WHEN latest[step.slot] > start

@@ -1,4 +1,20 @@
--- Whether a request passes. These read no table.
+-- Whether a request passes.
+
+-- What entities hold of a stock's cap, whether the batch has their counters or not.
+CREATE OR REPLACE FUNCTION quotum.held_by_entities(cap quotum.counters, counters quotum.counters[])
+RETURNS numeric
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (
+        SELECT coalesce(sum(firm), 0) FROM (
+            SELECT DISTINCT ON (entity) used - reserved AS firm
+            FROM (SELECT 1 AS age, * FROM unnest(counters) UNION ALL SELECT 2, * FROM quotum.counters) AS each
+            WHERE (tenant_id, dimension) = (cap.tenant_id, cap.dimension) AND entity <> ''
+            ORDER BY entity, age
+        ) AS latest
+    );
+END
+$$;
 
 -- What is wrong with one step, whatever the limit. NULL if nothing is.
 CREATE OR REPLACE FUNCTION quotum.fault(operation text, counter quotum.counters, amount numeric)
@@ -8,10 +24,12 @@ LANGUAGE sql IMMUTABLE AS $$
         WHEN counter.tenant_id IS NULL THEN 'unknown_dimension'
         WHEN (counter.terms).is_guarded AND operation NOT IN ('dry_run', 'guard') THEN 'guarded'
         WHEN operation = 'release' THEN CASE
-            WHEN (counter.terms).role = 'cap' THEN NULL -- It may be newer than what is released.
+            -- A cap may be newer than what is released.
+            WHEN (counter.terms).role = 'cap' AND (counter.entity = '' OR NOT (counter.terms).is_stock) THEN NULL
             WHEN NOT (counter.terms).is_stock THEN 'not_stock'
             WHEN -amount > counter.used - counter.reserved THEN 'not_held'
         END
+        WHEN (counter.terms).needs_entity AND amount > 0 AND operation NOT IN ('import', 'set') THEN 'missing_entity'
         WHEN quotum.overflows(counter, amount) THEN 'overflow'
     END
 $$;
@@ -25,6 +43,7 @@ DECLARE
 BEGIN
     IF step.is_allowance_only THEN
         counter.credit := counters[step.capped].credit;
+        counter.terms.budget := (counter.terms).budget + counter.credit;
     END IF;
     RETURN counter;
 END
@@ -46,7 +65,9 @@ BEGIN
         counter := counters[step.slot];
         IF step.rate IS NULL THEN
             quotas := array_append(quotas, quotum.quota(counter));
-        ELSIF step.slot <> ALL (shown) AND NOT quotum.has_passed(counter, moment) THEN
+        ELSIF step.slot <> ALL (shown) AND (counter.terms).needs_entity IS NULL
+            AND NOT quotum.has_passed(counter, moment)
+        THEN
             related := array_append(related, quotum.quota(counter));
             shown := array_append(shown, step.slot);
         END IF;
@@ -63,7 +84,7 @@ CREATE OR REPLACE FUNCTION quotum.judge(
     request quotum.request, steps quotum.step[], counters quotum.counters[], held integer[],
     moment timestamptz, OUT answer quotum.answer, OUT needs quotum.need[]
 )
-LANGUAGE plpgsql IMMUTABLE AS $$
+LANGUAGE plpgsql STABLE AS $$
 DECLARE
     instant timestamptz := least(request.occurred_at, moment);
     step quotum.step;
@@ -87,6 +108,14 @@ BEGIN
             quotum.fault(request.operation, counter, step.total),
             CASE WHEN step.slot = ANY (held) AND request.operation <> 'dry_run' THEN 'busy' END
         );
+        -- A release that names no entity frees only what no entity holds.
+        IF request.operation = 'release' AND fault IS NULL AND (counter.terms).needs_entity IS NOT NULL
+            AND (counter.terms).is_stock AND -step.total > counter.used - counter.reserved
+            AND -step.total > counters[step.capped].used - counters[step.capped].reserved
+                - quotum.held_by_entities(counter, counters)
+        THEN
+            fault := 'held_by_entities';
+        END IF;
         denial := CASE WHEN step.amount > 0 AND coalesce(fault, 'overflow') = 'overflow' THEN
             quotum.denial(counter, step.total)
         END;
@@ -102,11 +131,15 @@ BEGIN
             answer.dimension := coalesce(counter.dimension, request.dimensions[step.item]);
             answer.outcome := fault;
         END IF;
-        IF is_enforced AND (denial IS NOT NULL OR NOT quotum.has_passed(counter, moment)) THEN
+        IF is_enforced AND (counter.terms).needs_entity IS NULL
+            AND (denial IS NOT NULL OR NOT quotum.has_passed(counter, moment))
+        THEN
             needs := needs || ROW(
                 counter.dimension, (counter.terms).role IS NOT NULL, (counter.terms).seats,
                 (counter.terms).extra, quotum.carried_units(counter), quotum.charged(counter),
-                counter.credit, CASE WHEN fault IS NULL THEN step.total END
+                counter.credit,
+                -- No plan helps with an error or with a budget.
+                CASE WHEN fault IS NULL AND step.total > quotum.budget_room(counter) IS NOT TRUE THEN step.total END
             )::quotum.need;
         END IF;
     END LOOP;

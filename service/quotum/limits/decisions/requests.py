@@ -1,6 +1,7 @@
 """Checks a request for a decision, as far as that can be done without the database."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from enum import StrEnum
 from functools import lru_cache
@@ -10,6 +11,7 @@ from quotum.base import fields
 from quotum.base.caller import Caller
 from quotum.base.db.idempotency import fingerprint
 from quotum.base.errors import Invalid
+from quotum.limits.rights.entities import checked
 
 MAX_ITEMS = 100
 MAX_QUANTITY = 2**63 - 1
@@ -47,6 +49,8 @@ class Contents(NamedTuple):
     reserve_for: timedelta | None = None
     subject: str | None = None
     """A reservation's id, or the key of a consumption to refund."""
+    entities: str | None = None
+    """As JSON."""
 
 
 Request = tuple[str, str, Contents]
@@ -80,8 +84,12 @@ def use(
     occurred_at: datetime | None = None,
     reference: str = "",
     reserve_for: timedelta | None = None,
+    entities: Mapping[str, str] | None = None,
 ) -> Contents:
     digest, dimensions, quantities = _checked(operation, tuple(items), occurred_at, reference)
+    named = json.dumps(checked(entities)) if entities else None
+    if named:
+        digest = fingerprint((digest, named))
     if reserve_for is not None:
         _check_length(reserve_for)
         if occurred_at:
@@ -100,6 +108,8 @@ def use(
         caller.correlation_id,
         caller.bound_tenant,
         reserve_for,
+        None,
+        named,
     )
 
 

@@ -31,11 +31,16 @@ RETURNS timestamptz
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     terms quotum.terms := counter.terms;
-    lacking numeric := amount - counter.credit + quotum.charged(counter) - coalesce(terms.allowance, 0);
+    lacking numeric := greatest(
+        amount - counter.credit + quotum.charged(counter) - coalesce(terms.allowance, 0),
+        amount + quotum.used(counter) - terms.budget
+    );
     due timestamptz := counter.window_end;
     windows numeric;
 BEGIN
-    IF amount > coalesce(terms.renewed, 0) + counter.credit THEN
+    IF amount > terms.budget THEN
+        RETURN 'infinity';
+    ELSIF amount > coalesce(terms.renewed, 0) + counter.credit THEN
         windows := ceil(least(lacking, amount - counter.credit) / nullif(terms.renewed, 0));
         due := CASE WHEN amount <= terms.renewed + terms.most_carried + counter.credit AND windows < 10000
             THEN due + (windows - 1) * interval '23 hours' -- No window that rolls over is shorter.

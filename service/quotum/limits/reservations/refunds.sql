@@ -29,12 +29,12 @@ BEGIN
     SELECT CASE WHEN is_guarded THEN 'guarded' ELSE 'above_usage' END, returned.dimension
     INTO refusal.outcome, refusal.dimension
     FROM (
-        SELECT posting.dimension COLLATE "C", posting.window_start, -sum(amount) AS amount
-        FROM unnest(entries) AS entry, quotum.postings_of(entry) AS posting GROUP BY 1, 2
+        SELECT posting.dimension COLLATE "C", entity COLLATE "C", posting.window_start, -sum(amount) AS amount
+        FROM unnest(entries) AS entry, quotum.postings_of(entry) AS posting GROUP BY 1, 2, 3
     ) AS returned JOIN quotum.dimensions AS counted ON id = returned.dimension
-    WHERE amount > 0 AND caps IS NULL AND quotum.lingering(counted) IS NULL AND (is_guarded OR amount > coalesce((
+    WHERE amount > 0 AND (caps IS NULL OR kind = 'stock' AND entity <> '') AND quotum.lingering(counted) IS NULL AND (is_guarded OR amount > coalesce((
         SELECT used - reserved FROM quotum.counters
-        WHERE (tenant_id, dimension, entity, window_start) = (tenant, id, '', returned.window_start)
+        WHERE (tenant_id, dimension, entity, window_start) = (tenant, id, returned.entity, returned.window_start)
     ), 0))
     ORDER BY is_guarded DESC, position LIMIT 1;
     IF FOUND THEN

@@ -24,12 +24,6 @@ LANGUAGE sql IMMUTABLE AS $$
     )
 $$;
 
--- The limit that an override's value sets.
-CREATE OR REPLACE FUNCTION quotum.overridden(value jsonb) RETURNS numeric
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT CASE value WHEN 'null' THEN 'Infinity' ELSE value::numeric END
-$$;
-
 CREATE OR REPLACE FUNCTION quotum.add_on_limits(subscription quotum.subscriptions, counted text)
 RETURNS TABLE (add_on text, quantity bigint, added numeric)
 LANGUAGE sql STABLE AS $$

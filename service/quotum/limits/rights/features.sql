@@ -25,8 +25,8 @@ BEGIN
         END);
     END LOOP;
     RETURN features || (
-        SELECT coalesce(jsonb_object_agg(name, value), '{}') FROM quotum.overrides
-        WHERE (tenant_id, kind) = (tenant, 'feature') AND expires_at > moment
+        SELECT coalesce(jsonb_object_agg(name, value), '{}') FROM quotum.overrides_at(tenant, moment)
+        WHERE (entity, kind) = ('', 'feature')
     );
 END
 $$;

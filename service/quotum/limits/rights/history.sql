@@ -21,8 +21,8 @@ BEGIN
         jsonb_strip_nulls(to_jsonb(subscription)), overridden.limits
     INTO held
     FROM quotum.rights(tenant, instant), (
-        SELECT min(expires_at) AS until, jsonb_object_agg(name, value) AS limits FROM quotum.overrides
-        WHERE (tenant_id, kind) = (tenant, 'limit') AND expires_at > instant
+        SELECT min(ends_at) AS until, jsonb_object_agg(name, value) AS limits
+        FROM quotum.overrides_at(tenant, instant) WHERE (entity, kind) = ('', 'limit')
     ) AS overridden;
     RETURN held;
 END
@@ -41,6 +41,11 @@ DECLARE
     instant timestamptz;
     held quotum.past_rights;
 BEGIN
+    IF TG_TABLE_NAME = 'overrides' THEN
+        IF (NEW.kind = 'limit' AND NEW.entity = '' OR OLD.kind = 'limit' AND OLD.entity = '') IS NOT TRUE THEN
+            RETURN coalesce(NEW, OLD);
+        END IF;
+    END IF;
     PERFORM FROM quotum.tenants WHERE id = tenant FOR NO KEY UPDATE;
     moment := quotum.business_time();
     SELECT greatest(rights_since, created_at) INTO instant FROM quotum.tenants

@@ -23,6 +23,7 @@ class Quota(NamedTuple):
     reserved: int | None
     exact_used: str | None
     exact_remaining: str | None
+    entity: str | None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,11 @@
-"""Exceptions for one tenant. A writer holds the tenant's gate."""
+"""The vendor's exceptions for one tenant, and the budgets that the tenant sets itself.
+
+A writer holds the tenant's gate.
+"""
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum, auto
@@ -12,16 +16,20 @@ from quotum.accounts.tenants.store import get_tenant
 from quotum.base import fields
 from quotum.base.db.pages import Cursor, Page
 from quotum.base.db.transactions import Transaction
-from quotum.base.errors import Invalid, NotFound
+from quotum.base.errors import Invalid, NotFound, Refused
+from quotum.limits.rights.entities import MAX_ID_LENGTH, entity_id
 from quotum.limits.rights.expiry import check_expiry
 from quotum.plans.catalog.model import KEY_PATTERN, MAX_FEATURE_NUMBER
 from quotum.plans.catalog.store import require_dimension
+from quotum.plans.subscriptions.store import get_subscription
 
 MAX_IN_FORCE = 1000
+"""Of those for the tenant as a whole."""
 
 _SELECT = """
-    SELECT kind, name, value, nullif(expires_at, 'infinity') AS expires_at, reason, created_at
-    FROM quotum.overrides WHERE tenant_id = :tenant_id AND expires_at > :now
+    SELECT kind, name, value, nullif((stored).expires_at, 'infinity') AS expires_at,
+        (stored).reason, (stored).created_at, entity, (stored).subscription_id
+    FROM quotum.overrides_at(:tenant_id, :now)
 """
 
 
@@ -29,6 +37,7 @@ class Kind(StrEnum):
     LIMIT = auto()
     FEATURE = auto()
     OBSERVE = auto()
+    BUDGET = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,15 +49,17 @@ class Override:
     expires_at: datetime | None
     reason: str
     created_at: datetime | None = field(default=None, compare=False)
+    entity: str = ""
+    subscription_id: str | None = None
 
 
 async def set_override(tx: Transaction, tenant_id: str, wanted: Override) -> Override:
-    await _check(tx, wanted)
-    in_force = {(each.kind, each.name): each for each in await overrides_in_force(tx, tenant_id)}
-    before = in_force.pop((wanted.kind, wanted.name), None)
+    await _check(tx, tenant_id, wanted)
+    before = await _find(tx, tenant_id, wanted.kind, wanted.name, wanted.entity)
     if before == wanted and type(before.value) is type(wanted.value):
         return before
-    if len(in_force) >= MAX_IN_FORCE:
+    is_another = not (before or wanted.entity or wanted.kind is Kind.BUDGET)
+    if is_another and len(await overrides_in_force(tx, tenant_id)) >= MAX_IN_FORCE:
         raise Invalid(
             "TOO_MANY_OVERRIDES", f"A tenant can have {MAX_IN_FORCE} overrides. Give it a plan."
         )
@@ -57,7 +68,8 @@ async def set_override(tx: Transaction, tenant_id: str, wanted: Override) -> Ove
         """
         INSERT INTO quotum.overrides VALUES (
             :tenant_id, :kind, :name, :value,
-            coalesce(CAST(:expires_at AS timestamptz), 'infinity'), :reason, :now
+            coalesce(CAST(:expires_at AS timestamptz), 'infinity'), :reason, :now, :entity,
+            :subscription_id
         )
         """,
         tenant_id=tenant_id,
@@ -66,6 +78,8 @@ async def set_override(tx: Transaction, tenant_id: str, wanted: Override) -> Ove
         value=json.dumps(wanted.value),
         expires_at=wanted.expires_at,
         reason=wanted.reason,
+        entity=wanted.entity,
+        subscription_id=wanted.subscription_id,
         now=tx.now,
     )
     await log.append(tx, _event(EventType.OVERRIDE_SET, tenant_id, wanted, wanted.reason))
@@ -73,38 +87,59 @@ async def set_override(tx: Transaction, tenant_id: str, wanted: Override) -> Ove
 
 
 async def delete_override(
-    tx: Transaction, tenant_id: str, kind: Kind, name: str, reason: str
+    tx: Transaction, tenant_id: str, kind: Kind, name: str, reason: str, entity: str = ""
 ) -> None:
     fields.reason(reason)
-    chosen = "(kind, name) = (:kind, :name)"
-    found = await _overrides(tx, tenant_id, chosen, kind=kind, name=fields.line("name", name))
+    found = await _find(tx, tenant_id, kind, name, entity)
     if not found:
         raise NotFound("OVERRIDE_NOT_FOUND", f"The tenant has no {kind} override named {name!r}.")
-    await _remove(tx, tenant_id, found[0])
-    await log.append(tx, _event(EventType.OVERRIDE_DELETED, tenant_id, found[0], reason))
+    await _remove(tx, tenant_id, found)
+    await log.append(tx, _event(EventType.OVERRIDE_DELETED, tenant_id, found, reason))
+
+
+async def set_budget(
+    tx: Transaction, tenant_id: str, dimension: str, entity: str, limit: int | None
+) -> None:
+    """None removes it."""
+    budget = Override(Kind.BUDGET, dimension, limit or 0, None, "budget", entity=entity)
+    if limit is not None:
+        await set_override(tx, tenant_id, budget)
+        return
+    await _check(tx, tenant_id, budget)
+    with suppress(NotFound):
+        await delete_override(tx, tenant_id, Kind.BUDGET, dimension, budget.reason, entity)
 
 
 async def list_overrides(
     tx: Transaction, tenant_id: str, page_size: int, page_token: str
 ) -> Page[Override]:
     await get_tenant(tx, tenant_id)
-    cursor = Cursor(page_size, page_token, ("", ""))
-    chosen = "(kind, name) > (:kind, :name) ORDER BY kind, name LIMIT :limit"
-    kind, name = cursor.after
-    found = await _overrides(tx, tenant_id, chosen, kind=kind, name=name, limit=cursor.limit)
-    return cursor.page(found, lambda each: (each.kind, each.name))
+    cursor = Cursor(page_size, page_token, ("", "", ""))
+    entity, kind, name = cursor.after
+    found = await _overrides(
+        tx,
+        tenant_id,
+        "(entity, kind, name) > (:entity, :kind, :name) AND kind IN ('limit', 'feature', 'observe')"
+        " ORDER BY entity, kind, name LIMIT :limit",
+        entity=entity,
+        kind=kind,
+        name=name,
+        limit=cursor.limit,
+    )
+    return cursor.page(found, lambda each: (each.entity, each.kind, each.name))
 
 
 async def overrides_in_force(tx: Transaction, tenant_id: str) -> list[Override]:
-    return await _overrides(tx, tenant_id, "true ORDER BY kind, name")
+    """Those for the tenant as a whole."""
+    return await _overrides(tx, tenant_id, "entity = '' AND kind <> 'budget' ORDER BY kind, name")
 
 
-async def _check(tx: Transaction, wanted: Override) -> None:
+async def _check(tx: Transaction, tenant_id: str, wanted: Override) -> None:
     fields.reason(wanted.reason)
     check_expiry(wanted.expires_at, tx.now)
     value = wanted.value
     if wanted.kind is not Kind.FEATURE:
-        if wanted.name or wanted.kind is Kind.LIMIT:
+        if wanted.name or wanted.kind is not Kind.OBSERVE:
             await require_dimension(tx, fields.identifier("name", wanted.name))
         if isinstance(value, int) and value < 0:
             raise Invalid("INVALID_QUANTITY", "limit cannot be negative. Set 0, or unlimited.")
@@ -114,16 +149,60 @@ async def _check(tx: Transaction, wanted: Override) -> None:
         fields.line("value", value, fields.MAX_TEXT_LENGTH)
     elif not isinstance(value, int) or abs(value) > MAX_FEATURE_NUMBER:
         raise Invalid("INVALID_FIELD", "value must be a boolean, text, or a whole number to 2^53.")
+    if wanted.entity:
+        await _check_entity(tx, wanted)
+    if wanted.subscription_id:
+        await _check_subscription(tx, tenant_id, wanted.subscription_id)
+
+
+async def _check_entity(tx: Transaction, wanted: Override) -> None:
+    entity_id("entity", wanted.entity)
+    per = await tx.value("SELECT per FROM quotum.dimensions WHERE id = :id", id=wanted.name)
+    if not per or wanted.kind is Kind.FEATURE:
+        raise Invalid(
+            "NOT_COUNTED_PER_ENTITY",
+            f"{wanted.name!r} is not a cap with `per`, so it has no entities. Name such a cap, or"
+            " leave entity out.",
+        )
+
+
+async def _check_subscription(tx: Transaction, tenant_id: str, subscription_id: str) -> None:
+    await get_subscription(tx, tenant_id, subscription_id)
+    if not await tx.value(
+        "SELECT quotum.end_of_grant(:tenant_id, :id) > :now",
+        tenant_id=tenant_id,
+        id=subscription_id,
+        now=tx.now,
+    ):
+        raise Refused(
+            "SUBSCRIPTION_NOT_GRANTING",
+            "That subscription grants no plan now, so the override would have ended already.",
+        )
+
+
+async def _find(
+    tx: Transaction, tenant_id: str, kind: Kind, name: str, entity: str
+) -> Override | None:
+    found = await _overrides(
+        tx,
+        tenant_id,
+        "(entity, kind, name) = (:entity, :kind, :name)",
+        entity=fields.line("entity", entity, MAX_ID_LENGTH),
+        kind=kind,
+        name=fields.line("name", name),
+    )
+    return found[0] if found else None
 
 
 async def _remove(tx: Transaction, tenant_id: str, override: Override) -> None:
     """Those that have expired go with it."""
     await tx.execute(
         "DELETE FROM quotum.overrides WHERE tenant_id = :tenant_id"
-        " AND ((kind, name) = (:kind, :name) OR expires_at <= :now)",
+        " AND entity = :entity AND ((kind, name) = (:kind, :name) OR expires_at <= :now)",
         tenant_id=tenant_id,
         kind=override.kind,
         name=override.name,
+        entity=override.entity,
         now=tx.now,
     )
 
@@ -131,7 +210,7 @@ async def _remove(tx: Transaction, tenant_id: str, override: Override) -> None:
 async def _overrides(
     tx: Transaction, tenant_id: str, condition: str, **values: object
 ) -> list[Override]:
-    rows = await tx.rows(f"{_SELECT} AND {condition}", tenant_id=tenant_id, now=tx.now, **values)
+    rows = await tx.rows(f"{_SELECT} WHERE {condition}", tenant_id=tenant_id, now=tx.now, **values)
     return [replace(Override(**row), kind=Kind(row["kind"])) for row in rows]
 
 
@@ -145,4 +224,11 @@ def _event(kind: EventType, tenant_id: str, override: Override, reason: str) -> 
         "value": value,
         "expires_at": override.expires_at,
     }
+    if override.kind is Kind.BUDGET:
+        data = {"dimension": override.name, "limit": str(value)}
+        kind = EventType.BUDGET_SET if kind is EventType.OVERRIDE_SET else EventType.BUDGET_REMOVED
+    if override.entity:
+        data["entity"] = override.entity
+    if override.subscription_id:
+        data["subscription_id"] = override.subscription_id
     return Event(kind, tenant_id, reason=reason, data=data)

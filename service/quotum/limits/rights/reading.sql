@@ -24,7 +24,7 @@ END
 $$;
 
 -- All that GetEntitlements shows, in one snapshot. No row means no such tenant.
-CREATE OR REPLACE FUNCTION quotum.entitlements(tenant text, moment timestamptz)
+CREATE OR REPLACE FUNCTION quotum.entitlements(tenant text, moment timestamptz, entities jsonb DEFAULT NULL)
 RETURNS SETOF quotum.entitlements
 LANGUAGE plpgsql STABLE
 SET plan_cache_mode = force_generic_plan
@@ -44,25 +44,29 @@ BEGIN
             changes_at,
             shown.expires_at,
             (SELECT min(expires_at) FROM quotum.grants WHERE tenant_id = tenant AND is_open AND expires_at > moment),
-            (SELECT min(expires_at) FROM quotum.overrides WHERE tenant_id = tenant AND expires_at > moment)
+            (
+                SELECT min(ends_at) FROM quotum.overrides_at(tenant, moment)
+                WHERE entity = ANY (ARRAY(SELECT value FROM jsonb_each_text(entities)) || ''::text)
+            )
         ), 'infinity'),
         quotum.payment_required(tenant, rights.plan, moment),
         moment,
         (subscription).id IS NULL AND (
             SELECT true FROM quotum.subscriptions WHERE tenant_id = tenant LIMIT 1
-        )
+        ),
+        CASE WHEN entities IS NOT NULL THEN quotum.kinds_of_entity((SELECT relations FROM quotum.catalog)) END
     FROM quotum.rights(tenant, moment) AS rights
     LEFT JOIN quotum.plan_versions ON (plan_versions.plan, version) = (rights.plan, plan_version),
     quotum.as_if_lapsed(tenant, moment, quotum.load_counters(ARRAY(
-        SELECT ROW(tenant, id, '', moment, NULL)::quotum.counter_key
-        FROM quotum.dimensions ORDER BY position
+        SELECT ROW(tenant, id, coalesce(entities ->> per, ''), moment, NULL)::quotum.counter_key
+        FROM quotum.dimensions WHERE per IS NULL OR entities ? per ORDER BY position
     ), moment)) AS shown;
 END
 $$;
 
 -- The same as a whole transaction, in one round trip. Every column is NULL if there is no such tenant.
 CREATE OR REPLACE PROCEDURE quotum.read_entitlements(
-    tenant text, bound_tenant text, is_serializable boolean, OUT shown quotum.entitlements
+    tenant text, entities jsonb, bound_tenant text, is_serializable boolean, OUT shown quotum.entitlements
 )
 LANGUAGE plpgsql AS $$
 BEGIN
@@ -74,7 +78,7 @@ BEGIN
         SET TRANSACTION ISOLATION LEVEL READ COMMITTED, READ ONLY;
     END IF;
     bound_tenant := set_config('quotum.bound_tenant', bound_tenant, true);
-    SELECT * INTO shown FROM quotum.entitlements(tenant, quotum.business_time());
+    SELECT * INTO shown FROM quotum.entitlements(tenant, quotum.business_time(), entities);
     COMMIT;
 END
 $$;

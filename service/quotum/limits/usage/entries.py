@@ -74,6 +74,9 @@ async def latest_entries(tx: Transaction, tenant_id: str, count: int) -> list[En
             trim_scale(used_after) AS used_after,
             occurred_at, recorded_at, idempotency_key, reference, actor, ARRAY(
                 SELECT ROW(dimension, trim_scale(amount), trim_scale(rate)) FROM unnest(postings)
+                WHERE entity <> '' OR dimension NOT IN (
+                    SELECT id FROM quotum.dimensions WHERE per IS NOT NULL
+                )
             ) AS postings
         FROM quotum.ledger WHERE tenant_id = :id ORDER BY id DESC LIMIT :limit
         """,

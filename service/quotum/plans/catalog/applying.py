@@ -21,6 +21,8 @@ _DIMENSION_COLUMNS = (
     "costs",
     "caps",
     "applies_to",
+    "per",
+    "optional",
     "is_exact",
 )
 

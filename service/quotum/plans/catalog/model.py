@@ -149,6 +149,10 @@ class Dimension(_Entry):
     """Makes it a cap: a further limit on the use of the dimension named."""
     applies_to: Annotated[AppliesTo, written_as(scalars.lower_case)] = AppliesTo.ALL
     """With allowance, a cap leaves out what grants pay for."""
+    per: Annotated[Key | None, written_as(scalars.text, optional=True)] = None
+    """Makes a cap count for each entity of this kind, such as a member."""
+    optional: Flag = False
+    """Whether a use may name no entity of that kind, and so pass the cap by."""
     observe: Flag = False
     """Whether use past its limits is allowed and only reported, as while a limit is rolled out."""
     meter: Meter | None = None
@@ -162,6 +166,10 @@ class Dimension(_Entry):
             raise ValueError(f"a cap has no meter. Move the meter to {self.caps}.")
         if not self.caps and self.applies_to is not AppliesTo.ALL:
             raise ValueError("only a cap has applies_to. Add caps, or remove applies_to.")
+        if self.per and not self.caps:
+            raise ValueError("only a cap counts per entity. Add a cap on this dimension, with per.")
+        if self.optional and not self.per:
+            raise ValueError("only a cap with per can be optional. Add per, or remove optional.")
         if self.costs and self.kind is DimensionKind.STOCK:
             raise ValueError("an action is a flow. Remove the kind, or remove costs.")
         if not (self.caps or self.costs) and self.kind is DimensionKind.FLOW and not self.window:

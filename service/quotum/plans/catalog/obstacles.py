@@ -110,14 +110,14 @@ async def _dimensions_in_use(tx: Transaction, old: Catalog, new: Catalog) -> lis
 
 def _nature(dimension: Dimension) -> tuple[object, ...]:
     """What its counters mean. A rate can change, and so can the length of a window."""
-    return dimension.kind, columns(dimension.window)[0], dimension.caps
+    return dimension.kind, columns(dimension.window)[0], dimension.caps, dimension.per
 
 
 def _dimension_in_use(key: str, is_kept: bool, cause: str) -> str:
     if is_kept:
         return (
-            f"dimensions.{key}: {cause}, so its kind and window cannot change, nor what it caps."
-            " Add a dimension under a new name."
+            f"dimensions.{key}: {cause}, so its kind and window cannot change, nor what it caps"
+            " or counts per. Add a dimension under a new name."
         )
     then = " It can go after `quotum catalog migrate`." if cause == _PROMISED else ""
     return (

@@ -95,6 +95,8 @@ def _cannot_roll_over(key: str, dimension: Dimension, plan: Plan) -> str | None:
         return "has no window that ends, so nothing can roll over. Remove it."
     if is_short(dimension.window):
         return "has a short window. Rollover needs a window of a day or longer."
+    if dimension.per:
+        return "counts for each entity, and those carry nothing. Roll over what it caps."
     if key not in plan.limits:
         return "has no limit in this plan. Add one under limits, or remove the rollover."
     return None

@@ -1,5 +1,6 @@
 -- For each dimension, the other counters that its use posts to, in the order in which they deny:
 -- its pools, its caps, and its pools' caps. A cap has a null, since no caller may name it.
+-- The kinds of entity are listed under the empty name.
 -- Decisions read this with the catalog's revision, and so spend no query on it.
 CREATE OR REPLACE FUNCTION quotum.derive_relations() RETURNS trigger
 LANGUAGE plpgsql AS $$
@@ -13,15 +14,24 @@ BEGIN
         FROM counted JOIN quotum.dimensions ON id = dimension WHERE dimension <> item
         UNION ALL
         SELECT item, CASE dimension WHEN item THEN 1 ELSE 2 END, position, jsonb_build_object(
-            'dimension', id, 'rate', rate, 'caps', caps, 'is_allowance_only', applies_to = 'allowance'
+            'dimension', id, 'rate', rate, 'caps', caps, 'per', per,
+            'is_allowance_only', applies_to = 'allowance'
         )
         FROM counted JOIN quotum.dimensions ON caps = dimension
     )
     SELECT jsonb_object_agg(item, relations) INTO NEW.relations FROM (
         SELECT item, jsonb_agg(relation ORDER BY stage, position) FROM related GROUP BY item
         UNION ALL SELECT id, 'null' FROM quotum.dimensions WHERE caps IS NOT NULL
+        UNION ALL SELECT '', jsonb_agg(DISTINCT per) FROM quotum.dimensions WHERE per IS NOT NULL HAVING count(*) > 0
     ) AS each (item, relations);
     RETURN NEW;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION quotum.kinds_of_entity(relations jsonb) RETURNS text[]
+LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    RETURN ARRAY(SELECT jsonb_array_elements_text(relations -> ''));
 END
 $$;
 

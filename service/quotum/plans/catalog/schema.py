@@ -48,7 +48,7 @@ _KEYS_GO_TOGETHER = [
     {
         "if": _IS_CAP,
         "then": {"properties": {"meter": _NULL}, "not": _IS_ACTION},
-        "else": {"properties": {"applies_to": {"const": "all"}}},
+        "else": {"properties": {"applies_to": {"const": "all"}, "per": _NULL}},
     },
 ]
 

@@ -48,7 +48,7 @@ async def _denial(request: Request) -> object:
     tenant_id, dimension = query.get("tenant_id", ""), query.get("dimension", "")
     async with backend.database.reading(caller) as tx:
         await require_demo_tenant(tx, tenant_id)
-    rights = await read_entitlements(backend.retrier, caller, tenant_id)
+    rights = await read_entitlements(backend.retrier, caller, tenant_id, {})
     left = next((each.remaining for each in rights.quotas if each.dimension == dimension), None)
     requested = min((left or 0) + 1, MAX_QUANTITY)
     decision = await backend.decider.decide(

@@ -9,6 +9,7 @@ ALTER TABLE quotum.tenants DROP tailored_until, DROP holds_lapse_at, DROP open_h
 -- What a tenant's rights mean for one counter.
 CREATE TYPE quotum.terms AS (
     allowance numeric, -- Infinite if unlimited, and NULL if not in the plan.
+    budget numeric,
     warn_at_percent integer,
     is_stock boolean,
     is_observed boolean,
@@ -16,6 +17,8 @@ CREATE TYPE quotum.terms AS (
     keeps_order boolean, -- Whether settlement's position in the ledger moves over its entries.
     is_exact boolean,
     role text, -- 'action' or 'cap', which limit nothing if the plan leaves them out.
+    per text,
+    needs_entity boolean, -- The cap limits each entity, and this counter is for uses that name none.
     lingers interval, -- How long a short window still counts after its end. NULL for the others.
     -- With these three, a denial finds the allowance on another plan and reads nothing of the tenant.
     plan text,

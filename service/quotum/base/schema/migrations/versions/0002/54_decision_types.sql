@@ -13,7 +13,8 @@ CREATE TYPE quotum.request AS (
     correlation_id text,
     bound_tenant text,
     reserve_for interval,
-    subject text -- A reservation's id, or the key of a consumption to refund.
+    subject text, -- A reservation's id, or the key of a consumption to refund.
+    entities jsonb -- Each one's id, by its kind.
 );
 
 CREATE TYPE quotum.answer AS (
@@ -94,5 +95,6 @@ CREATE TYPE quotum.entitlements AS (
     valid_until timestamptz,
     payment_required boolean,
     as_of timestamptz,
-    has_only_idle_subscriptions boolean -- It has some, and none of them grants a plan.
+    has_only_idle_subscriptions boolean, -- It has some, and none of them grants a plan.
+    kinds_of_entity text[] -- The catalog's, if any entities were named.
 );
