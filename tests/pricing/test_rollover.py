@@ -3,6 +3,7 @@
 import asyncpg
 import pytest
 
+from quotum_client.v1 import entitlement_service_pb2 as pb
 from tests.support.api import at, items, when
 from tests.support.pricing import price_list
 
@@ -123,6 +124,41 @@ async def test_late_usage_after_a_downgrade_leaves_a_grant_whole(api, pro):
 
     [grant] = (await api.ListGrants(tenant_id=pro)).grants
     assert grant.remaining == 100
+
+
+async def test_late_usage_from_before_the_tenant_was_made_carries_nothing(api, deployment):
+    catalog = price_list()
+    catalog["plans"]["free"]["rollover"] = {"requests": {}}
+    await deployment.apply(catalog)
+    await api.set_clock("2030-04-02")
+    tenant = await api.new_tenant()
+
+    await record(api, tenant, "2030-03-30", requests=1)
+
+    assert await api.remaining(tenant, "requests") == 1000
+
+
+async def test_carried_units_that_were_spent_stay_paid_for_after_a_refund(api, deployment):
+    catalog = price_list()
+    catalog["dimensions"]["credits"]["window"] = "month"
+    await deployment.apply(catalog)
+    tenant = await api.new_tenant("pro")
+    await api.set_clock("2030-04-02")
+    await api.consume(tenant, "k", credits=200)
+    await cancel(api, tenant)
+
+    [quota] = (await api.refund(tenant, "k", credits=50)).quotas
+
+    assert quota.remaining == await api.remaining(tenant, "credits") == 200
+
+
+async def test_a_warning_goes_by_the_fraction_that_was_carried(api, uncapped):
+    await api.consume(uncapped, credits=999, small_tokens=2000)
+    await api.set_clock("2030-04-01")
+
+    [quota] = (await api.consume(uncapped, credits=800)).quotas
+
+    assert (quota.limit, quota.level) == (1000, pb.USAGE_LEVEL_OK)
 
 
 async def test_a_denial_waits_for_enough_to_be_carried(api, uncapped):

@@ -102,6 +102,16 @@ async def test_a_denial_knows_of_lapses_and_of_rights_that_will_change(api, free
     assert not (await api.consume(free, minutes=1)).HasField("retry_at")
 
 
+async def test_no_limit_is_no_help_to_what_would_overflow(api, deployment, free):
+    await deployment.apply(price_list(calls={"costs": {"credits": "0.000000001"}}))
+    await api.override(free, "OBSERVE", "credits", observe=True)
+    await api.override(free, "OBSERVE", "daily_credits", observe=True)
+    await api.consume(free, calls=1)
+    await api.override(free, "LIMIT", "calls", limit=5, expires_at=at("2030-03-09"))
+
+    assert when((await api.consume(free, calls=2**63 - 1)).retry_at) == at("2030-04-01")
+
+
 async def test_steady_use_leaves_few_counters_and_events(api, owner, free):
     for second in range(0, 7200, 45):
         await api.set_clock(at("2030-03-01") + timedelta(seconds=second))

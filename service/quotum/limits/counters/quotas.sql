@@ -70,7 +70,8 @@ BEGIN
         ceiling,
         CASE
             WHEN whole IS NULL OR remaining = 0 THEN 'exhausted'
-            WHEN used * 100 >= ceiling::numeric * (counter.terms).warn_at_percent THEN 'warning'
+            WHEN used * 100 >= least(whole, 9223372036854775807) * (counter.terms).warn_at_percent
+                AND ceiling IS NOT NULL THEN 'warning'
             ELSE quotum.usage_level 'ok'
         END,
         nullif(counter.window_start, '-infinity'),

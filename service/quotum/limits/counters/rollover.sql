@@ -22,6 +22,7 @@ BEGIN
         FROM quotum.counters AS later
         WHERE (tenant_id, dimension, entity) = (counter.tenant_id, counter.dimension, counter.entity)
             AND window_start > counter.window_start AND carried[1] < given AND used > granted
+            AND counter.window_end > (SELECT created_at FROM quotum.tenants WHERE id = counter.tenant_id)
     );
 END
 $$;
@@ -68,6 +69,9 @@ DECLARE
     calendar record;
     windows integer;
 BEGIN
+    IF earlier.window_end <= tenant.created_at THEN -- Late usage opened it, so it gave nothing.
+        RETURN quotum.carried_into(counter, NULL, counted);
+    END IF;
     carried[1] := quotum.last_of(carried) - quotum.carried_units(earlier)
         + greatest(earlier.used - earlier.granted, 0);
     WHILE instant < counter.window_start LOOP

@@ -52,10 +52,10 @@ BEGIN
     IF rolls_over AND counter.window_start IS DISTINCT FROM latest.window_start THEN
         counter.carried := quotum.carried_into(counter, latest, counted);
     END IF;
-    IF quotum.carried_units(counter) > quotum.charged(counter)
+    IF counter.carried_kept IS NULL AND quotum.carried_units(counter) > 0
         AND quotum.has_lost_rollover(counter, counted, moment)
     THEN
-        counter.carried_kept := greatest(quotum.charged(counter), 0);
+        counter.carried_kept := least(greatest(quotum.charged(counter), 0), quotum.carried_units(counter));
     END IF;
     carried := quotum.carried_units(counter);
     IF counter.window_end <= moment THEN

@@ -81,7 +81,8 @@ BEGIN
             certain_until := least(certain_until, (counter.terms).holds_until, CASE
                 WHEN step.total > (counter.terms).renewed + counter.credit THEN counter.window_end
             END);
-            CONTINUE WHEN (counter.terms).is_observed OR quotum.denial(counter, step.total) IS NULL;
+            CONTINUE WHEN (counter.terms).is_observed
+                OR quotum.denial(counter, step.total) IS NULL AND NOT quotum.overflows(counter, step.total);
             due := greatest(
                 due, least(quotum.has_room_at(counter, step.total, instant), (counter.terms).holds_until)
             );
