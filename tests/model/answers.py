@@ -1,6 +1,7 @@
 """The terms in which the model and the service are compared."""
 
 from datetime import datetime, timedelta
+from fractions import Fraction
 from typing import NamedTuple
 
 INT64_MAX = 2**63 - 1
@@ -41,6 +42,8 @@ class Quota(NamedTuple):
     level: str
     start: datetime
     end: datetime
+    exact_used: Fraction | None  # For a pool and its caps.
+    exact_remaining: Fraction | None
 
 
 class Decision(NamedTuple):
@@ -50,6 +53,8 @@ class Decision(NamedTuple):
     upgrade_plan: str = ""
     would_deny: tuple | None = None  # The reason and the dimension.
     reserved_until: datetime | None = None
+    related: tuple = ()  # The quotas of pools and caps, by name.
+    retry_at: datetime | None = None
 
 
 class Failure(NamedTuple):
@@ -126,7 +131,7 @@ def differences(expected, actual, place="answer"):
     alike = type(expected) is type(actual)
     if alike and isinstance(expected, Decision | Rights):
         expected, actual = expected._asdict(), actual._asdict()
-    elif alike and isinstance(expected, list):
+    elif alike and type(expected) in (list, tuple):
         expected, actual = dict(enumerate(expected)), dict(enumerate(actual))
     if alike and isinstance(expected, dict):
         for key in expected | actual:

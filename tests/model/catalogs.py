@@ -3,10 +3,17 @@
 import copy
 
 from tests.model.answers import INT64_MAX, UNLIMITED
+from tests.model.waiting import MOST_TIMES_CARRIED
 
-FLOWS = ["day", "month", "year", "billing_period", "billing_month", "lifetime"]
+CALENDAR = ["day", "week", "month", "quarter", "year"]
+ENDING = [*CALENDAR, "billing_period", "billing_month"]
+FLOWS = [*ENDING, "lifetime"]
 STOCKS = ["seats", "projects"]
-DIMENSIONS = FLOWS + STOCKS
+ACTIONS = ["token", "image"]
+DIMENSIONS = FLOWS + STOCKS + ACTIONS
+SHORT_CAPS = ["clock_cap", "rolling_cap", "session_cap"]
+CAPS = ["long_cap", *SHORT_CAPS, "stock_cap"]
+RATES = ["0.000000001", "0.003", "0.25", "0.7", "1", "1.5", "4"]
 # None is in the usual test catalog, so each starts at version 1.
 PLANS = ["entry", "testing", "basic", "hidden", "plus", "top"]
 # Each has its own text feature, since no rule says whose text wins.
@@ -16,10 +23,12 @@ ADD_ONS = {
 }
 
 
-def first_catalog(random):
+def first_catalog(random, has_rollover=False):
     dimensions = {name: {"kind": "flow", "window": name} for name in FLOWS}
     dimensions |= {name: {"kind": "stock"} for name in STOCKS}
-    dimensions[random.choice(DIMENSIONS)]["observe"] = True
+    dimensions |= _pricing(random)
+    dimensions[random.choice(DIMENSIONS + CAPS)]["observe"] = True
+    dimensions["billing_period"]["meter"] = {"event_name": "units"}
     return {
         "default_plan": "entry",
         "dimensions": dimensions,
@@ -28,7 +37,7 @@ def first_catalog(random):
                 "visible": name != "hidden",
                 "test_only": name == "testing",
                 "features": {"tier": name, "sso": name in ("basic", "top")},
-                **_limits(random, name),
+                **_limits(random, name, has_rollover),
             }
             for name in PLANS
         },
@@ -42,10 +51,16 @@ def first_catalog(random):
 
 def next_catalog(random, before):
     data = copy.deepcopy(before)
+    has_rollover = any(plan["rollover"] for plan in data["plans"].values())
     for name in random.sample(PLANS, random.choice([0, 3, 3])):
-        data["plans"][name] |= _limits(random, name)
+        data["plans"][name] |= _limits(random, name, has_rollover)
     name = random.choice(PLANS)
-    kinds = ["default", "default", "order", "visible", "features", "policy", "add_on", "observe"]
+    kinds = ["visible", "features", "policy", "observe"]
+    if not has_rollover:  # The service keeps no history of these, so idle windows would differ.
+        kinds += ["default", "default", "order", "add_on"]
+    for action in ACTIONS:
+        costs = data["dimensions"][action]["costs"]
+        costs[random.choice(list(costs))] = random.choice(RATES)
     for kind in random.sample(kinds, 2):
         match kind:
             case "default":
@@ -69,14 +84,52 @@ def next_catalog(random, before):
     return data
 
 
-def _limits(random, plan):
+def _pricing(random):
+    """Two actions that share a pool, and caps on whatever they reach."""
+    pool, other = random.sample(["day", "week", "month", "billing_month", "billing_period"], 2)
+    windows = {
+        "long_cap": random.choice(["day", "week"]),
+        "clock_cap": random.choice(["minute", "hour"]),
+        "rolling_cap": {"rolling": random.choice(["60s", "1h", "2d"])},
+        "session_cap": {"session": random.choice(["90s", "5h", "3d"])},
+    }
+    caps = {}
+    for name, window in windows.items():
+        capped = random.choice([pool, pool, pool, other, "image"])
+        applies_to = "all" if capped == "billing_period" else random.choice(["all", "allowance"])
+        caps[name] = {"caps": capped, "window": window, "applies_to": applies_to}
+    both = {name: random.choice(RATES[2:]) for name in FLOWS if name in (pool, other)}
+    return {
+        "token": {"costs": {pool: random.choice(RATES[:4])}},
+        "image": {"costs": both, "window": "month"},
+        **caps,
+        "stock_cap": {"caps": "projects"},
+    }
+
+
+def _limits(random, plan, has_rollover):
     usual = 10 * (1 + PLANS.index(plan))
     choices = [usual] * 9 + [usual + 3, 7, 1, 0, None, None, UNLIMITED, UNLIMITED, INT64_MAX]
     drawn = {name: random.choice(choices) for name in DIMENSIONS}
+    drawn |= {name: random.choice(choices) for name in CAPS}
+    drawn |= {name: None for name in ACTIONS + CAPS if random.random() < 0.5}
     limits = {name: limit for name, limit in drawn.items() if limit is not None}
-    return {"limits": limits, "limits_per_seat": _extras(random)}
+    rules = [
+        {"windows": 1},
+        {"windows": MOST_TIMES_CARRIED},
+        {"max": 25},
+        {"windows": 2, "max": 45},
+    ]
+    rolling_over = [name for name in ENDING if name in limits and random.random() < 0.6]
+    metered = limits.get("billing_period")
+    return {
+        "limits": limits,
+        "limits_per_seat": _extras(random),
+        "included": {"billing_period": 6} if metered == usual else {},
+        "rollover": {name: dict(random.choice(rules)) for name in rolling_over if has_rollover},
+    }
 
 
 def _extras(random, *others):
     choices = [1, 2, 3, 5, 5, 10, INT64_MAX // 2, *others]
-    return {name: random.choice(choices) for name in random.sample(DIMENSIONS, 3)}
+    return {name: random.choice(choices) for name in random.sample(FLOWS + STOCKS, 3)}

@@ -3,10 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from fractions import Fraction
+from math import ceil
 
 from tests.model.answers import (
     INT64_MAX,
-    UNLIMITED,
     Decision,
     Extension,
     Failure,
@@ -16,6 +17,8 @@ from tests.model.answers import (
     missing,
     refused,
 )
+from tests.model.postings import Postings, amounts
+from tests.model.waiting import NotBefore, retry_at
 
 MAX_AGE = timedelta(days=35)
 MAX_LEAD = timedelta(minutes=5)
@@ -24,11 +27,12 @@ LONGEST_RESERVATION = timedelta(days=30)
 
 @dataclass
 class Share:
-    """What is still counted of one dimension of a consumption, and who paid for it."""
+    """What a consumption still has on one counter, and who paid for it."""
 
     start: datetime
-    quantity: int
+    quantity: int | Fraction
     draws: list
+    allowed_by: int | str | None  # The allowance that let it through, if one had to.
 
 
 @dataclass
@@ -43,7 +47,9 @@ class Reservation:
 class Kept:
     request: tuple
     answer: Decision
-    shares: dict | None = None  # None for a release or a refund.
+    outstanding: Counter | None = None  # Of each item. None for a release or a refund.
+    rates: dict | None = None
+    shares: dict | None = None
     reservation: Reservation | None = None
     is_undone: bool = False
 
@@ -53,19 +59,23 @@ class Kept:
 
 
 class Decisions:
-    def __init__(self, model, terms, meters):
+    def __init__(self, model, tenant):
         self._model = model
+        self._tenant = tenant
         self._catalog = model.catalog
-        self._terms = terms
-        self._meters = meters
+        self._terms = tenant.terms
+        self._meters = tenant.meters
         self.kept = {}
+        self.keys_before_batch = None
+
+    def open(self):
+        return {key: kept for key, kept in self.kept.items() if kept.is_open}
 
     def lapse(self):
-        for kept in self.kept.values():
-            if kept.is_open and kept.reservation.until <= self._model.now:
+        for kept in self.open().values():
+            if kept.reservation.until <= self._model.now:
                 kept.reservation.status, kept.is_undone = "lapsed", True
-                for dimension, share in kept.shares.items():
-                    self._give_back(dimension, share, "lapse", share.quantity)
+                self._give_back(kept, "lapse", +kept.outstanding)
 
     def decide(self, request):
         if isinstance(request, Extension):
@@ -88,14 +98,13 @@ class Decisions:
 
     def set_usage(self, dimension, used, expected):
         window = self._meters.window(dimension, self._model.now)
-        if expected not in (None, window.used):
+        if expected not in (None, ceil(window.used)):
             return refused("USAGE_CHANGED")
         if used < window.reserved:
             return refused("USAGE_BELOW_RESERVED")
-        if used != window.used:
-            before = self._meters.firm_quota(dimension, window)
-            window = self._meters.post(dimension, window, "set", used - window.used)
-            self._meters.announce(dimension, window, before)
+        if change := used - window.used:
+            window = self._post(dimension, window, "set", change)
+            self._meters.enter("set", {dimension: change})
             self._meters.note("usage_set", dimension, used)
         return self._meters.quota(dimension, window)
 
@@ -113,83 +122,105 @@ class Decisions:
         moment = request.occurred_at or now
         if not now - MAX_AGE <= moment <= now + MAX_LEAD:
             return invalid("OCCURRED_AT_OUT_OF_RANGE")
-        windows = {name: self._meters.window(name, min(moment, now)) for name in totals}
-        quotas = [self._meters.quota(*each) for each in windows.items()]
+        if any(map(self._catalog.capped, totals)):
+            return invalid("DIMENSION_IS_A_CAP")
+        postings = Postings(self._tenant, totals, min(moment, now))
         is_record = request.operation == "record"
-        enforced = [] if is_record else [n for n in totals if not self._terms.is_observed(n)]
-        for quota in quotas:
-            is_unbounded = quota.limit == UNLIMITED or quota.dimension not in enforced
-            if is_unbounded and quota.used + totals[quota.dimension] > INT64_MAX:
-                return invalid("QUANTITY_OVERFLOW")
-        failing = [quota for quota in quotas if not _fits(quota, totals)]
-        if denied := next((quota for quota in failing if quota.dimension in enforced), None):
-            upgrade = self._upgrade({name: windows[name] for name in enforced}, totals)
-            return Decision(self._reason(denied), quotas, denied.dimension, upgrade)
-        would_deny = (self._reason(failing[0]), failing[0].dimension) if failing else None
-        answer = Decision("allowed", quotas, would_deny=None if is_record else would_deny)
+        if postings.overflows(is_record):
+            return invalid("QUANTITY_OVERFLOW")
+        if not is_record and postings.denying():
+            return self._deny(request, postings)
+        failing = postings.failing()
+        would_deny = None
+        if failing and not is_record:
+            would_deny = self._reason(failing[0], postings), failing[0]
         if request.operation == "dry_run":
-            return answer
+            return self._answer("allowed", postings)._replace(would_deny=would_deny)
 
         operation = "reserve" if request.reserve_for else request.operation
-        shares = {name: self._take(name, windows[name], operation, totals[name]) for name in totals}
-        for quota in failing if is_record else []:
-            used = quota.used + totals[quota.dimension]
-            self._meters.note("recorded_past_limit", quota.dimension, used)
+        shares = self._take(postings, operation)
+        self._meters.enter(operation, totals)
         reservation = request.reserve_for and Reservation(now, now + request.reserve_for)
-        answer = answer._replace(
-            quotas=self._quotas(shares), reserved_until=reservation and reservation.until
+        answer = self._answer("allowed", postings)._replace(
+            would_deny=would_deny, reserved_until=reservation and reservation.until
         )
-        self.kept[request.key] = Kept(request, answer, shares, reservation)
+        self.kept[request.key] = Kept(request, answer, +totals, postings.rates, shares, reservation)
         return answer
 
-    def _reason(self, quota):
-        if quota.limit is not None:
+    def _answer(self, outcome, postings):
+        quotas = {name: self._meters.quota(name, each) for name, each in postings.windows.items()}
+        related = {name for item, rates in postings.rates.items() for name in rates if name != item}
+        return Decision(
+            outcome,
+            [quotas[item] for item in postings.rates],
+            related=tuple(quotas[name] for name in sorted(related & postings.amounts.keys())),
+        )
+
+    def _deny(self, request, postings):
+        denied = postings.denying()[0]
+        others = [plan for plan in self._catalog.on_offer() if plan != self._terms.plan()[0]]
+        return self._answer(self._reason(denied, postings), postings)._replace(
+            denied_dimension=denied,
+            upgrade_plan=next((plan for plan in others if not postings.denying(plan)), ""),
+            retry_at=None if request.occurred_at else self._retry_at(request, postings),
+        )
+
+    def _retry_at(self, request, postings):
+        """It may miss a lapse: of this batch, in a rolling window, or of units that roll over."""
+        earliest = retry_at(self._tenant, request.items)
+        known = self.kept if self.keys_before_batch is None else self.keys_before_batch
+        may_be_late = any(
+            key not in known
+            or self._catalog.kind(name) == "rolling"
+            or name in self._terms.contents()["rollover"]
+            for key, kept in self.open().items()
+            for name in kept.shares.keys() & postings.amounts
+        )
+        return NotBefore(earliest) if may_be_late else earliest
+
+    def _reason(self, name, postings):
+        if self._meters.quota(name, postings.windows[name]).limit is not None:
             return "limit_exceeded"
         return "not_in_plan" if self._terms.plan()[0] else "no_subscription"
 
-    def _upgrade(self, windows, totals):
-        for plan in self._catalog.on_offer():
-            quotas = (self._meters.quota(*each, plan) for each in windows.items())
-            if plan != self._terms.plan()[0] and all(_fits(quota, totals) for quota in quotas):
-                return plan
-        return ""
-
     def _release(self, request):
-        windows = {name: self._meters.window(name, self._model.now) for name in request.items}
-        for dimension, window in windows.items():
+        postings = Postings(self._tenant, request.items, self._model.now)
+        for dimension, quantity in request.items.items():
+            window = postings.windows[dimension]
             if self._catalog.kind(dimension) != "stock":
                 return invalid("NOT_A_STOCK_DIMENSION")
-            if request.items[dimension] > window.used - window.reserved:
+            if quantity > window.used - window.reserved:
                 return refused("RELEASE_EXCEEDS_USAGE")
-        quotas = []
-        for dimension, window in windows.items():
-            before = self._meters.firm_quota(dimension, window)
-            after = self._meters.post(dimension, window, "release", -request.items[dimension])
-            self._meters.announce(dimension, after, before)
-            quotas.append(self._meters.quota(dimension, after))
-        self.kept[request.key] = Kept(request, Decision("allowed", quotas))
-        return self.kept[request.key].answer
+        for name, window in postings.windows.items():
+            amount = min(postings.amounts[name], window.used - window.reserved)
+            postings.windows[name] = self._post(name, window, "release", -amount)
+        self._meters.enter("release", request.items, -1)
+        answer = self._answer("allowed", postings)._replace(related=())
+        self.kept[request.key] = Kept(request, answer)
+        return answer
 
     def _settle(self, request):
         kept = self.kept.get(request.subject)
         if kept and kept.reservation and kept.reservation.settled_at == request.items:
-            return Decision("replayed", self._quotas(kept.shares))
+            return Decision("replayed", self._quotas(kept))
         if refusal := _unless_open(kept):
             return refusal
-        if request.items - _outstanding(kept):
+        if request.items - kept.outstanding:
             return refused("SETTLEMENT_EXCEEDS_RESERVATION")
-        for dimension, share in kept.shares.items():
-            used, held = request.items[dimension], share.quantity
-            window = self._window(dimension, share)
-            restored = _restore(share, held - used)
-            window = self._meters.post(dimension, window, "unreserve", -held, -restored)
-            if used:
-                before = self._meters.firm_quota(dimension, window)
-                window = self._meters.post(dimension, window, "settle", used)
-                self._meters.announce(dimension, window, before)
+        self._give_back(kept, "unreserve", kept.outstanding - request.items)
+        for name, share in kept.shares.items():
+            window, left = self._window(name, share), share.quantity
+            self._meters.post(name, window, "unreserve", -left)
+            for item, rates in kept.rates.items():
+                units = min(request.items[item] * rates.get(name, 0), left)
+                left -= units
+                if units and not self._meters.has_passed(name, window):
+                    self._post(name, self._window(name, share), "settle", units)
+        self._meters.enter("unreserve", kept.request.items, -1)
+        self._meters.enter("settle", request.items)
         kept.reservation.status, kept.reservation.settled_at = "settled", request.items
         kept.is_undone = not request.items
-        return Decision("allowed", self._quotas(kept.shares))
+        return Decision("allowed", self._quotas(kept))
 
     def _extend(self, request):
         if request.reserve_for > LONGEST_RESERVATION:
@@ -205,51 +236,76 @@ class Decisions:
 
     def _refund(self, request):
         kept = self.kept.get(request.subject)
-        if not kept or not kept.shares:
+        if not kept or not kept.rates:
             return missing("CONSUMPTION_NOT_FOUND")
         if kept.is_open:
             return refused("RESERVATION_OPEN")
-        wanted = request.items or _outstanding(kept)
-        if wanted - _outstanding(kept):
+        wanted = request.items or +kept.outstanding
+        if wanted - kept.outstanding:
             return refused("REFUND_EXCEEDS_CONSUMPTION")
-        for dimension, quantity in wanted.items():
-            window = self._window(dimension, kept.shares[dimension])
-            if quantity > window.used - window.reserved:
-                return refused("REFUND_EXCEEDS_USAGE")
-        for dimension, quantity in wanted.items():
-            window = self._give_back(dimension, kept.shares[dimension], "refund", quantity)
-            self._meters.note("refunded", dimension, window.used)
+        for name, amount in amounts(kept.rates, wanted).items():
+            if not self._catalog.capped(name):
+                window = self._window(name, kept.shares[name])
+                if amount > window.used - window.reserved:
+                    return refused("REFUND_EXCEEDS_USAGE")
+        for item in filter(wanted.get, kept.rates):
+            self._give_back(kept, "refund", Counter({item: wanted[item]}))
+            self._meters.note("refunded", item, self._window(item, kept.shares[item]).used)
+        quotas = self._quotas(kept)
         kept.is_undone = True
-        self.kept[request.key] = Kept(request, Decision("allowed", self._quotas(kept.shares)))
+        self.kept[request.key] = Kept(request, Decision("allowed", quotas))
         return self.kept[request.key].answer
 
-    def _take(self, dimension, window, operation, quantity):
-        before = self._meters.firm_quota(dimension, window)
-        draws = self._meters.spend(dimension, window, quantity)
-        granted = sum(units for _, units in draws)
-        window = self._meters.post(dimension, window, operation, quantity, granted)
-        self._meters.announce(dimension, window, before)
-        return Share(window.start, quantity, draws)
+    def _take(self, postings, operation):
+        """Leaves the postings' windows as they are afterwards. Returns the shares."""
+        shares, granted = {}, Counter()
+        for name, asked in postings.each():
+            window = postings.windows[name]
+            is_free = operation == "record" or self._terms.is_observed(name)
+            allowed_by = None if is_free else self._meters.allowance(name, window) or 0
+            amount = asked - granted[self._catalog.caps_allowance_of(name)]
+            room = self._meters.room(name, window) + self._meters.credit(name)
+            before = self._meters.firm_quota(name, window)
+            draws = self._meters.draw(name, postings.owed_by_grants(name, amount))
+            granted[name] = sum(units for _, units in draws)
+            window = self._meters.post(name, window, operation, amount, granted[name])
+            self._meters.announce(name, window, before)
+            if operation == "record" and amount > room:
+                used = self._meters.counted(name, window).used
+                self._meters.note("recorded_past_limit", name, used)
+            postings.windows[name] = self._meters.timelines[name].starting(window.start)
+            share = shares.setdefault(name, Share(window.start, 0, [], allowed_by))
+            share.quantity += amount
+            share.draws += draws
+        return shares
 
-    def _give_back(self, dimension, share, operation, quantity):
-        window = self._window(dimension, share)
-        restored = _restore(share, quantity)
-        return self._meters.post(dimension, window, operation, -quantity, -restored)
+    def _give_back(self, kept, operation, items):
+        kept.outstanding -= items
+        restored = Counter()
+        for name, amount in amounts(kept.rates, items).items():
+            if share := kept.shares.get(name):
+                units = min(
+                    amount - restored[self._catalog.caps_allowance_of(name)], share.quantity
+                )
+                restored[name] = _restore(share, units)
+                window = self._window(name, share)
+                if operation == "refund":
+                    units = min(units, window.used - window.reserved)
+                self._meters.post(name, window, operation, -units, -restored[name])
+        if operation != "unreserve":
+            self._meters.enter(operation, items, -1)
+
+    def _post(self, dimension, window, operation, amount):
+        before = self._meters.firm_quota(dimension, window)
+        window = self._meters.post(dimension, window, operation, amount)
+        self._meters.announce(dimension, window, before)
+        return window
 
     def _window(self, dimension, share):
         return self._meters.timelines[dimension].starting(share.start)
 
-    def _quotas(self, shares):
-        return [self._meters.quota(name, self._window(name, each)) for name, each in shares.items()]
-
-
-def _fits(quota, totals):
-    room = INT64_MAX - quota.used if quota.limit == UNLIMITED else quota.remaining or 0
-    return totals[quota.dimension] <= room
-
-
-def _outstanding(kept):
-    return +Counter({dimension: share.quantity for dimension, share in kept.shares.items()})
+    def _quotas(self, kept):
+        return [self._meters.quota(n, self._window(n, kept.shares[n])) for n in kept.rates]
 
 
 def _unless_open(kept):

@@ -2,12 +2,17 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from datetime import timedelta
+from math import ceil, floor, inf
 
 from tests.model.answers import INT64_MAX, UNLIMITED, Entry, Event, Quota
-from tests.model.terms import total
-from tests.model.windows import NEVER, Calendar, Timeline, Window, period
+from tests.model.rollover import Rollover, units_of
+from tests.model.terms import greatest, total
+from tests.model.windows import NEVER, SHORT, Calendar, Timeline, Window, on_grid, period
 
 LEVELS = ["ok", "warning", "exhausted"]
+HOUR = timedelta(hours=1)
+SLICES = 60
 
 
 class Meters:
@@ -18,14 +23,18 @@ class Meters:
         self.timelines = defaultdict(Timeline)
         self.events = []
         self.ledger = []
+        self.rollover = Rollover(model, terms, self)
 
-    def window(self, dimension, moment):
+    def window(self, dimension, moment, past=None):
+        """Of a rolling window, the slice. Given past rights, the window that they opened."""
         kind, timeline = self._catalog.kind(dimension), self.timelines[dimension]
         if kind in ("stock", "lifetime"):
             return timeline.windows[0] if timeline.windows else Window()
-        if kind in ("day", "month", "year"):
+        if kind in SHORT:
+            return timeline.by_bounds(*self._short_bounds(dimension, moment), moment)
+        if not kind.startswith("billing"):
             return timeline.by_calendar(Calendar(kind, self._terms.zone), moment)
-        held = self._terms.granting()
+        held = past.granting if past else self._terms.granting()
         is_in_period = held and held.anchor <= moment
         if is_in_period:
             months = held.months if kind == "billing_period" else 1
@@ -37,29 +46,86 @@ class Meters:
             return replace(window, end=min(window.end, held.anchor))
         return window
 
-    def quota(self, dimension, window, plan=None):
-        allowance, credit = self._cover(dimension, window, plan)
+    def has_passed(self, dimension, window):
+        is_short = self._catalog.kind(dimension) in SHORT
+        return is_short and self._frees_at(dimension, window) <= self._model.now
+
+    def next_renewal(self, dimension, window):
+        return min(self._frees_at(dimension, each) for each in self._parts(dimension, window))
+
+    def counted(self, dimension, window):
+        """What counts against the limit. In a rolling window, each slice that has yet to free."""
+        if self._catalog.kind(dimension) != "rolling":
+            return window
+        parts = self._parts(dimension, window)
+        return replace(
+            window,
+            end=self._frees_at(dimension, window),
+            used=sum(each.used for each in parts),
+            reserved=sum(each.reserved for each in parts),
+            granted=sum(each.granted for each in parts),
+        )
+
+    def allowance(self, dimension, window, plan=None):
+        """Without what is carried."""
+        allowance = self._terms.allowance(dimension, plan)
+        if self._is_closed(dimension, window) and not plan:
+            allowance = greatest(allowance, self._terms.ended_with(dimension, window))
+        return self.less_resumed(dimension, window, allowance)
+
+    def cover(self, dimension, window, plan=None):
+        """What the window may count without drawing on a grant, and what could be drawn."""
+        allowance = self.allowance(dimension, window, plan)
+        if self._catalog.kind(dimension) == "stock":
+            left = [grant.remaining for grant in self._terms.active_grants(dimension)]
+            return total(allowance, *left), 0
+        carried = units_of(self.rollover.carried(dimension, window))
+        if plan and carried:
+            offered = self._catalog.contents(plan, self._catalog.newest(plan))
+            carried = carried if dimension in offered["rollover"] else 0
+        allowance = total(allowance, carried or None)
+        if self._is_closed(dimension, window) and not plan and allowance not in (None, UNLIMITED):
+            allowance = max(allowance - self.rollover.spent_later(dimension, window), 0)
+        granted = self.counted(dimension, window).granted
+        return total(allowance, granted or None), self.credit(dimension)
+
+    def credit(self, dimension):
+        if self._catalog.kind(dimension) == "stock":
+            return 0
+        return sum(grant.remaining for grant in self._terms.active_grants(dimension))
+
+    def room(self, dimension, window, plan=None):
+        """Before grants."""
+        allowance, _ = self.cover(dimension, window, plan)
+        if allowance == UNLIMITED:
+            return inf
+        return max((allowance or 0) - self.counted(dimension, window).used, 0)
+
+    def quota(self, dimension, window, *, is_firm=False):
+        """Level events go by the firm one, which leaves out what is only reserved."""
+        allowance, credit = self.cover(dimension, window)
+        window = self.counted(dimension, window)
+        used = window.used - window.reserved * is_firm
         limit = total(allowance, credit or None)
         if limit == UNLIMITED:
             remaining, level = None, "ok"
         elif limit is None:
             remaining, level = None, "exhausted"
         else:
-            remaining = total(max((allowance or 0) - window.used, 0), credit)
-            remaining = min(remaining, INT64_MAX - window.used)
+            remaining = min(max((allowance or 0) - used, 0) + credit, INT64_MAX - used)
+            limit = min(limit, INT64_MAX)
             percent = self._catalog.data["policy"]["warn_at_percent"]
-            level = "warning" if window.used * 100 >= limit * percent else "ok"
+            level = "warning" if used * 100 >= limit * percent else "ok"
             level = level if remaining else "exhausted"
-        counted = window.used, window.reserved
-        return Quota(dimension, *counted, limit, remaining, level, window.start, window.end)
+            limit = floor(limit)
+        whole = ceil(used), ceil(window.reserved), limit, remaining and floor(remaining)
+        exact = (used, remaining) if self._catalog.is_exact(dimension) else (None, None)
+        return Quota(dimension, *whole, level, window.start, window.end, *exact)
 
-    def spend(self, dimension, window, quantity):
-        """Takes from grants what the allowance cannot pay. Returns [grant, units] pairs."""
-        allowance, _ = self._cover(dimension, window)
-        if allowance == UNLIMITED or self._catalog.kind(dimension) == "stock":
-            return []
-        owed, draws = quantity - max((allowance or 0) - window.used, 0), []
-        for grant in self._terms.active_grants(dimension):
+    def draw(self, dimension, owed):
+        """Takes what it can from grants. Returns [grant, units] pairs."""
+        draws = []
+        for grant in self._terms.active_grants(dimension) if self.credit(dimension) else ():
             if (units := min(owed, grant.remaining)) > 0:
                 grant.remaining -= units
                 owed -= units
@@ -67,7 +133,8 @@ class Meters:
         return draws
 
     def post(self, dimension, window, operation, quantity, granted=0):
-        """Enters one change. Returns the window as it leaves it."""
+        """Makes one change to a counter. Returns the window as it leaves it."""
+        window = self.rollover.before_posting(dimension, window, quantity - granted)
         is_reserved = operation in ("reserve", "unreserve", "lapse")
         window = replace(
             window,
@@ -75,24 +142,29 @@ class Meters:
             reserved=window.reserved + (quantity if is_reserved else 0),
             granted=window.granted + granted,
         )
-        if quantity:
-            self.ledger.append(Entry(dimension, operation, quantity))
         self.timelines[dimension].keep(window)
+        self.rollover.forget(dimension, window)
         return window
 
+    def enter(self, operation, quantities, sign=1):
+        """A correction of a pool can be a fraction, of which the whole part is shown."""
+        entries = [(name, int(sign * units)) for name, units in quantities.items() if units]
+        self.ledger += [Entry(name, operation, quantity) for name, quantity in entries]
+
     def firm_quota(self, dimension, window):
-        """As level events see it: without what is only reserved."""
-        return self.quota(dimension, replace(window, used=window.used - window.reserved))
+        return self.quota(dimension, window, is_firm=True)
 
     def announce(self, dimension, window, before):
         """`before` is the firm quota from before the change."""
-        after = self.firm_quota(dimension, window)
-        news = ["window_opened"] if window.announced is None and window.end != NEVER else []
+        after, kind = self.firm_quota(dimension, window), self._catalog.kind(dimension)
+        is_idle = self._catalog.capped(dimension) and after.limit == UNLIMITED
+        opens = window.announced is None and window.end != NEVER
+        news = ["window_opened"] if opens and kind not in SHORT and not is_idle else []
+        was, now = (each.exact_used or each.used for each in (before, after))
         known = LEVELS.index(window.announced or "ok")
-        if self._catalog.kind(dimension) == "stock" or after.limit != window.announced_limit:
-            lowest = after if after.used < before.used else before
-            known = min(known, LEVELS.index(lowest.level))
-        reached = max(known, LEVELS.index(after.level)) if after.used > before.used else known
+        if kind == "stock" or after.limit != window.announced_limit:
+            known = min(known, LEVELS.index((after if now < was else before).level))
+        reached = max(known, LEVELS.index(after.level)) if now > was else known
         news += LEVELS[known + 1 : reached + 1]
         for each in news:
             self.note(each, dimension, after.used)
@@ -101,25 +173,42 @@ class Meters:
         )
 
     def note(self, kind, dimension, used):
-        self.events.append(Event(f"quota.{kind}", dimension, used, self._model.now))
+        event = Event(f"quota.{kind}", dimension, ceil(used), self._model.now)
+        if self._catalog.kind(dimension) not in SHORT or not any(
+            each[:2] == event[:2] and event.occurred_at < each.occurred_at + HOUR
+            for each in self.events
+        ):
+            self.events.append(event)
 
-    def _used_before_resuming(self, dimension, window, plan):
+    def less_resumed(self, dimension, window, allowance):
+        """A billing period that another has interrupted does not give its allowance twice."""
+        if self._catalog.kind(dimension) != "billing_period" or allowance in (None, UNLIMITED):
+            return allowance
         held = self._terms.granting()
         if not held or window.start < held.anchor:
-            return 0
+            return allowance
         start = period(held.anchor, held.months, window.start)[0]
         first = [w for w in self.timelines[dimension].windows if w.start == start < window.start]
-        now = self._terms.allowance(dimension) or 0
-        return sum(
-            min(max(w.used - w.granted, 0), INT64_MAX if now == UNLIMITED else now) for w in first
-        )
+        return max(allowance - sum(max(w.used - w.granted, 0) for w in first), 0)
 
-    def _cover(self, dimension, window, plan=None):
-        """What the window may count without drawing on a grant, and what could be drawn."""
-        allowance = self._terms.allowance(dimension, plan)
-        if self._catalog.kind(dimension) == "billing_period" and allowance not in (None, UNLIMITED):
-            allowance = max(allowance - self._used_before_resuming(dimension, window, plan), 0)
-        left = [grant.remaining for grant in self._terms.active_grants(dimension)]
-        if self._catalog.kind(dimension) == "stock":
-            return total(allowance, *left), 0
-        return total(allowance, window.granted or None), sum(left)
+    def _is_closed(self, dimension, window):
+        return window.end <= self._model.now and self._catalog.kind(dimension) not in SHORT
+
+    def _short_bounds(self, dimension, moment):
+        match self._catalog.kind(dimension):
+            case "session":
+                return moment, moment + self._catalog.length(dimension)
+            case "rolling":
+                return on_grid(moment, self._catalog.length(dimension) / SLICES)
+            case unit:
+                return on_grid(moment, timedelta(**{f"{unit}s": 1}), self._terms.zone)
+
+    def _frees_at(self, dimension, window):
+        is_rolling = self._catalog.kind(dimension) == "rolling"
+        return window.end + self._catalog.length(dimension) if is_rolling else window.end
+
+    def _parts(self, dimension, window):
+        if self._catalog.kind(dimension) != "rolling":
+            return [window]
+        others = [each for each in self.timelines[dimension].windows if each.start != window.start]
+        return [window, *(each for each in others if not self.has_passed(dimension, each))]

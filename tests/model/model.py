@@ -3,12 +3,15 @@
 Each public method of `Tenant` is an operation, which `Service` has under the same name.
 """
 
-from tests.model.answers import Held, Request, Rights, invalid, missing, refused
+import copy
+from math import ceil
+
+from tests.model.answers import UNLIMITED, Held, Request, Rights, invalid, missing, refused
 from tests.model.decisions import Decisions
 from tests.model.meters import Meters
 from tests.model.plans import Catalog, Subscription
 from tests.model.terms import Grant, Terms
-from tests.model.windows import period
+from tests.model.windows import SHORT, period
 
 REJECTED = refused("TRANSITION_REJECTED")
 
@@ -20,15 +23,20 @@ class Model:
         self.tenants = {}
 
     def set_clock(self, now):
-        self.now = now
-        for tenant in self.tenants.values():
-            tenant.decisions.lapse()
+        """Stops wherever something is scheduled, so that everything happens in its order."""
+        while self.now != now:
+            stops = [moment for tenant in self.tenants.values() for moment in tenant.scheduled()]
+            for tenant in self.tenants.values():
+                tenant.terms.remember()
+            self.now = min([now, *stops])
+            for tenant in self.tenants.values():
+                tenant.decisions.lapse()
 
     def add_tenant(self, name, zone):
         self.tenants[name] = Tenant(self, zone)
 
     def apply_catalog(self, data):
-        self.catalog.apply(data)
+        self.catalog.apply(data, self.now)
 
     def migrate(self, plan):
         outdated = [
@@ -47,21 +55,38 @@ class Model:
 class Tenant:
     def __init__(self, model, zone):
         self._model = model
-        self._catalog = model.catalog
+        self.catalog = model.catalog
         self.terms = Terms(model, zone)
         self.meters = Meters(model, self.terms)
-        self.decisions = Decisions(model, self.terms, self.meters)
+        self.decisions = Decisions(model, self)
 
     @property
     def _now(self):
         return self._model.now
+
+    def scheduled(self):
+        lapses = {kept.reservation.until for kept in self.decisions.open().values()}
+        return self.terms.scheduled() | lapses
+
+    def alone_in_a_copy(self):
+        """A model with this tenant only, whose clock can move without effect on the original."""
+        model = copy.copy(self._model)
+        tenant = Tenant(model, self.terms.zone)
+        model.tenants = {"copy": tenant}
+        grants, tenant.decisions.kept = copy.deepcopy((self.terms.grants, self.decisions.open()))
+        vars(tenant.terms).update(vars(self.terms), _model=model, grants=grants)
+        for name, timeline in self.meters.timelines.items():
+            tenant.meters.timelines[name] = copy.copy(timeline)
+        for basis, known in self.meters.rollover.known.items():
+            tenant.meters.rollover.known[basis] = dict(known)
+        return model
 
     def move(self, zone):
         self.terms.zone = zone
 
     def subscribe(self, plan, interval, seats=1, add_ons=()):
         months = {"month": 1, "year": 12}[interval]
-        number, version = len(self.terms.subscriptions), self._catalog.newest(plan)
+        number, version = len(self.terms.subscriptions), self.catalog.newest(plan)
         self.terms.subscriptions.append(
             Subscription(number, plan, version, months, self._now, seats, dict(add_ons))
         )
@@ -72,7 +97,7 @@ class Tenant:
         if not held.grants(self._now):
             return REJECTED
         if plan != held.plan:
-            held.plan, held.version = plan, self._catalog.newest(plan)
+            held.plan, held.version = plan, self.catalog.newest(plan)
         return self.subscription(number)
 
     def change_quantities(self, number, seats, add_ons):
@@ -99,6 +124,8 @@ class Tenant:
     def grant(self, dimension, quantity, expires_at):
         if expires_at <= self._now:
             return invalid("INVALID_EXPIRY")
+        if self.catalog.is_derived(dimension):
+            return invalid("DIMENSION_TAKES_NO_GRANTS")
         grant = Grant(len(self.terms.grants), dimension, quantity, quantity, expires_at)
         self.terms.grants.append(grant)
         return grant.shown(self._now)
@@ -128,7 +155,14 @@ class Tenant:
     def entitlements(self):
         held, subscriptions = self.terms.granting(), self.terms.subscriptions
         shown = held or (subscriptions[-1] if subscriptions else None)
-        quotas = [self.quota(name, self._now) for name in self._catalog.data["dimensions"]]
+        every = {name: self.quota(name, self._now) for name in self.catalog.data["dimensions"]}
+        quotas = [
+            quota._replace(limit=None, remaining=None, level="exhausted")
+            if any(every[pool].limit is None for pool in self.catalog.pools(name))
+            else quota
+            for name, quota in every.items()
+            if not self.catalog.capped(name) or quota.limit != UNLIMITED
+        ]
         return Rights(
             *self.terms.plan(),
             subscription=held and held.number,
@@ -145,7 +179,9 @@ class Tenant:
     def batch(self, requests):
         """Settlements, extensions and refunds are answered first."""
         order = sorted(enumerate(requests), key=lambda each: isinstance(each[1], Request))
+        self.decisions.keys_before_batch = set(self.decisions.kept)
         answers = {place: self.decide(request) for place, request in order}
+        self.decisions.keys_before_batch = None
         return [answers[place] for place in range(len(requests))]
 
     def race(self, requests):
@@ -156,10 +192,12 @@ class Tenant:
         return self.decisions.set_usage(dimension, used, expected)
 
     def usage(self):
+        """Without short windows, which are pruned."""
         return {
-            (dimension, window.start, window.end): window.used
+            (dimension, window.start, window.end): ceil(window.used)
             for dimension, timeline in self.meters.timelines.items()
             for window in timeline.windows
+            if self.catalog.kind(dimension) not in SHORT
         }
 
     def ledger(self):

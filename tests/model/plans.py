@@ -2,12 +2,14 @@
 
 import copy
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
+from fractions import Fraction
 
 from tests.model.answers import INT64_MAX, UNLIMITED
 from tests.model.windows import NEVER
 
-_VERSIONED = ("limits", "limits_per_seat", "features")
+_VERSIONED = ("limits", "limits_per_seat", "features", "included", "rollover")
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
 
 
 class Catalog:
@@ -15,18 +17,29 @@ class Catalog:
 
     def __init__(self, data):
         self.versions = {}
+        self.edition = 0
+        self._made_at = {}
         self.apply(data)
 
-    def apply(self, data):
+    def apply(self, data, now=None):
+        self.edition += 1
         self.data = copy.deepcopy(data)
         for name, plan in self.data["plans"].items():
             versions = self.versions.setdefault(name, [])
             contents = {part: plan.get(part, {}) for part in _VERSIONED}
             if versions[-1:] != [contents]:
                 versions.append(contents)
+            if now:
+                self._made_at.setdefault((name, len(versions)), now)
 
     def newest(self, plan):
         return len(self.versions[plan])
+
+    def default_at(self, moment):
+        """Today's default plan, in the version of that time: earlier defaults are not kept."""
+        plan = self.data.get("default_plan")
+        made = [key for key, since in self._made_at.items() if key[0] == plan and since <= moment]
+        return max(made, default=("", 0))
 
     def contents(self, plan, version):
         return self.versions[plan][version - 1] if plan else {part: {} for part in _VERSIONED}
@@ -56,8 +69,47 @@ class Catalog:
         return [name for name, plan in plans.items() if plan["visible"] and not plan["test_only"]]
 
     def kind(self, dimension):
-        """A flow's window, or "stock"."""
-        return self.data["dimensions"][dimension].get("window", "stock")
+        """A flow's kind of window, or "stock"."""
+        window = self._window(dimension)
+        return window if isinstance(window, str) else next(iter(window))
+
+    def length(self, dimension):
+        """Of a rolling window or a session."""
+        (text,) = self._window(dimension).values()
+        return timedelta(**{_UNITS[text[-1]]: int(text[:-1])})
+
+    def pools(self, dimension):
+        return self.data["dimensions"][dimension].get("costs", {})
+
+    def capped(self, dimension):
+        return self.data["dimensions"][dimension].get("caps")
+
+    def caps_allowance_of(self, dimension):
+        applies_to = self.data["dimensions"][dimension].get("applies_to")
+        return self.capped(dimension) if applies_to == "allowance" else None
+
+    def is_derived(self, dimension):
+        """An action or a cap takes no grants, and limits nothing if the plan leaves it out."""
+        return bool(self.pools(dimension) or self.capped(dimension))
+
+    def is_exact(self, dimension):
+        pool = self.capped(dimension) or dimension
+        return any(pool in each.get("costs", ()) for each in self.data["dimensions"].values())
+
+    def is_metered(self, dimension):
+        return "meter" in self.data["dimensions"][dimension]
+
+    def rates(self, item):
+        """What one unit posts to each counter: its own, then its pools', then the caps'."""
+        names, costs = self.data["dimensions"], self.pools(item)
+        rates = {item: 1} | {name: Fraction(costs[name]) for name in names if name in costs}
+        caps = {cap: rate for of, rate in rates.items() for cap in names if self.capped(cap) == of}
+        return rates | caps
+
+    def _window(self, dimension):
+        source = self.capped(dimension) or next(iter(self.pools(dimension)), None)
+        own = self.data["dimensions"][dimension].get("window")
+        return own or (self._window(source) if source else "stock")
 
 
 @dataclass

@@ -8,11 +8,20 @@ from itertools import cycle
 from types import MappingProxyType
 
 from tests.model.answers import INT64_MAX, UNLIMITED, Override, Refund, Request
-from tests.model.catalogs import ADD_ONS, DIMENSIONS, FLOWS, PLANS, next_catalog
-from tests.model.requests import TICK, Requests, in_range
+from tests.model.catalogs import (
+    ACTIONS,
+    ADD_ONS,
+    CAPS,
+    DIMENSIONS,
+    ENDING,
+    FLOWS,
+    PLANS,
+    next_catalog,
+)
+from tests.model.requests import Requests, in_range
 from tests.model.scenes import Scene
 from tests.model.steps import Step
-from tests.model.windows import NEVER, Calendar
+from tests.model.windows import NEVER, TICK, Calendar
 from tests.support.api import at
 
 VIEWS = ["entitlements", "usage", "grants", "overrides", "ledger", "announcements"]
@@ -39,7 +48,8 @@ class Program:
         self._model = model
         self._random = random
         self._requests = Requests(model, random)
-        self._focus = random.sample(DIMENSIONS, 2)
+        self._priced = [*ACTIONS, *model.catalog.pools("token")]
+        self._focus = random.sample(self._priced, 2)
         self._scenes = cycle(random.sample(Scene.ALL, len(Scene.ALL)))
         self._name = None
 
@@ -51,7 +61,7 @@ class Program:
         for rule in self._random.choices(list(self._RULES), self._RULES.values(), k=length):
             self._name = self._random.choice(list(self._model.tenants)[-2:])
             if self._chance(0.1):
-                self._focus = [self._focus[1], self._random.choice(DIMENSIONS)]
+                self._focus = [self._focus[1], self._random.choice(DIMENSIONS + self._priced * 3)]
             yield from rule(self)
         for name in self._model.tenants:
             self._name = name
@@ -73,6 +83,10 @@ class Program:
 
     def _dimension(self):
         return self._random.choice(self._dimensions())
+
+    def _counter(self):
+        """A dimension, or one of its pools or caps."""
+        return self._random.choice(list(self._model.catalog.rates(self._dimension())))
 
     def _ask(self, dimension):
         return self._step("decide", self._requests.new(self._tenant, [dimension]))
@@ -130,8 +144,11 @@ class Program:
         return self._random.choice([NEVER] * 4 + later * 2 + [end, now + TICK, now])
 
     def _grant(self):
+        dimension = self._dimension()
+        if self._chance(0.9):
+            dimension = next(iter(self._model.catalog.pools(dimension)), dimension)
         quantity = self._random.choice([1, 2, 5, 5, 10, 25] * 2 + [INT64_MAX - 20, INT64_MAX])
-        yield self._step("grant", self._dimension(), quantity, self._expiry())
+        yield self._step("grant", dimension, quantity, self._expiry())
 
     def _revoke(self):
         if grants := self._tenant.terms.grants[-4:]:
@@ -139,7 +156,7 @@ class Program:
 
     def _override(self):
         kind = self._random.choice(["limit"] * 3 + ["observe"] * 2 + ["feature"])
-        name = self._dimension()
+        name = self._counter()
         if kind == "limit":
             used = self._tenant.quota(name, self._model.now).used
             values = [0, 5, 30, used, in_range(used + 1), in_range(used + 9), UNLIMITED, INT64_MAX]
@@ -168,7 +185,7 @@ class Program:
         ends = [(each.expires_at, each.dimension, None) for each in terms.grants]
         ends += [(each.expires_at, each.name, None) for each in terms.overrides.values()]
         ends += [
-            (each.reservation.until, next(iter(each.shares)), key)
+            (each.reservation.until, next(iter(each.rates)), key)
             for key, each in kept.items()
             if each.is_open
         ]
@@ -230,12 +247,21 @@ class Program:
         yield from self._go_to(self._model.now + timedelta(minutes=minutes))
 
     def _cross_a_bound(self):
-        (dimension,) = self._random.choices(FLOWS[:-1], [12, 4, 1, 3, 4])
+        (dimension,) = self._random.choices(ENDING, [12, 4, 4, 1, 1, 3, 4])
         end = self._tenant.quota(dimension, self._model.now).end
         for moment in (end - TICK, end):
             if self._chance(0.8):
                 yield from self._go_to(moment)
                 yield self._ask(dimension)
+
+    def _wait_for_a_cap(self):
+        cap = self._random.choice(CAPS[:-1])
+        dimension, meters = self._model.catalog.capped(cap), self._tenant.meters
+        yield self._ask(dimension)
+        end = meters.next_renewal(cap, meters.window(cap, self._model.now))
+        for moment in (self._model.now + (end - self._model.now) / 2, end - TICK, end):
+            yield Step(None, "set_clock", (moment,))
+            yield self._ask(dimension)
 
     def _visit_a_clock_change(self):
         if self._chance(0.8):
@@ -298,6 +324,7 @@ class Program:
             _change_subscription: 14,
             _wait: 6,
             _cross_a_bound: 9,
+            _wait_for_a_cap: 7,
             _visit_a_clock_change: 2,
             _change_catalog: 3,
             _migrate: 2,

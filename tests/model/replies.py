@@ -1,5 +1,8 @@
 """Puts the service's replies in the model's terms."""
 
+import re
+from fractions import Fraction
+
 from tests.model.answers import UNLIMITED, Decision, Event, Granted, Held, Override, Quota, Rights
 from tests.model.windows import DAWN, NEVER
 from tests.support.api import when
@@ -21,11 +24,16 @@ def quota(message):
     else:
         room = UNLIMITED if message.unlimited else None, None
     level = _word(message, "level")
-    return Quota(message.dimension, message.used, message.reserved, *room, level, *bounds(message))
+    counts = message.used, message.reserved, *room
+    return Quota(message.dimension, *counts, level, *bounds(message), *_exact(message))
 
 
 def counted(message):
-    return Decision("replayed" if message.replayed else "allowed", list(map(quota, message.quotas)))
+    return Decision(
+        "replayed" if message.replayed else "allowed",
+        list(map(quota, message.quotas)),
+        related=tuple(sorted(map(quota, getattr(message, "related_quotas", ())))),
+    )
 
 
 def decision(message):
@@ -43,6 +51,7 @@ def decision(message):
         denied_dimension=message.denied_dimension,
         upgrade_plan=message.upgrade_plan,
         reserved_until=instant(message, "reserved_until"),
+        retry_at=instant(message, "retry_at"),
     )
 
 
@@ -55,6 +64,8 @@ def decided(answer):
         answer.upgrade_plan or "",
         answer.would_deny and (answer.would_deny, answer.dimension),
         answer.reserved_until,
+        tuple(sorted(map(_decided_quota, answer.related_quotas or ()))),
+        answer.retry_at,
     )
 
 
@@ -118,6 +129,11 @@ def _word(message, field):
 def _decided_quota(row):
     limit = UNLIMITED if row.in_plan and row.limit is None else row.limit
     window = row.window_start or DAWN, row.window_end or NEVER
-    return Quota(
-        row.dimension, row.used, row.reserved or 0, limit, row.remaining, row.level, *window
-    )
+    counts = row.used, row.reserved or 0, limit, row.remaining
+    return Quota(row.dimension, *counts, row.level, *window, *_exact(row))
+
+
+def _exact(quota):
+    for text in (quota.exact_used, quota.exact_remaining):
+        assert not text or re.fullmatch(r"\d+(\.\d*[1-9])?", text), text
+        yield Fraction(text) if text else None

@@ -2,13 +2,13 @@
 
 from datetime import timedelta
 from itertools import count
+from math import floor
 
 from tests.model.answers import INT64_MAX, UNLIMITED, Extension, Refund, Request, Settlement
-from tests.model.catalogs import DIMENSIONS, FLOWS, STOCKS
+from tests.model.catalogs import CAPS, DIMENSIONS, FLOWS, STOCKS
 from tests.model.decisions import LONGEST_RESERVATION, MAX_AGE, MAX_LEAD
-from tests.model.windows import NEVER
+from tests.model.windows import NEVER, TICK
 
-TICK = timedelta(microseconds=1)
 LENGTHS = [
     timedelta(minutes=1),
     timedelta(hours=1),
@@ -19,7 +19,7 @@ LENGTHS = [
 
 
 def in_range(quantity):
-    return min(max(quantity, 1), INT64_MAX)
+    return min(max(floor(quantity), 1), INT64_MAX)
 
 
 class Requests:
@@ -71,16 +71,20 @@ class Requests:
         return self._send(self._about(tenant, subject))
 
     def quantity(self, tenant, dimension, moment=None):
-        quota = tenant.quota(dimension, moment or self._model.now)
         if self._chance(0.55):
             return self._random.randint(1, 4)
+        dimension, rate = self._random.choice(list(tenant.catalog.rates(dimension).items()))
+        quota = tenant.quota(dimension, moment or self._model.now)
+        if quota.limit == UNLIMITED and self._chance(0.9):
+            return self._random.randint(5, 20)
         limit = INT64_MAX if quota.limit == UNLIMITED else quota.limit or 0
         warning = limit * self._model.catalog.data["policy"]["warn_at_percent"] // 100
         left = limit - quota.used if quota.remaining is None else quota.remaining
+        left = quota.exact_remaining or left
         credit = sum(grant.remaining for grant in tenant.terms.active_grants(dimension))
         targets = [left, warning - quota.used] * 7 + [left - credit, left + 10] * 3
         target = self._random.choice([*targets, INT64_MAX - quota.used])
-        return in_range(target + self._random.choice([-1, 0, 0, 1]))
+        return in_range(target // rate + self._random.choice([-1, 0, 0, 1]))
 
     def _chance(self, share):
         return self._random.random() < share
@@ -116,6 +120,8 @@ class Requests:
         moment = min(occurred_at or NEVER, self._model.now)
         names = self._random.choices(dimensions, k=size)
         items = [(name, self.quantity(tenant, name, moment)) for name in names]
+        if self._chance(0.01):
+            items.append((self._random.choice(CAPS), 1))
         if operation != "reserve":
             return Request(operation, self.key(), items, occurred_at)
         length = self._random.choice(LENGTHS * 3 + [TICK, LONGEST_RESERVATION + TICK])
@@ -125,22 +131,23 @@ class Requests:
     def _subject(self, tenant):
         keys = [each.key for each in self._sent if isinstance(each, Request | Refund)]
         kept = tenant.decisions.kept
-        used = [key for key in keys if key in kept and kept[key].shares]
+        used = [key for key in keys if key in kept and kept[key].rates]
         held = [key for key in used if kept[key].is_open]
         among = self._random.choice([held] * 4 + [used[-6:]] * 3 + [used[-40:]] * 2 + [keys[-20:]])
         return self._random.choice(among or used[-6:] or ["unknown"])
 
     def _about(self, tenant, subject):
         kept = tenant.decisions.kept.get(subject)
-        reservation, shares = kept and kept.reservation, (kept and kept.shares) or {}
+        reservation = kept and kept.reservation
+        left = {name: kept.outstanding[name] for name in (kept and kept.rates) or ()}
         share_of_refunds = 0.08 if kept and kept.is_open else 0.6 if reservation else 0.9
         if self._chance(share_of_refunds):
-            items = [] if self._chance(0.35) else self._part_of(shares)
+            items = [] if self._chance(0.35) else self._part_of(left)
             return Refund(subject, self.key(), [(name, in_range(n)) for name, n in items])
         if self._chance(0.7):
             if reservation and reservation.settled_at is not None and self._chance(0.6):
                 return Settlement(subject, list(reservation.settled_at.items()))
-            return Settlement(subject, self._part_of(shares))
+            return Settlement(subject, self._part_of(left))
         longest = (
             max(reservation.made_at + LONGEST_RESERVATION - self._model.now, TICK)
             if reservation
@@ -148,10 +155,9 @@ class Requests:
         )
         return Extension(subject, self._random.choice([*LENGTHS[:4], longest, longest + TICK]))
 
-    def _part_of(self, shares):
+    def _part_of(self, left):
         items = []
-        for name, share in shares.items():
-            whole = share.quantity
+        for name, whole in left.items():
             parts = [whole, whole, whole - 1, whole - 2, whole // 2, 1, 2, 0, whole + 1]
             if self._chance(0.9):
                 items.append((name, min(max(self._random.choice(parts), 0), INT64_MAX)))

@@ -21,6 +21,7 @@ from tests.model.answers import (
     Request,
     Settlement,
 )
+from tests.model.catalogs import SHORT_CAPS
 from tests.model.windows import NEVER
 from tests.support.api import error_reason
 
@@ -149,6 +150,7 @@ class Tenant:
 
     async def usage(self):
         listed = await self._list("ListUsage", "windows")
+        listed = [each for each in listed if each.dimension not in SHORT_CAPS]
         for newer, older in pairwise(listed):
             if newer.dimension == older.dimension:
                 end, start = replies.bounds(older)[1], replies.bounds(newer)[0]
@@ -202,8 +204,8 @@ class Tenant:
         except QuotumError as error:
             return Failure(status_code(error).name, error.reason)
         answer = replies.decided(decided)
-        if not isinstance(request, Request):
-            return answer
+        if not isinstance(request, Request) or request.operation == "release":
+            return answer._replace(related=())  # Their replies have no such field.
         self._remember(request, decided.reservation_id)
         # RecordUsage's reply has no such field.
         return answer._replace(would_deny=None) if request.operation == "record" else answer

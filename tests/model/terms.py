@@ -1,10 +1,13 @@
 """What the model's tenant is entitled to: its plan, seats, add-ons, overrides and grants."""
 
-from dataclasses import dataclass
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass, replace
 from datetime import datetime
+from math import floor
+from typing import NamedTuple
 
-from tests.model.answers import INT64_MAX, UNLIMITED, Granted
-from tests.model.windows import NEVER
+from tests.model.answers import UNLIMITED, Granted
+from tests.model.windows import DAWN, NEVER, TICK
 
 
 def total(*parts):
@@ -12,7 +15,20 @@ def total(*parts):
     given = [part for part in parts if part is not None]
     if UNLIMITED in given:
         return UNLIMITED
-    return min(sum(given), INT64_MAX) if given else None
+    return sum(given) if given else None
+
+
+def greatest(*limits):
+    given = [limit for limit in limits if limit is not None]
+    return UNLIMITED if UNLIMITED in given else max(given, default=None)
+
+
+class Basis(NamedTuple):
+    """What the limits follow from at some instant."""
+
+    granting: object
+    overrides: dict
+    plan: dict
 
 
 @dataclass(eq=False)
@@ -32,7 +48,7 @@ class Grant:
         return "active" if now < self.expires_at else "expired"
 
     def shown(self, now):
-        units = self.quantity, self.remaining
+        units = self.quantity, floor(self.remaining)
         return Granted(self.number, self.dimension, *units, self.status(now), self.expires_at)
 
 
@@ -44,6 +60,37 @@ class Terms:
         self.subscriptions = []
         self.grants = []
         self.overrides = {}
+        self.created_at = model.now
+        self._changes, self._pasts = (DAWN,), ((None, {}, None),)
+
+    def remember(self):
+        """Notes the present rights, before the clock moves on."""
+        held = self.granting()
+        past = held and replace(held), self.in_force(), self._catalog.default_at(self._model.now)
+        if self._pasts[-1] != past:
+            self._changes += (self._model.now,)
+            self._pasts += (past,)
+
+    def at(self, moment):
+        held, overrides, _ = self._pasts[bisect_right(self._changes, moment) - 1]
+        plan = (held.plan, held.version) if held else self._catalog.default_at(moment)
+        return Basis(held, overrides, self._catalog.contents(*plan))
+
+    def during(self, start, end):
+        changes = self._changes[bisect_left(self._changes, start) : bisect_left(self._changes, end)]
+        return [self.at(moment) for moment in (start, *changes) if moment < self._model.now]
+
+    def ended_with(self, dimension, window):
+        return self.given(dimension, self.at(window.end - TICK))
+
+    def scheduled(self):
+        """When the clock alone will change something."""
+        moments = [held.ends for held in self.subscriptions]
+        moments += [each.expires_at for each in (*self.grants, *self.overrides.values())]
+        return {moment for moment in moments if self._model.now < moment < NEVER}
+
+    def contents(self):
+        return self._catalog.contents(*self.plan())
 
     def granting(self):
         return max(
@@ -74,23 +121,28 @@ class Terms:
 
     def allowance(self, dimension, plan=None):
         """The limit before grants, now or after a change to that plan."""
-        if override := self.in_force().get(("limit", dimension)):
+        contents = self.contents()
+        if plan:
+            contents = self._catalog.contents(plan, self._catalog.newest(plan))
+        return self.given(dimension, Basis(self.granting(), self.in_force(), contents))
+
+    def given(self, dimension, basis):
+        held, overrides, contents = basis
+        if override := overrides.get(("limit", dimension)):
             return override.value
-        version = (plan, self._catalog.newest(plan)) if plan else self.plan()
-        contents = self._catalog.contents(*version)
-        held = self.granting()
         scaled = [(contents["limits_per_seat"], held.seats if held else 1)]
-        scaled += [(add_on["limits"], count) for add_on, count in self._add_ons()]
+        scaled += [(add_on["limits"], count) for add_on, count in self._add_ons(held)]
         extras = [
             UNLIMITED if limits[dimension] == UNLIMITED else limits[dimension] * count
             for limits, count in scaled
             if dimension in limits
         ]
-        return total(contents["limits"].get(dimension), *extras)
+        limit = total(contents["limits"].get(dimension), *extras)
+        return UNLIMITED if limit is None and self._catalog.is_derived(dimension) else limit
 
     def features(self):
-        features = dict(self._catalog.contents(*self.plan())["features"])
-        for add_on, count in self._add_ons():
+        features = dict(self.contents()["features"])
+        for add_on, count in self._add_ons(self.granting()):
             for name, value in add_on["features"].items():
                 if value is False:
                     features.setdefault(name, False)
@@ -113,7 +165,6 @@ class Terms:
         expiries = [each.expires_at for each in (*grants, *self.in_force().values())]
         return min([held.ends if held else NEVER, *expiries])
 
-    def _add_ons(self):
-        held = self.granting()
+    def _add_ons(self, held):
         counts = held.add_ons if held else {}
         return [(self._catalog.data["add_ons"][name], count) for name, count in counts.items()]

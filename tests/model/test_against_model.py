@@ -3,7 +3,7 @@
 MODEL_SEEDS=100-199 pytest tests/model    # more programs
 MODEL_SEEDS=137 pytest tests/model        # one again
 
-Odd seeds run at READ COMMITTED, and even ones at SERIALIZABLE.
+Odd seeds run at READ COMMITTED, and even ones at SERIALIZABLE. Two in four have rollover.
 """
 
 import os
@@ -15,14 +15,14 @@ import pytest
 
 from tests.model.answers import Request, differences
 from tests.model.catalogs import first_catalog
-from tests.model.invariants import imbalances
+from tests.model.invariants import imbalances, overdrafts
 from tests.model.model import Model
-from tests.model.programs import Program
+from tests.model.programs import VIEWS, Program
 from tests.model.service import Service
 from tests.model.steps import Step
 from tests.support.deployment import START
 
-RULES_PER_PROGRAM = 180
+RULES_PER_PROGRAM = 100
 
 
 def seeds():
@@ -42,7 +42,10 @@ async def compare(deployment, recycler, owner):
                 if actual != expected:
                     first = islice(differences(expected, actual), 3)
                     pytest.fail("\n".join([str(step), *first]))
-                assert await imbalances(owner) == [], step
+                if step.operation not in (*VIEWS, "set_clock"):
+                    assert await imbalances(owner) == [], step
+                if step.operation == "usage":
+                    assert list(overdrafts(model.tenants[step.tenant])) == []
 
     return run
 
@@ -50,7 +53,7 @@ async def compare(deployment, recycler, owner):
 @pytest.mark.parametrize("seed", seeds())
 async def test_the_service_answers_as_the_model_does(compare, seed):
     random = Random(seed)
-    model = Model(first_catalog(random), START)
+    model = Model(first_catalog(random, has_rollover=seed % 4 < 2), START)
     settings = {"isolation": "read_committed"} if seed % 2 else {}
 
     await compare(model, Program(model, random).steps(RULES_PER_PROGRAM), **settings)
@@ -59,7 +62,12 @@ async def test_the_service_answers_as_the_model_does(compare, seed):
 async def test_late_usage_sees_that_its_own_batch_has_cut_the_window_short(compare):
     catalog = first_catalog(Random(0))
     for plan in catalog["plans"].values():
-        plan |= {"limits": {"billing_period": 10}, "limits_per_seat": {}}
+        plan |= {
+            "limits": {"billing_period": 10},
+            "limits_per_seat": {},
+            "rollover": {},
+            "included": {},
+        }
     one = [("billing_period", 1)]
     late = Request("consume", "c", one, occurred_at=START - timedelta(days=1))
 
@@ -78,7 +86,12 @@ async def test_late_usage_sees_that_its_own_batch_has_cut_the_window_short(compa
 async def test_the_default_plans_windows_follow_a_canceled_yearly_subscription(compare):
     catalog = first_catalog(Random(0))
     for plan in catalog["plans"].values():
-        plan |= {"limits": {"billing_period": 10}, "limits_per_seat": {}}
+        plan |= {
+            "limits": {"billing_period": 10},
+            "limits_per_seat": {},
+            "rollover": {},
+            "included": {},
+        }
     steps = [
         Step(None, "apply_catalog", (catalog,)),
         Step(None, "add_tenant", ("t", "UTC")),

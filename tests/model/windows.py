@@ -1,48 +1,68 @@
 """The model's windows: which allowance an instant belongs to."""
 
 import calendar
+from bisect import bisect_right
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
+from fractions import Fraction
 from zoneinfo import ZoneInfo
 
 DAWN = datetime.min.replace(tzinfo=UTC)
 NEVER = datetime.max.replace(tzinfo=UTC)
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+TICK = timedelta(microseconds=1)
+SHORT = ("minute", "hour", "rolling", "session")
+_DAYS = {"day": 1, "week": 7}
+_MONTHS = {"month": 1, "quarter": 3, "year": 12}
 
 
 @dataclass(frozen=True)
 class Window:
     start: datetime = DAWN
     end: datetime = NEVER
-    number: int | None = None  # Of its day, month or year. A billing period has none.
-    used: int = 0
-    reserved: int = 0
-    granted: int = 0  # What grants have paid for.
+    number: int | None = None  # In its calendar. A billing period has none.
+    used: int | Fraction = 0
+    reserved: int | Fraction = 0
+    granted: int | Fraction = 0  # What grants have paid for.
+    excess: int | Fraction = 0  # Late usage that found its leftovers spent by later windows.
+    kept: int | Fraction | None = None  # Carried units spent when the plan lost its rollover.
     is_stored: bool = False
     announced: str | None = None  # None until its opening is.
     announced_limit: int | str | None = None
 
+    @property
+    def paid(self):
+        """By carried units and the allowance, as far as they go."""
+        return self.used - self.granted - self.excess
+
 
 @dataclass(frozen=True)
 class Calendar:
-    """Numbers the days, months or years of a time zone."""
+    """Numbers the days, weeks, months, quarters or years of a time zone."""
 
     unit: str
     zone: str
 
     def number(self, moment):
         local = moment.astimezone(ZoneInfo(self.zone))
-        months = local.year * 12 + local.month - 1
-        return {"day": local.toordinal(), "month": months, "year": local.year}[self.unit]
+        if self.unit in _DAYS:
+            return (local.toordinal() - 1) // _DAYS[self.unit]  # Day 1 was a Monday.
+        return (local.year * 12 + local.month - 1) // _MONTHS[self.unit]
 
     def start(self, number):
-        if self.unit == "day":
-            first = date.fromordinal(number)
-        elif self.unit == "month":
-            first = date(number // 12, number % 12 + 1, 1)
+        if self.unit in _DAYS:
+            first = date.fromordinal(number * _DAYS[self.unit] + 1)
         else:
-            first = date(number, 1, 1)
+            year, month = divmod(number * _MONTHS[self.unit], 12)
+            first = date(year, month + 1, 1)
         # Fold 0 is the first of two midnights, or the jump over a missing one.
         return datetime.combine(first, time(), ZoneInfo(self.zone)).astimezone(UTC)
+
+
+def on_grid(moment, step, zone="UTC"):
+    """The bounds of the step that holds the moment, by that zone's clocks."""
+    start = moment - (moment - EPOCH + moment.astimezone(ZoneInfo(zone)).utcoffset()) % step
+    return start, start + step
 
 
 def months_later(anchor, months):
@@ -91,6 +111,13 @@ class Timeline:
             return replace(before, end=min(end, after.start), number=number)
         return Window(start, end) if end <= after.start else None
 
+    def by_bounds(self, start, end, moment):
+        """The stored window that holds the moment, or as much of a new one as there is room for."""
+        before, after = self._around(moment)
+        if moment < before.end:
+            return before
+        return Window(max(start, before.end), min(end, after.start))
+
     def starting(self, start):
         return next(window for window in self.windows if window.start == start)
 
@@ -98,12 +125,11 @@ class Timeline:
         earlier = [w for w in self.windows if w.start < window.start]
         later = [w for w in self.windows if w.start > window.start]
         self.windows = [
-            *(replace(w, end=min(w.end, window.start)) for w in earlier),
+            *(replace(w, end=window.start) if w.end > window.start else w for w in earlier),
             replace(window, is_stored=True),
             *later,
         ]
 
     def _around(self, moment):
-        before = [Window(DAWN, DAWN), *(w for w in self.windows if w.start <= moment)]
-        after = [*(w for w in self.windows if w.start > moment), Window(NEVER, NEVER)]
-        return before[-1], after[0]
+        place = bisect_right(self.windows, moment, key=lambda window: window.start)
+        return [Window(DAWN, DAWN), *self.windows, Window(NEVER, NEVER)][place : place + 2]

@@ -1,0 +1,80 @@
+"""What the items of a request ask of each counter, and which counters have no room for it."""
+
+from collections import Counter
+
+from tests.model.answers import INT64_MAX, UNLIMITED
+
+
+def amounts(rates, items):
+    """`rates` has, for each item, what one unit posts to each counter."""
+    totals = Counter()
+    for item, quantity in items.items():
+        for name, rate in rates.get(item, {}).items():
+            totals[name] += quantity * rate
+    return totals
+
+
+class Postings:
+    """As things stand when it is made. A new kind of limit is one more counter in `rates`."""
+
+    def __init__(self, tenant, items, moment):
+        self._catalog, self._terms, self._meters = tenant.catalog, tenant.terms, tenant.meters
+        self._items = items
+        self.rates = {item: self._catalog.rates(item) for item in items}
+        self._reached = reached = amounts(self.rates, items)
+        self.windows = {name: self._meters.window(name, moment) for name in reached}
+        self.amounts = {
+            name: amount
+            for name, amount in reached.items()
+            if not self._meters.has_passed(name, self.windows[name])
+        }
+
+    def each(self):
+        """The counter and the amount of each posting, in order."""
+        for item, quantity in self._items.items():
+            for name, rate in self.rates[item].items():
+                if name in self.amounts:
+                    yield name, quantity * rate
+
+    def failing(self, plan=None):
+        """The counters without room, in the order in which a denial would name them."""
+        rooms = {name: self._room(name, plan) for name in self.amounts}
+        asked, failing = Counter(), {}
+        for name, amount in self.each():
+            asked[name] += amount
+            if asked[name] > rooms[name]:
+                failing[name] = True
+        return list(failing)
+
+    def denying(self, plan=None):
+        return [name for name in self.failing(plan) if not self._terms.is_observed(name)]
+
+    def overflows(self, is_record):
+        return any(
+            self._meters.counted(name, self.windows[name]).used + amount > INT64_MAX
+            and (
+                is_record
+                or name not in self.amounts
+                or self._terms.is_observed(name)
+                or self._meters.cover(name, self.windows[name])[0] == UNLIMITED
+            )
+            for name, amount in self._reached.items()
+        )
+
+    def owed_by_grants(self, dimension, amount):
+        """What carried units and the allowance cannot pay, or may not because of a cap."""
+        caps = [
+            name
+            for name in self.amounts
+            if self._catalog.caps_allowance_of(name) == dimension
+            and not self._terms.is_observed(name)
+        ]
+        room = min(self._meters.room(name, self.windows[name]) for name in (dimension, *caps))
+        return max(amount - room, 0)
+
+    def _room(self, name, plan):
+        payer = self._catalog.caps_allowance_of(name) or name
+        return min(
+            self._meters.room(name, self.windows[name], plan) + self._meters.credit(payer),
+            INT64_MAX - self._meters.counted(name, self.windows[name]).used,
+        )
