@@ -2,7 +2,7 @@
 default_plan: free
 
 dimensions:
-  credits: {kind: flow, window: billing_month}
+  credits: {kind: flow, window: billing_month, alert_at_percent: [50, 80, 100], alert_below: 20}
   small_tokens: {costs: {credits: 0.00025}}
   large_tokens: {costs: {credits: 0.003}}
   images: {costs: {credits: 4}}
@@ -37,6 +37,8 @@ plans:
       {credits: 1000, session_credits: 400, requests: unlimited, projects: 20, jobs: 3, minutes: 500}
     rollover: {credits: {max: 1500}}
     included: {minutes: 100}
+    overage:
+      minutes: {amount_minor: 10, per: 1, currency: USD, stripe_price_id: price_minutes}
 
   team:
     prices:
@@ -49,3 +51,13 @@ plans:
       jobs: 20
       minutes: 5000
     limits_per_seat: {credits: 1000}
+    included_per_seat: {minutes: 100}
+    overage:
+      minutes: {amount_minor: 8, per: 1, currency: USD, stripe_price_id: price_team_minutes}
+
+packs:
+  credits_500:
+    name: 500 credits
+    grants: {credits: 500}
+    prices:
+      - {amount_minor: 1000, currency: USD, stripe_price_id: price_credits_500}

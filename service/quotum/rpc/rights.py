@@ -1,10 +1,12 @@
 """Renders a tenant's rights, for the services that return them."""
 
+import math
 from datetime import datetime
 from functools import lru_cache
 
 from quotum.limits.decisions.answers import Decision, Outcome
-from quotum.limits.rights.model import Entitlements, Quota
+from quotum.limits.rights.model import Entitlements, Quota, Spending
+from quotum.plans.catalog.model import MAX_QUANTITY
 from quotum.rpc import wire
 from quotum_client.v1 import entitlement_service_pb2 as pb
 
@@ -37,6 +39,7 @@ def render_decision(decision: Decision, response: pb.CheckAndConsumeResponse) ->
         response.denial_reason, response.denied_dimension = denial, decision.dimension or ""
         response.upgrade_plan = decision.upgrade_plan or ""
         response.payment_required = bool(decision.payment_required)
+        response.packs.extend(decision.packs or ())
         if decision.retry_at:
             response.retry_at.FromDatetime(decision.retry_at)
         else:
@@ -101,4 +104,15 @@ def entitlements_message(rights: Entitlements) -> pb.GetEntitlementsResponse:
         valid_until=wire.timestamp(rights.valid_until),
         payment_required=rights.payment_required,
         as_of=wire.timestamp(rights.as_of),
+        overage=rights.spending and _spending(rights.spending),
+    )
+
+
+def _spending(spending: Spending) -> pb.Overage:
+    return pb.Overage(
+        currency=spending.currency,
+        amount_minor=min(math.ceil(spending.amount_minor), MAX_QUANTITY),
+        cap_minor=spending.cap_minor,
+        period_start=wire.timestamp(spending.period_start),
+        period_end=wire.timestamp(spending.period_end),
     )

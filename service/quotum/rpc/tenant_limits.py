@@ -54,6 +54,7 @@ async def create_grant(
             wire.instant(request, "expires_at"),
             request.reason,
             request.idempotency_key,
+            request.prepaid,
         )
     return pb.CreateGrantResponse(grant=_grant(grant))
 
@@ -124,6 +125,16 @@ async def set_budget(
     return pb.SetBudgetResponse()
 
 
+@service.method(Scope.BUDGET, Scope.PROVISION)
+async def set_spend_cap(
+    backend: Backend, caller: Caller, request: pb.SetSpendCapRequest
+) -> pb.SetSpendCapResponse:
+    amount = request.amount_minor if request.HasField("amount_minor") else None
+    async with backend.database.writing_for(caller, request.tenant_id) as tx:
+        await overrides.set_spend_cap(tx, request.tenant_id, amount)
+    return pb.SetSpendCapResponse()
+
+
 @service.method(Scope.SUPPORT)
 async def explain_tenant(
     backend: Backend, caller: Caller, request: explanation.ExplainTenantRequest
@@ -149,6 +160,7 @@ def _grant(grant: Grant) -> pb.Grant:
         status=f"GRANT_STATUS_{grant.status.upper()}",
         expires_at=wire.timestamp(grant.expires_at),
         reason=grant.reason,
+        prepaid=grant.prepaid,
         created_at=wire.timestamp(grant.created_at),
     )
 

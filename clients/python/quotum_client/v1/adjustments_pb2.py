@@ -27,51 +27,55 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from quotum_client.v1 import entitlement_service_pb2 as quotum_dot_v1_dot_entitlement__service__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bquotum/v1/adjustments.proto\x12\tquotum.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a#quotum/v1/entitlement_service.proto\"\xf6\x01\n\x05Grant\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\ttenant_id\x18\x02 \x01(\t\x12\x11\n\tdimension\x18\x03 \x01(\t\x12\x10\n\x08quantity\x18\x04 \x01(\x03\x12\x11\n\tremaining\x18\x05 \x01(\x03\x12&\n\x06status\x18\x06 \x01(\x0e\x32\x16.quotum.v1.GrantStatus\x12.\n\nexpires_at\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06reason\x18\x08 \x01(\t\x12.\n\ncreated_at\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xa5\x01\n\x12\x43reateGrantRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12\x11\n\tdimension\x18\x02 \x01(\t\x12\x10\n\x08quantity\x18\x03 \x01(\x03\x12.\n\nexpires_at\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06reason\x18\x05 \x01(\t\x12\x17\n\x0fidempotency_key\x18\x06 \x01(\t\"6\n\x13\x43reateGrantResponse\x12\x1f\n\x05grant\x18\x01 \x01(\x0b\x32\x10.quotum.v1.Grant\"M\n\x11ListGrantsRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"O\n\x12ListGrantsResponse\x12 \n\x06grants\x18\x01 \x03(\x0b\x32\x10.quotum.v1.Grant\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"I\n\x12RevokeGrantRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12\x10\n\x08grant_id\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\"6\n\x13RevokeGrantResponse\x12\x1f\n\x05grant\x18\x01 \x01(\x0b\x32\x10.quotum.v1.Grant\"\xc5\x02\n\x08Override\x12%\n\x04kind\x18\x01 \x01(\x0e\x32\x17.quotum.v1.OverrideKind\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x05limit\x18\x03 \x01(\x03H\x00\x12\x13\n\tunlimited\x18\x04 \x01(\x08H\x00\x12\'\n\x05value\x18\x05 \x01(\x0b\x32\x16.google.protobuf.ValueH\x00\x12\x11\n\x07observe\x18\x06 \x01(\x08H\x00\x12.\n\nexpires_at\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06reason\x18\x08 \x01(\t\x12.\n\ncreated_at\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x65ntity\x18\n \x01(\t\x12\x17\n\x0fsubscription_id\x18\x0b \x01(\tB\t\n\x07setting\"N\n\x12SetOverrideRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12%\n\x08override\x18\x02 \x01(\x0b\x32\x13.quotum.v1.Override\"<\n\x13SetOverrideResponse\x12%\n\x08override\x18\x01 \x01(\x0b\x32\x13.quotum.v1.Override\"P\n\x14ListOverridesRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"X\n\x15ListOverridesResponse\x12&\n\toverrides\x18\x01 \x03(\x0b\x32\x13.quotum.v1.Override\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x7f\n\x15\x44\x65leteOverrideRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12%\n\x04kind\x18\x02 \x01(\x0e\x32\x17.quotum.v1.OverrideKind\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12\x0e\n\x06\x65ntity\x18\x05 \x01(\t\"\x18\n\x16\x44\x65leteOverrideResponse\"f\n\x10SetBudgetRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12\x11\n\tdimension\x18\x02 \x01(\t\x12\x0e\n\x06\x65ntity\x18\x03 \x01(\t\x12\x12\n\x05limit\x18\x04 \x01(\x03H\x00\x88\x01\x01\x42\x08\n\x06_limit\"\x13\n\x11SetBudgetResponse\"\x83\x01\n\x0fSetUsageRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12\x11\n\tdimension\x18\x02 \x01(\t\x12\x0c\n\x04used\x18\x03 \x01(\x03\x12\x1a\n\rexpected_used\x18\x04 \x01(\x03H\x00\x88\x01\x01\x12\x0e\n\x06reason\x18\x05 \x01(\tB\x10\n\x0e_expected_used\"3\n\x10SetUsageResponse\x12\x1f\n\x05quota\x18\x01 \x01(\x0b\x32\x10.quotum.v1.Quota*\x90\x01\n\x0bGrantStatus\x12\x1c\n\x18GRANT_STATUS_UNSPECIFIED\x10\x00\x12\x17\n\x13GRANT_STATUS_ACTIVE\x10\x01\x12\x16\n\x12GRANT_STATUS_SPENT\x10\x02\x12\x18\n\x14GRANT_STATUS_EXPIRED\x10\x03\x12\x18\n\x14GRANT_STATUS_REVOKED\x10\x04*|\n\x0cOverrideKind\x12\x1d\n\x19OVERRIDE_KIND_UNSPECIFIED\x10\x00\x12\x17\n\x13OVERRIDE_KIND_LIMIT\x10\x01\x12\x19\n\x15OVERRIDE_KIND_FEATURE\x10\x02\x12\x19\n\x15OVERRIDE_KIND_OBSERVE\x10\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bquotum/v1/adjustments.proto\x12\tquotum.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a#quotum/v1/entitlement_service.proto\"\x87\x02\n\x05Grant\x12\n\n\x02id\x18\x01 \x01(\t\x12\x11\n\ttenant_id\x18\x02 \x01(\t\x12\x11\n\tdimension\x18\x03 \x01(\t\x12\x10\n\x08quantity\x18\x04 \x01(\x03\x12\x11\n\tremaining\x18\x05 \x01(\x03\x12&\n\x06status\x18\x06 \x01(\x0e\x32\x16.quotum.v1.GrantStatus\x12.\n\nexpires_at\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06reason\x18\x08 \x01(\t\x12.\n\ncreated_at\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0f\n\x07prepaid\x18\n \x01(\x08\"\xb6\x01\n\x12\x43reateGrantRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12\x11\n\tdimension\x18\x02 \x01(\t\x12\x10\n\x08quantity\x18\x03 \x01(\x03\x12.\n\nexpires_at\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06reason\x18\x05 \x01(\t\x12\x17\n\x0fidempotency_key\x18\x06 \x01(\t\x12\x0f\n\x07prepaid\x18\x07 \x01(\x08\"6\n\x13\x43reateGrantResponse\x12\x1f\n\x05grant\x18\x01 \x01(\x0b\x32\x10.quotum.v1.Grant\"M\n\x11ListGrantsRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"O\n\x12ListGrantsResponse\x12 \n\x06grants\x18\x01 \x03(\x0b\x32\x10.quotum.v1.Grant\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"I\n\x12RevokeGrantRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12\x10\n\x08grant_id\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\"6\n\x13RevokeGrantResponse\x12\x1f\n\x05grant\x18\x01 \x01(\x0b\x32\x10.quotum.v1.Grant\"\xc5\x02\n\x08Override\x12%\n\x04kind\x18\x01 \x01(\x0e\x32\x17.quotum.v1.OverrideKind\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x05limit\x18\x03 \x01(\x03H\x00\x12\x13\n\tunlimited\x18\x04 \x01(\x08H\x00\x12\'\n\x05value\x18\x05 \x01(\x0b\x32\x16.google.protobuf.ValueH\x00\x12\x11\n\x07observe\x18\x06 \x01(\x08H\x00\x12.\n\nexpires_at\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06reason\x18\x08 \x01(\t\x12.\n\ncreated_at\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06\x65ntity\x18\n \x01(\t\x12\x17\n\x0fsubscription_id\x18\x0b \x01(\tB\t\n\x07setting\"N\n\x12SetOverrideRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12%\n\x08override\x18\x02 \x01(\x0b\x32\x13.quotum.v1.Override\"<\n\x13SetOverrideResponse\x12%\n\x08override\x18\x01 \x01(\x0b\x32\x13.quotum.v1.Override\"P\n\x14ListOverridesRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"X\n\x15ListOverridesResponse\x12&\n\toverrides\x18\x01 \x03(\x0b\x32\x13.quotum.v1.Override\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\x7f\n\x15\x44\x65leteOverrideRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12%\n\x04kind\x18\x02 \x01(\x0e\x32\x17.quotum.v1.OverrideKind\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x0e\n\x06reason\x18\x04 \x01(\t\x12\x0e\n\x06\x65ntity\x18\x05 \x01(\t\"\x18\n\x16\x44\x65leteOverrideResponse\"f\n\x10SetBudgetRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12\x11\n\tdimension\x18\x02 \x01(\t\x12\x0e\n\x06\x65ntity\x18\x03 \x01(\t\x12\x12\n\x05limit\x18\x04 \x01(\x03H\x00\x88\x01\x01\x42\x08\n\x06_limit\"\x13\n\x11SetBudgetResponse\"S\n\x12SetSpendCapRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12\x19\n\x0c\x61mount_minor\x18\x02 \x01(\x03H\x00\x88\x01\x01\x42\x0f\n\r_amount_minor\"\x15\n\x13SetSpendCapResponse\"\x83\x01\n\x0fSetUsageRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12\x11\n\tdimension\x18\x02 \x01(\t\x12\x0c\n\x04used\x18\x03 \x01(\x03\x12\x1a\n\rexpected_used\x18\x04 \x01(\x03H\x00\x88\x01\x01\x12\x0e\n\x06reason\x18\x05 \x01(\tB\x10\n\x0e_expected_used\"3\n\x10SetUsageResponse\x12\x1f\n\x05quota\x18\x01 \x01(\x0b\x32\x10.quotum.v1.Quota*\x90\x01\n\x0bGrantStatus\x12\x1c\n\x18GRANT_STATUS_UNSPECIFIED\x10\x00\x12\x17\n\x13GRANT_STATUS_ACTIVE\x10\x01\x12\x16\n\x12GRANT_STATUS_SPENT\x10\x02\x12\x18\n\x14GRANT_STATUS_EXPIRED\x10\x03\x12\x18\n\x14GRANT_STATUS_REVOKED\x10\x04*|\n\x0cOverrideKind\x12\x1d\n\x19OVERRIDE_KIND_UNSPECIFIED\x10\x00\x12\x17\n\x13OVERRIDE_KIND_LIMIT\x10\x01\x12\x19\n\x15OVERRIDE_KIND_FEATURE\x10\x02\x12\x19\n\x15OVERRIDE_KIND_OBSERVE\x10\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'quotum_client.v1.adjustments_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_GRANTSTATUS']._serialized_start=2016
-  _globals['_GRANTSTATUS']._serialized_end=2160
-  _globals['_OVERRIDEKIND']._serialized_start=2162
-  _globals['_OVERRIDEKIND']._serialized_end=2286
+  _globals['_GRANTSTATUS']._serialized_start=2158
+  _globals['_GRANTSTATUS']._serialized_end=2302
+  _globals['_OVERRIDEKIND']._serialized_start=2304
+  _globals['_OVERRIDEKIND']._serialized_end=2428
   _globals['_GRANT']._serialized_start=143
-  _globals['_GRANT']._serialized_end=389
-  _globals['_CREATEGRANTREQUEST']._serialized_start=392
-  _globals['_CREATEGRANTREQUEST']._serialized_end=557
-  _globals['_CREATEGRANTRESPONSE']._serialized_start=559
-  _globals['_CREATEGRANTRESPONSE']._serialized_end=613
-  _globals['_LISTGRANTSREQUEST']._serialized_start=615
-  _globals['_LISTGRANTSREQUEST']._serialized_end=692
-  _globals['_LISTGRANTSRESPONSE']._serialized_start=694
-  _globals['_LISTGRANTSRESPONSE']._serialized_end=773
-  _globals['_REVOKEGRANTREQUEST']._serialized_start=775
-  _globals['_REVOKEGRANTREQUEST']._serialized_end=848
-  _globals['_REVOKEGRANTRESPONSE']._serialized_start=850
-  _globals['_REVOKEGRANTRESPONSE']._serialized_end=904
-  _globals['_OVERRIDE']._serialized_start=907
-  _globals['_OVERRIDE']._serialized_end=1232
-  _globals['_SETOVERRIDEREQUEST']._serialized_start=1234
-  _globals['_SETOVERRIDEREQUEST']._serialized_end=1312
-  _globals['_SETOVERRIDERESPONSE']._serialized_start=1314
-  _globals['_SETOVERRIDERESPONSE']._serialized_end=1374
-  _globals['_LISTOVERRIDESREQUEST']._serialized_start=1376
-  _globals['_LISTOVERRIDESREQUEST']._serialized_end=1456
-  _globals['_LISTOVERRIDESRESPONSE']._serialized_start=1458
-  _globals['_LISTOVERRIDESRESPONSE']._serialized_end=1546
-  _globals['_DELETEOVERRIDEREQUEST']._serialized_start=1548
-  _globals['_DELETEOVERRIDEREQUEST']._serialized_end=1675
-  _globals['_DELETEOVERRIDERESPONSE']._serialized_start=1677
-  _globals['_DELETEOVERRIDERESPONSE']._serialized_end=1701
-  _globals['_SETBUDGETREQUEST']._serialized_start=1703
-  _globals['_SETBUDGETREQUEST']._serialized_end=1805
-  _globals['_SETBUDGETRESPONSE']._serialized_start=1807
-  _globals['_SETBUDGETRESPONSE']._serialized_end=1826
-  _globals['_SETUSAGEREQUEST']._serialized_start=1829
-  _globals['_SETUSAGEREQUEST']._serialized_end=1960
-  _globals['_SETUSAGERESPONSE']._serialized_start=1962
-  _globals['_SETUSAGERESPONSE']._serialized_end=2013
+  _globals['_GRANT']._serialized_end=406
+  _globals['_CREATEGRANTREQUEST']._serialized_start=409
+  _globals['_CREATEGRANTREQUEST']._serialized_end=591
+  _globals['_CREATEGRANTRESPONSE']._serialized_start=593
+  _globals['_CREATEGRANTRESPONSE']._serialized_end=647
+  _globals['_LISTGRANTSREQUEST']._serialized_start=649
+  _globals['_LISTGRANTSREQUEST']._serialized_end=726
+  _globals['_LISTGRANTSRESPONSE']._serialized_start=728
+  _globals['_LISTGRANTSRESPONSE']._serialized_end=807
+  _globals['_REVOKEGRANTREQUEST']._serialized_start=809
+  _globals['_REVOKEGRANTREQUEST']._serialized_end=882
+  _globals['_REVOKEGRANTRESPONSE']._serialized_start=884
+  _globals['_REVOKEGRANTRESPONSE']._serialized_end=938
+  _globals['_OVERRIDE']._serialized_start=941
+  _globals['_OVERRIDE']._serialized_end=1266
+  _globals['_SETOVERRIDEREQUEST']._serialized_start=1268
+  _globals['_SETOVERRIDEREQUEST']._serialized_end=1346
+  _globals['_SETOVERRIDERESPONSE']._serialized_start=1348
+  _globals['_SETOVERRIDERESPONSE']._serialized_end=1408
+  _globals['_LISTOVERRIDESREQUEST']._serialized_start=1410
+  _globals['_LISTOVERRIDESREQUEST']._serialized_end=1490
+  _globals['_LISTOVERRIDESRESPONSE']._serialized_start=1492
+  _globals['_LISTOVERRIDESRESPONSE']._serialized_end=1580
+  _globals['_DELETEOVERRIDEREQUEST']._serialized_start=1582
+  _globals['_DELETEOVERRIDEREQUEST']._serialized_end=1709
+  _globals['_DELETEOVERRIDERESPONSE']._serialized_start=1711
+  _globals['_DELETEOVERRIDERESPONSE']._serialized_end=1735
+  _globals['_SETBUDGETREQUEST']._serialized_start=1737
+  _globals['_SETBUDGETREQUEST']._serialized_end=1839
+  _globals['_SETBUDGETRESPONSE']._serialized_start=1841
+  _globals['_SETBUDGETRESPONSE']._serialized_end=1860
+  _globals['_SETSPENDCAPREQUEST']._serialized_start=1862
+  _globals['_SETSPENDCAPREQUEST']._serialized_end=1945
+  _globals['_SETSPENDCAPRESPONSE']._serialized_start=1947
+  _globals['_SETSPENDCAPRESPONSE']._serialized_end=1968
+  _globals['_SETUSAGEREQUEST']._serialized_start=1971
+  _globals['_SETUSAGEREQUEST']._serialized_end=2102
+  _globals['_SETUSAGERESPONSE']._serialized_start=2104
+  _globals['_SETUSAGERESPONSE']._serialized_end=2155
 # @@protoc_insertion_point(module_scope)

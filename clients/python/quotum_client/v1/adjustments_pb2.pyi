@@ -37,7 +37,7 @@ OVERRIDE_KIND_FEATURE: OverrideKind
 OVERRIDE_KIND_OBSERVE: OverrideKind
 
 class Grant(_message.Message):
-    __slots__ = ("id", "tenant_id", "dimension", "quantity", "remaining", "status", "expires_at", "reason", "created_at")
+    __slots__ = ("id", "tenant_id", "dimension", "quantity", "remaining", "status", "expires_at", "reason", "created_at", "prepaid")
     ID_FIELD_NUMBER: _ClassVar[int]
     TENANT_ID_FIELD_NUMBER: _ClassVar[int]
     DIMENSION_FIELD_NUMBER: _ClassVar[int]
@@ -47,6 +47,7 @@ class Grant(_message.Message):
     EXPIRES_AT_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
     CREATED_AT_FIELD_NUMBER: _ClassVar[int]
+    PREPAID_FIELD_NUMBER: _ClassVar[int]
     id: str
     tenant_id: str
     dimension: str
@@ -56,23 +57,26 @@ class Grant(_message.Message):
     expires_at: _timestamp_pb2.Timestamp
     reason: str
     created_at: _timestamp_pb2.Timestamp
-    def __init__(self, id: _Optional[str] = ..., tenant_id: _Optional[str] = ..., dimension: _Optional[str] = ..., quantity: _Optional[int] = ..., remaining: _Optional[int] = ..., status: _Optional[_Union[GrantStatus, str]] = ..., expires_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ..., created_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    prepaid: bool
+    def __init__(self, id: _Optional[str] = ..., tenant_id: _Optional[str] = ..., dimension: _Optional[str] = ..., quantity: _Optional[int] = ..., remaining: _Optional[int] = ..., status: _Optional[_Union[GrantStatus, str]] = ..., expires_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ..., created_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., prepaid: _Optional[bool] = ...) -> None: ...
 
 class CreateGrantRequest(_message.Message):
-    __slots__ = ("tenant_id", "dimension", "quantity", "expires_at", "reason", "idempotency_key")
+    __slots__ = ("tenant_id", "dimension", "quantity", "expires_at", "reason", "idempotency_key", "prepaid")
     TENANT_ID_FIELD_NUMBER: _ClassVar[int]
     DIMENSION_FIELD_NUMBER: _ClassVar[int]
     QUANTITY_FIELD_NUMBER: _ClassVar[int]
     EXPIRES_AT_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
     IDEMPOTENCY_KEY_FIELD_NUMBER: _ClassVar[int]
+    PREPAID_FIELD_NUMBER: _ClassVar[int]
     tenant_id: str
     dimension: str
     quantity: int
     expires_at: _timestamp_pb2.Timestamp
     reason: str
     idempotency_key: str
-    def __init__(self, tenant_id: _Optional[str] = ..., dimension: _Optional[str] = ..., quantity: _Optional[int] = ..., expires_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ..., idempotency_key: _Optional[str] = ...) -> None: ...
+    prepaid: bool
+    def __init__(self, tenant_id: _Optional[str] = ..., dimension: _Optional[str] = ..., quantity: _Optional[int] = ..., expires_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reason: _Optional[str] = ..., idempotency_key: _Optional[str] = ..., prepaid: _Optional[bool] = ...) -> None: ...
 
 class CreateGrantResponse(_message.Message):
     __slots__ = ("grant",)
@@ -203,6 +207,18 @@ class SetBudgetRequest(_message.Message):
     def __init__(self, tenant_id: _Optional[str] = ..., dimension: _Optional[str] = ..., entity: _Optional[str] = ..., limit: _Optional[int] = ...) -> None: ...
 
 class SetBudgetResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class SetSpendCapRequest(_message.Message):
+    __slots__ = ("tenant_id", "amount_minor")
+    TENANT_ID_FIELD_NUMBER: _ClassVar[int]
+    AMOUNT_MINOR_FIELD_NUMBER: _ClassVar[int]
+    tenant_id: str
+    amount_minor: int
+    def __init__(self, tenant_id: _Optional[str] = ..., amount_minor: _Optional[int] = ...) -> None: ...
+
+class SetSpendCapResponse(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
 

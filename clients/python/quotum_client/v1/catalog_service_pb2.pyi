@@ -31,7 +31,7 @@ class GetCatalogResponse(_message.Message):
     def __init__(self, plans: _Optional[_Iterable[_Union[Plan, _Mapping]]] = ..., dimensions: _Optional[_Iterable[_Union[Dimension, _Mapping]]] = ..., default_plan: _Optional[str] = ..., policy: _Optional[_Union[Policy, _Mapping]] = ..., add_ons: _Optional[_Iterable[_Union[AddOn, _Mapping]]] = ...) -> None: ...
 
 class Dimension(_message.Message):
-    __slots__ = ("id", "kind", "window", "observe", "meter", "window_length", "costs", "caps", "applies_to", "per", "optional")
+    __slots__ = ("id", "kind", "window", "observe", "meter", "window_length", "costs", "caps", "applies_to", "per", "optional", "alert_at_percent", "alert_below")
     class CostsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -50,6 +50,8 @@ class Dimension(_message.Message):
     APPLIES_TO_FIELD_NUMBER: _ClassVar[int]
     PER_FIELD_NUMBER: _ClassVar[int]
     OPTIONAL_FIELD_NUMBER: _ClassVar[int]
+    ALERT_AT_PERCENT_FIELD_NUMBER: _ClassVar[int]
+    ALERT_BELOW_FIELD_NUMBER: _ClassVar[int]
     id: str
     kind: str
     window: str
@@ -61,7 +63,9 @@ class Dimension(_message.Message):
     applies_to: str
     per: str
     optional: bool
-    def __init__(self, id: _Optional[str] = ..., kind: _Optional[str] = ..., window: _Optional[str] = ..., observe: _Optional[bool] = ..., meter: _Optional[_Union[Meter, _Mapping]] = ..., window_length: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., costs: _Optional[_Mapping[str, str]] = ..., caps: _Optional[str] = ..., applies_to: _Optional[str] = ..., per: _Optional[str] = ..., optional: _Optional[bool] = ...) -> None: ...
+    alert_at_percent: _containers.RepeatedScalarFieldContainer[int]
+    alert_below: int
+    def __init__(self, id: _Optional[str] = ..., kind: _Optional[str] = ..., window: _Optional[str] = ..., observe: _Optional[bool] = ..., meter: _Optional[_Union[Meter, _Mapping]] = ..., window_length: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., costs: _Optional[_Mapping[str, str]] = ..., caps: _Optional[str] = ..., applies_to: _Optional[str] = ..., per: _Optional[str] = ..., optional: _Optional[bool] = ..., alert_at_percent: _Optional[_Iterable[int]] = ..., alert_below: _Optional[int] = ...) -> None: ...
 
 class Meter(_message.Message):
     __slots__ = ("event_name", "included", "stripe_price_ids")

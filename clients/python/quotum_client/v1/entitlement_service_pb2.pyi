@@ -116,7 +116,7 @@ class CheckAndConsumeRequest(_message.Message):
     def __init__(self, tenant_id: _Optional[str] = ..., idempotency_key: _Optional[str] = ..., items: _Optional[_Iterable[_Union[Item, _Mapping]]] = ..., dry_run: _Optional[bool] = ..., occurred_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reference: _Optional[str] = ..., reserve_for: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., entities: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class CheckAndConsumeResponse(_message.Message):
-    __slots__ = ("allowed", "denial_reason", "denied_dimension", "replayed", "quotas", "upgrade_plan", "payment_required", "would_deny", "would_deny_reason", "would_deny_dimension", "reservation_id", "reserved_until", "failed_open", "related_quotas", "retry_at", "waiting_cannot_help")
+    __slots__ = ("allowed", "denial_reason", "denied_dimension", "replayed", "quotas", "upgrade_plan", "payment_required", "would_deny", "would_deny_reason", "would_deny_dimension", "reservation_id", "reserved_until", "failed_open", "related_quotas", "retry_at", "waiting_cannot_help", "packs")
     ALLOWED_FIELD_NUMBER: _ClassVar[int]
     DENIAL_REASON_FIELD_NUMBER: _ClassVar[int]
     DENIED_DIMENSION_FIELD_NUMBER: _ClassVar[int]
@@ -133,6 +133,7 @@ class CheckAndConsumeResponse(_message.Message):
     RELATED_QUOTAS_FIELD_NUMBER: _ClassVar[int]
     RETRY_AT_FIELD_NUMBER: _ClassVar[int]
     WAITING_CANNOT_HELP_FIELD_NUMBER: _ClassVar[int]
+    PACKS_FIELD_NUMBER: _ClassVar[int]
     allowed: bool
     denial_reason: DenialReason
     denied_dimension: str
@@ -149,7 +150,8 @@ class CheckAndConsumeResponse(_message.Message):
     related_quotas: _containers.RepeatedCompositeFieldContainer[Quota]
     retry_at: _timestamp_pb2.Timestamp
     waiting_cannot_help: bool
-    def __init__(self, allowed: _Optional[bool] = ..., denial_reason: _Optional[_Union[DenialReason, str]] = ..., denied_dimension: _Optional[str] = ..., replayed: _Optional[bool] = ..., quotas: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., upgrade_plan: _Optional[str] = ..., payment_required: _Optional[bool] = ..., would_deny: _Optional[bool] = ..., would_deny_reason: _Optional[_Union[DenialReason, str]] = ..., would_deny_dimension: _Optional[str] = ..., reservation_id: _Optional[str] = ..., reserved_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., failed_open: _Optional[bool] = ..., related_quotas: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., retry_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., waiting_cannot_help: _Optional[bool] = ...) -> None: ...
+    packs: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, allowed: _Optional[bool] = ..., denial_reason: _Optional[_Union[DenialReason, str]] = ..., denied_dimension: _Optional[str] = ..., replayed: _Optional[bool] = ..., quotas: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., upgrade_plan: _Optional[str] = ..., payment_required: _Optional[bool] = ..., would_deny: _Optional[bool] = ..., would_deny_reason: _Optional[_Union[DenialReason, str]] = ..., would_deny_dimension: _Optional[str] = ..., reservation_id: _Optional[str] = ..., reserved_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., failed_open: _Optional[bool] = ..., related_quotas: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., retry_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., waiting_cannot_help: _Optional[bool] = ..., packs: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class BatchCheckAndConsumeRequest(_message.Message):
     __slots__ = ("requests",)
@@ -315,7 +317,7 @@ class GetEntitlementsRequest(_message.Message):
     def __init__(self, tenant_id: _Optional[str] = ..., entities: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class GetEntitlementsResponse(_message.Message):
-    __slots__ = ("plan", "status", "features", "quotas", "valid_until", "plan_version", "subscription_id", "not_in_plan", "payment_required", "as_of", "stale")
+    __slots__ = ("plan", "status", "features", "quotas", "valid_until", "plan_version", "subscription_id", "not_in_plan", "payment_required", "as_of", "stale", "overage")
     PLAN_FIELD_NUMBER: _ClassVar[int]
     STATUS_FIELD_NUMBER: _ClassVar[int]
     FEATURES_FIELD_NUMBER: _ClassVar[int]
@@ -327,6 +329,7 @@ class GetEntitlementsResponse(_message.Message):
     PAYMENT_REQUIRED_FIELD_NUMBER: _ClassVar[int]
     AS_OF_FIELD_NUMBER: _ClassVar[int]
     STALE_FIELD_NUMBER: _ClassVar[int]
+    OVERAGE_FIELD_NUMBER: _ClassVar[int]
     plan: str
     status: _subscription_service_pb2.SubscriptionStatus
     features: _struct_pb2.Struct
@@ -338,7 +341,22 @@ class GetEntitlementsResponse(_message.Message):
     payment_required: bool
     as_of: _timestamp_pb2.Timestamp
     stale: bool
-    def __init__(self, plan: _Optional[str] = ..., status: _Optional[_Union[_subscription_service_pb2.SubscriptionStatus, str]] = ..., features: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., quotas: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., valid_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., plan_version: _Optional[int] = ..., subscription_id: _Optional[str] = ..., not_in_plan: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., payment_required: _Optional[bool] = ..., as_of: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., stale: _Optional[bool] = ...) -> None: ...
+    overage: Overage
+    def __init__(self, plan: _Optional[str] = ..., status: _Optional[_Union[_subscription_service_pb2.SubscriptionStatus, str]] = ..., features: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., quotas: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., valid_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., plan_version: _Optional[int] = ..., subscription_id: _Optional[str] = ..., not_in_plan: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., payment_required: _Optional[bool] = ..., as_of: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., stale: _Optional[bool] = ..., overage: _Optional[_Union[Overage, _Mapping]] = ...) -> None: ...
+
+class Overage(_message.Message):
+    __slots__ = ("currency", "amount_minor", "cap_minor", "period_start", "period_end")
+    CURRENCY_FIELD_NUMBER: _ClassVar[int]
+    AMOUNT_MINOR_FIELD_NUMBER: _ClassVar[int]
+    CAP_MINOR_FIELD_NUMBER: _ClassVar[int]
+    PERIOD_START_FIELD_NUMBER: _ClassVar[int]
+    PERIOD_END_FIELD_NUMBER: _ClassVar[int]
+    currency: str
+    amount_minor: int
+    cap_minor: int
+    period_start: _timestamp_pb2.Timestamp
+    period_end: _timestamp_pb2.Timestamp
+    def __init__(self, currency: _Optional[str] = ..., amount_minor: _Optional[int] = ..., cap_minor: _Optional[int] = ..., period_start: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., period_end: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class WatchEntitlementsRequest(_message.Message):
     __slots__ = ()

@@ -112,6 +112,11 @@ class TenantServiceStub:
                 request_serializer=quotum_dot_v1_dot_adjustments__pb2.SetBudgetRequest.SerializeToString,
                 response_deserializer=quotum_dot_v1_dot_adjustments__pb2.SetBudgetResponse.FromString,
                 _registered_method=True)
+        self.SetSpendCap = channel.unary_unary(
+                '/quotum.v1.TenantService/SetSpendCap',
+                request_serializer=quotum_dot_v1_dot_adjustments__pb2.SetSpendCapRequest.SerializeToString,
+                response_deserializer=quotum_dot_v1_dot_adjustments__pb2.SetSpendCapResponse.FromString,
+                _registered_method=True)
         self.CreateApiKey = channel.unary_unary(
                 '/quotum.v1.TenantService/CreateApiKey',
                 request_serializer=quotum_dot_v1_dot_tenant__service__pb2.CreateApiKeyRequest.SerializeToString,
@@ -248,6 +253,13 @@ class TenantServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def SetSpendCap(self, request, context):
+        """Sets or removes the most that overage may cost in a billing period. Scope: budget or provision.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CreateApiKey(self, request, context):
         """Makes an API key. Scope: admin.
         """
@@ -360,6 +372,11 @@ def add_TenantServiceServicer_to_server(servicer, server):
                     servicer.SetBudget,
                     request_deserializer=quotum_dot_v1_dot_adjustments__pb2.SetBudgetRequest.FromString,
                     response_serializer=quotum_dot_v1_dot_adjustments__pb2.SetBudgetResponse.SerializeToString,
+            ),
+            'SetSpendCap': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetSpendCap,
+                    request_deserializer=quotum_dot_v1_dot_adjustments__pb2.SetSpendCapRequest.FromString,
+                    response_serializer=quotum_dot_v1_dot_adjustments__pb2.SetSpendCapResponse.SerializeToString,
             ),
             'CreateApiKey': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateApiKey,
@@ -793,6 +810,33 @@ class TenantService:
             '/quotum.v1.TenantService/SetBudget',
             quotum_dot_v1_dot_adjustments__pb2.SetBudgetRequest.SerializeToString,
             quotum_dot_v1_dot_adjustments__pb2.SetBudgetResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetSpendCap(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quotum.v1.TenantService/SetSpendCap',
+            quotum_dot_v1_dot_adjustments__pb2.SetSpendCapRequest.SerializeToString,
+            quotum_dot_v1_dot_adjustments__pb2.SetSpendCapResponse.FromString,
             options,
             channel_credentials,
             insecure,

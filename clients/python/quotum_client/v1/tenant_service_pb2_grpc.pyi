@@ -65,6 +65,8 @@ class TenantServiceStub:
     """Ends an override. Scope: admin."""
     SetBudget: _grpc.UnaryUnaryMultiCallable[_adjustments_pb2.SetBudgetRequest, _adjustments_pb2.SetBudgetResponse]
     """Sets or removes the customer's own ceiling. Scope: budget or provision."""
+    SetSpendCap: _grpc.UnaryUnaryMultiCallable[_adjustments_pb2.SetSpendCapRequest, _adjustments_pb2.SetSpendCapResponse]
+    """Sets or removes the most that overage may cost in a billing period. Scope: budget or provision."""
     CreateApiKey: _grpc.UnaryUnaryMultiCallable[_tenant_service_pb2.CreateApiKeyRequest, _tenant_service_pb2.CreateApiKeyResponse]
     """Makes an API key. Scope: admin."""
     ListApiKeys: _grpc.UnaryUnaryMultiCallable[_tenant_service_pb2.ListApiKeysRequest, _tenant_service_pb2.ListApiKeysResponse]
@@ -111,6 +113,8 @@ class TenantServiceAsyncStub(TenantServiceStub):
     """Ends an override. Scope: admin."""
     SetBudget: _aio.UnaryUnaryMultiCallable[_adjustments_pb2.SetBudgetRequest, _adjustments_pb2.SetBudgetResponse]  # type: ignore[assignment]
     """Sets or removes the customer's own ceiling. Scope: budget or provision."""
+    SetSpendCap: _aio.UnaryUnaryMultiCallable[_adjustments_pb2.SetSpendCapRequest, _adjustments_pb2.SetSpendCapResponse]  # type: ignore[assignment]
+    """Sets or removes the most that overage may cost in a billing period. Scope: budget or provision."""
     CreateApiKey: _aio.UnaryUnaryMultiCallable[_tenant_service_pb2.CreateApiKeyRequest, _tenant_service_pb2.CreateApiKeyResponse]  # type: ignore[assignment]
     """Makes an API key. Scope: admin."""
     ListApiKeys: _aio.UnaryUnaryMultiCallable[_tenant_service_pb2.ListApiKeysRequest, _tenant_service_pb2.ListApiKeysResponse]  # type: ignore[assignment]
@@ -244,6 +248,14 @@ class TenantServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_adjustments_pb2.SetBudgetResponse, _abc.Awaitable[_adjustments_pb2.SetBudgetResponse]]:
         """Sets or removes the customer's own ceiling. Scope: budget or provision."""
+
+    @_abc_1.abstractmethod
+    def SetSpendCap(
+        self,
+        request: _adjustments_pb2.SetSpendCapRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_adjustments_pb2.SetSpendCapResponse, _abc.Awaitable[_adjustments_pb2.SetSpendCapResponse]]:
+        """Sets or removes the most that overage may cost in a billing period. Scope: budget or provision."""
 
     @_abc_1.abstractmethod
     def CreateApiKey(

@@ -8,6 +8,7 @@ from quotum.base.db.connections import DriverConnection
 _KEPT_BY_FUNCTIONS = (
     "counters",
     "decisions",
+    "denials",
     "dispatched",
     "draws",
     "guard_parts",

@@ -19,6 +19,7 @@ BEGIN
         'INSERT ON quotum.api_keys, quotum.billing_events, quotum.idempotent_calls',
         'INSERT ON quotum.plan_versions, quotum.plan_limits',
         'INSERT, UPDATE ON quotum.tenants, quotum.catalog, quotum.plans, quotum.gateway_events',
+        'INSERT, UPDATE ON quotum.packs',
         'INSERT, UPDATE, DELETE ON quotum.dimensions, quotum.prices, quotum.add_ons',
         'INSERT, UPDATE, DELETE ON quotum.overrides',
         'INSERT, UPDATE (revoked_at) ON quotum.grants',

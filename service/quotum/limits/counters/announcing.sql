@@ -21,6 +21,9 @@ BEGIN
 END
 $$;
 
+CREATE OR REPLACE FUNCTION quotum.exactly(exact text, rounded bigint) RETURNS numeric
+LANGUAGE sql IMMUTABLE AS $$ SELECT coalesce(exact::numeric, rounded) $$;
+
 -- Without what is only reserved, which announces nothing.
 CREATE OR REPLACE FUNCTION quotum.firm_quota(counter quotum.counters) RETURNS quotum.quota
 LANGUAGE plpgsql IMMUTABLE AS $$
@@ -44,6 +47,53 @@ BEGIN
 END
 $$;
 
+-- The alerts that the catalog asks for. Each comes again only after usage has been on its other
+-- side. The counter's headroom stops short of the next.
+CREATE OR REPLACE FUNCTION quotum.alert(
+    request quotum.request, before quotum.counters, has_risen boolean, INOUT counter quotum.counters,
+    OUT events quotum.event[]
+)
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    was quotum.quota := quotum.firm_quota(before);
+    quota quotum.quota := quotum.firm_quota(counter);
+    told integer := coalesce(counter.announced_percent, 0);
+    percent integer;
+    threshold numeric;
+    low bigint := (counter.terms).alert_below;
+    event quotum.event;
+BEGIN
+    counter.announced_percent := NULL;
+    FOREACH percent IN ARRAY coalesce((counter.terms).alert_at_percent, '{}') LOOP
+        threshold := quota.allowance * 0.01 * percent;
+        IF quotum.exactly(quota.exact_used, quota.used) >= threshold THEN
+            IF percent <= told AND quotum.exactly(was.exact_used, was.used) >= threshold THEN
+                counter.announced_percent := percent;
+                CONTINUE;
+            ELSIF has_risen THEN
+                event := quotum.usage_event('quota.threshold_reached', request, quota);
+                event.data := event.data || jsonb_build_object('percent', percent);
+                events := events || event;
+                counter.announced_percent := percent;
+                CONTINUE;
+            END IF;
+        END IF;
+        counter.headroom := least(counter.headroom, threshold - coalesce(counter.other_used, 0));
+    END LOOP;
+
+    -- Whole numbers serve here, since what remains is rounded down.
+    counter.announced_low := counter.announced_low AND was.remaining < low AND quota.remaining < low;
+    IF quota.remaining < low AND has_risen AND counter.announced_low IS NOT TRUE THEN
+        event := quotum.usage_event('quota.low', request, quota);
+        event.data := event.data || jsonb_build_object('remaining', quota.remaining::text, 'below', low::text);
+        events := events || event;
+        counter.announced_low := true;
+    ELSIF counter.announced_low IS NOT TRUE THEN
+        counter.headroom := least(counter.headroom, counter.used - counter.reserved + quota.remaining - low);
+    END IF;
+END
+$$;
+
 -- The events that a change from `before` calls for, and the counter with those noted as announced.
 CREATE OR REPLACE FUNCTION quotum.announce(
     request quotum.request, before quotum.counters, moment timestamptz, INOUT counter quotum.counters,
@@ -56,6 +106,8 @@ DECLARE
     known quotum.usage_level := coalesce(counter.announced_level, 'ok');
     type text;
     event quotum.event;
+    alerted record;
+    due quotum.event[] := '{}';
 BEGIN
     -- A flow's level is told once in a window for each limit, a stock's whenever it comes anew.
     IF known > 'ok'
@@ -65,7 +117,7 @@ BEGIN
     END IF;
     counter.announced_level := greatest(known, CASE WHEN has_risen THEN quota.level END);
     counter.announced_limit := quota.allowance;
-    counter.headroom := CASE WHEN (counter.terms).needs_entity IS NOT TRUE THEN quotum.headroom(counter) END;
+    counter.headroom := CASE WHEN (counter.terms).needs_entity THEN 0 ELSE quotum.headroom(counter) END;
 
     FOREACH type IN ARRAY array_remove(ARRAY[
         CASE WHEN before.announced_level IS NULL AND isfinite(counter.window_start)
@@ -73,21 +125,29 @@ BEGIN
             AND NOT quotum.is_idle_cap(counter)
             THEN 'quota.window_opened' END,
         CASE WHEN known < 'warning' AND counter.announced_level >= 'warning' THEN 'quota.warning' END,
-        CASE WHEN known < 'exhausted' AND counter.announced_level = 'exhausted' THEN 'quota.exhausted' END,
-        CASE WHEN request.operation = 'record' AND quotum.denial(before, counter.used - before.used) IS NOT NULL
-            THEN 'quota.recorded_past_limit' END
+        CASE WHEN known < 'exhausted' AND counter.announced_level = 'exhausted' THEN 'quota.exhausted' END
     ], NULL) LOOP
+        due := due || quotum.usage_event(type, request, quota);
+    END LOOP;
+    IF (counter.terms).alert_at_percent IS NOT NULL OR (counter.terms).alert_below IS NOT NULL THEN
+        alerted := quotum.alert(request, before, has_risen, counter);
+        counter := alerted.counter;
+        due := due || alerted.events;
+    END IF;
+    IF request.operation = 'record' AND quotum.denial(before, counter.used - before.used) IS NOT NULL THEN
+        due := due || quotum.usage_event(
+            'quota.recorded_past_limit', request, quotum.quota(counter), counter.used - before.used
+        );
+    END IF;
+
+    FOREACH event IN ARRAY due LOOP
         IF (counter.terms).lingers IS NOT NULL THEN
+            type := concat(event.type, event.data ->> 'percent');
             CONTINUE WHEN quotum.has_passed(counter, moment) OR quotum.is_repetitive(counter, type, moment);
             counter.announced_at := coalesce(counter.announced_at, '{}') || jsonb_build_object(type, moment);
         END IF;
-        IF type = 'quota.recorded_past_limit' THEN
-            event := quotum.usage_event(type, request, quotum.quota(counter), counter.used - before.used);
-        ELSE
-            event := quotum.usage_event(type, request, quota);
-            IF (counter.terms).is_observed THEN
-                event.data := event.data || '{"observed": true}';
-            END IF;
+        IF (counter.terms).is_observed AND event.type <> 'quota.recorded_past_limit' THEN
+            event.data := event.data || '{"observed": true}';
         END IF;
         events := events || event;
     END LOOP;

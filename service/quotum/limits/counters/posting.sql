@@ -1,12 +1,13 @@
 CREATE OR REPLACE FUNCTION quotum.entry(
-    request quotum.request, counter quotum.counters, quantity numeric, moment timestamptz
+    request quotum.request, counter quotum.counters, quantity numeric, moment timestamptz,
+    prepaid numeric DEFAULT NULL
 ) RETURNS quotum.entry
 LANGUAGE sql IMMUTABLE AS $$
     SELECT ROW(
         request.tenant_id, request.operation, counter.dimension, counter.window_start, quantity,
         quotum.used(counter), least(request.occurred_at, moment),
         request.idempotency_key, request.reference, request.actor, request.correlation_id,
-        request.subject, NULL
+        request.subject, NULL, prepaid
     )::quotum.entry
 $$;
 
@@ -14,7 +15,7 @@ $$;
 CREATE OR REPLACE FUNCTION quotum.postings_of(entry quotum.entry) RETURNS SETOF quotum.posting
 LANGUAGE sql IMMUTABLE AS $$
     SELECT * FROM unnest(
-        ROW(entry.dimension, '', entry.window_start, entry.quantity, NULL, NULL)::quotum.posting || entry.postings
+        ROW(entry.dimension, '', entry.window_start, entry.quantity, NULL, NULL, entry.prepaid)::quotum.posting || entry.postings
     )
 $$;
 
@@ -95,6 +96,7 @@ DECLARE
     new_or_closed quotum.counter_key[];
     carrying quotum.counter_key[];
     closed quotum.counter_key;
+    spenders quotum.counter_key[];
 BEGIN
     FOREACH counter IN ARRAY changed LOOP
         place := place + 1;
@@ -105,6 +107,9 @@ BEGIN
         END IF;
         IF (counter.terms).keeps_order THEN
             ordered := array_append(ordered, counter.tenant_id);
+        END IF;
+        IF (counter.terms).shared_price IS NOT NULL THEN
+            spenders := spenders || quotum.key_of(counter);
         END IF;
         IF counter.valid_until <= moment THEN
             new_or_closed := new_or_closed || quotum.key_of(counter);
@@ -127,7 +132,8 @@ BEGIN
         revision = new.revision, valid_until = new.valid_until, terms = new.terms,
         credit = new.credit, headroom = new.headroom, other_used = new.other_used,
         other_granted = new.other_granted, other_reserved = new.other_reserved,
-        entity_used = new.entity_used
+        entity_used = new.entity_used, prepaid = new.prepaid, prepaid_credit = new.prepaid_credit,
+        announced_percent = new.announced_percent, announced_low = new.announced_low
     FROM unnest(changed) AS new
     -- A join's plan would hang on statistics.
     WHERE counters.ctid = (
@@ -154,7 +160,7 @@ BEGIN
 
     INSERT INTO quotum.ledger (
         tenant_id, operation, dimension, window_start, quantity, used_after, occurred_at,
-        idempotency_key, reference, actor, correlation_id, refunded_key, postings, recorded_at, incarnation
+        idempotency_key, reference, actor, correlation_id, refunded_key, postings, prepaid, recorded_at, incarnation
     )
     SELECT *, moment, (SELECT quotum.incarnation()) FROM unnest(entries);
 
@@ -169,6 +175,18 @@ BEGIN
                     = (new.tenant_id, new.dimension, new.entity, new.window_start)
             );
         END LOOP;
+    END IF;
+    -- What is left under a spend cap is cached by each dimension that shares it.
+    IF spenders IS NOT NULL THEN
+        UPDATE quotum.counters SET revision = NULL WHERE ctid = ANY (ARRAY(
+            SELECT found_at FROM unnest(spenders) AS key, quotum.meters, LATERAL (
+                SELECT ctid AS found_at FROM quotum.counters
+                WHERE (tenant_id, dimension, entity) = (key.tenant_id, meters.dimension, '')
+                    AND revision IS NOT NULL AND valid_until > moment AND (terms).shared_price IS NOT NULL
+                OFFSET 0
+            ) AS found
+            WHERE meters.dimension <> key.dimension
+        ));
     END IF;
     IF draws IS NOT NULL THEN
         PERFORM quotum.draw_grants(draws, moment);

@@ -33,17 +33,38 @@ LANGUAGE sql IMMUTABLE AS $$
     END
 $$;
 
+-- The usage at which the customer's own ceilings stop it. NULL if it has set none.
+CREATE OR REPLACE FUNCTION quotum.budget(counter quotum.counters) RETURNS numeric
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT least((counter.terms).budget, trunc((counter.terms).spend_limit, 9))
+$$;
+
+-- Of a metered dimension, the usage that is included or else billed.
+CREATE OR REPLACE FUNCTION quotum.unpaid(counter quotum.counters) RETURNS numeric
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT counter.used - coalesce(counter.prepaid, 0)
+$$;
+
+CREATE OR REPLACE FUNCTION quotum.included_room(counter quotum.counters) RETURNS numeric
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT greatest((counter.terms).included - quotum.unpaid(counter), 0)
+$$;
+
+CREATE OR REPLACE FUNCTION quotum.unbilled_room(counter quotum.counters) RETURNS numeric
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT quotum.included_room(counter) + coalesce(counter.prepaid_credit, 0)
+$$;
+
 -- A cap that counts, but limits nothing.
 CREATE OR REPLACE FUNCTION quotum.is_idle_cap(counter quotum.counters) RETURNS boolean
 LANGUAGE sql IMMUTABLE AS $$
     SELECT ((counter.terms).role = 'cap' AND (counter.terms).allowance = 'Infinity') IS TRUE
-        AND (counter.terms).budget IS NULL
+        AND quotum.budget(counter) IS NULL
 $$;
 
--- NULL if the customer has set no budget.
 CREATE OR REPLACE FUNCTION quotum.budget_room(counter quotum.counters) RETURNS numeric
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT (counter.terms).budget - least(quotum.used(counter), (counter.terms).budget)
+    SELECT quotum.budget(counter) - least(quotum.used(counter), quotum.budget(counter))
 $$;
 
 CREATE OR REPLACE FUNCTION quotum.overflows(counter quotum.counters, amount numeric) RETURNS boolean
@@ -57,10 +78,11 @@ LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
     used numeric := quotum.used(counter);
     whole numeric := quotum.whole_limit(counter);
-    ceiling bigint := quotum.capped(CASE WHEN whole > (counter.terms).budget THEN (counter.terms).budget ELSE whole END);
+    budget numeric := quotum.budget(counter);
+    ceiling bigint := quotum.capped(CASE WHEN whole > budget THEN budget ELSE whole END);
     remaining numeric := CASE WHEN ceiling IS NOT NULL THEN least(
         quotum.room((counter.terms).allowance, quotum.charged(counter), counter.credit),
-        quotum.budget_room(counter), numeric '9223372036854775807' - used
+        budget - least(used, budget), numeric '9223372036854775807' - used
     ) END;
 BEGIN
     RETURN ROW(
@@ -107,10 +129,13 @@ CREATE OR REPLACE FUNCTION quotum.headroom(counter quotum.counters) RETURNS nume
 LANGUAGE sql IMMUTABLE AS $$
     SELECT least(
         coalesce((counter.terms).allowance, 0) + quotum.granted(counter),
-        (counter.terms).budget,
+        quotum.budget(counter),
         9223372036854775807,
+        CASE WHEN counter.prepaid_credit > 0 OR (counter.terms).shared_price IS NOT NULL THEN
+            counter.used + quotum.included_room(counter)
+        END,
         CASE counter.announced_level WHEN 'ok' THEN
-            quotum.capped(least(quotum.whole_limit(counter), (counter.terms).budget))
+            quotum.capped(least(quotum.whole_limit(counter), quotum.budget(counter)))
                 * 0.01 * (counter.terms).warn_at_percent
         END
     ) - coalesce(counter.other_used, 0)

@@ -61,6 +61,7 @@ BEGIN
     IF counter.window_end <= moment THEN
         ended := quotum.given_from(counter.tenant_id, counted, counter.window_end - interval '1 microsecond');
         counter.terms.allowance := greatest((counter.terms).allowance, ended.allowance);
+        counter.terms.included := greatest((counter.terms).included, ended.included);
         IF rolls_over THEN
             carried := carried - quotum.spent_later(counter, coalesce(ended.carriable, 0));
         END IF;
@@ -96,7 +97,8 @@ BEGIN
             EXISTS (SELECT FROM quotum.meters) AS has_meters,
             (SELECT true FROM quotum.plan_limits WHERE dimension = key.dimension AND rolls_over LIMIT 1)
                 AS rolls_over,
-            grants.remaining AS granted,
+            grants.remaining AS granted, grants.prepaid, overrides.has_spend_cap,
+            (SELECT true FROM quotum.meters WHERE dimension = key.dimension AND until IS NULL) AS is_metered,
             least(rights.changes_at, grants.expires_at, overrides.expires_at) AS holds_until,
             coalesce(overrides.observes::boolean, (found.counted).observe) AS is_observed,
             overrides.budget::numeric, overrides.is_personal,
@@ -112,7 +114,9 @@ BEGIN
             SELECT dimensions AS counted FROM quotum.dimensions WHERE id = key.dimension LIMIT 1
         ) AS found ON true,
         LATERAL (
-            SELECT sum(remaining) AS remaining, min(expires_at) AS expires_at FROM quotum.grants
+            SELECT sum(remaining) AS remaining, sum(remaining) FILTER (WHERE prepaid) AS prepaid,
+                min(expires_at) AS expires_at
+            FROM quotum.grants
             WHERE (tenant_id, dimension) = (key.tenant_id, key.dimension)
                 AND is_open AND expires_at > moment
         ) AS grants,
@@ -122,9 +126,10 @@ BEGIN
                 (array_agg(value ORDER BY entity DESC) FILTER (WHERE kind = 'limit'))[1] AS allowance,
                 (array_agg(value ORDER BY entity DESC) FILTER (WHERE kind = 'budget'))[1] AS budget,
                 (array_agg(value ORDER BY entity DESC, name DESC) FILTER (WHERE kind = 'observe'))[1] AS observes,
-                bool_or(kind = 'limit' AND entity <> '') AS is_personal
+                bool_or(kind = 'limit' AND entity <> '') AS is_personal,
+                bool_or(kind = 'spend_cap') AS has_spend_cap
             FROM quotum.overrides_at(key.tenant_id, moment)
-            WHERE entity IN (key.entity, '') AND kind IN ('limit', 'observe', 'budget')
+            WHERE entity IN (key.entity, '') AND kind IN ('limit', 'observe', 'budget', 'spend_cap')
                 AND name IN (key.dimension, '')
         ) AS overrides,
         quotum.given(
@@ -174,8 +179,14 @@ BEGIN
                 read.seats, extra, renewed, read.holds_until,
                 CASE WHEN (read.planned).rolls_over THEN least(
                     (read.planned).rollover_max, (read.planned).rollover_windows * renewed, 'Infinity'
-                ) END
+                ) END,
+                nullif(counted.alert_at_percent, '{}'), counted.alert_below,
+                CASE WHEN read.is_metered THEN
+                    quotum.included(counted.id, read.plan, read.plan_version, (read.subscription).quantity)
+                END,
+                NULL, NULL
             );
+            counter.prepaid_credit := CASE WHEN read.is_metered THEN read.prepaid END;
             counter.credit := CASE counted.kind WHEN 'flow' THEN coalesce(read.granted, 0) ELSE 0 END;
             counter.revision := read.revision;
             counter.valid_until := least(counter.valid_until, read.holds_until);
@@ -184,6 +195,16 @@ BEGIN
                 counter := quotum.with_short_window(counter, moment);
             ELSIF read.rolls_over OR counter.window_end <= moment AND read.is_personal IS NOT TRUE THEN
                 counter := quotum.with_history(counter, read.latest, counted, read.rolls_over, moment);
+            END IF;
+            IF read.is_metered THEN
+                counter.terms.included := quotum.included_in(counter, (counter.terms).included);
+            END IF;
+            IF read.is_metered AND read.has_spend_cap THEN
+                counter := quotum.with_spend_cap(
+                    counter,
+                    (SELECT overage FROM quotum.plan_versions WHERE (plan, version) = (read.plan, read.plan_version)),
+                    coalesce((read.key).instant, least(moment, counter.window_end - interval '1 microsecond')), moment
+                );
             END IF;
         END IF;
         loaded := array_append(loaded, counter);

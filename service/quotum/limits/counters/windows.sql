@@ -7,7 +7,7 @@ CREATE OR REPLACE FUNCTION quotum.new_counter(
 LANGUAGE sql IMMUTABLE AS $$
     SELECT ROW(
         key.tenant_id, key.dimension, window_start, window_end, calendar_date, 0, NULL, NULL, 0, 0,
-        key.entity, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
+        key.entity, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
     )::quotum.counters
 $$;
 

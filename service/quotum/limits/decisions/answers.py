@@ -165,6 +165,7 @@ class Decision(NamedTuple):
     reserved_until: datetime | None
     related_quotas: list[Quota] | None
     retry_at: datetime | None
+    packs: list[str] | None
 
 
 # A named tuple's own constructor is written in Python, and takes three times as long.

@@ -1,23 +1,43 @@
 -- Step 4. Decides the requests in order, in memory. It writes nothing, and returns what to post.
 
 -- Counts one step. What the allowance cannot cover, or may not because its caps leave only
--- `capped_room`, is drawn from grants, as far as they reach.
+-- `capped_room`, is drawn from grants, as far as they reach. On a metered dimension, prepaid grants
+-- pay as soon as the included part is used, and so come before the rest of the allowance.
 CREATE OR REPLACE FUNCTION quotum.count_step(
     request quotum.request, before quotum.counters, amount numeric, capped_room numeric, moment timestamptz,
-    OUT counter quotum.counters, OUT events quotum.event[]
+    OUT counter quotum.counters, OUT events quotum.event[], OUT draws quotum.draw[]
 )
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     room numeric := least(quotum.room((before.terms).allowance, quotum.charged(before), 0), capped_room);
-    drawn numeric := CASE WHEN request.operation IN ('consume', 'reserve', 'record')
-        THEN least(greatest(amount - room, 0), before.credit) ELSE 0
-    END;
+    prepaid numeric := 0;
+    drawn numeric := 0;
     announced record;
 BEGIN
     counter := before;
     counter.used := greatest(counter.used + amount, counter.reserved);
-    counter.granted := counter.granted + drawn;
-    counter.credit := counter.credit - drawn;
+    IF before.credit > 0 AND request.operation IN ('consume', 'reserve', 'record') THEN
+        IF before.prepaid_credit > 0 THEN
+            prepaid := least(greatest(amount - least(quotum.included_room(before), room), 0), before.prepaid_credit);
+            counter.prepaid := coalesce(counter.prepaid, 0) + prepaid;
+            counter.prepaid_credit := counter.prepaid_credit - prepaid;
+        END IF;
+        drawn := least(greatest(amount - prepaid - room, 0), before.credit - coalesce(before.prepaid_credit, 0));
+        counter.granted := counter.granted + prepaid + drawn;
+        counter.credit := counter.credit - prepaid - drawn;
+        IF prepaid > 0 THEN
+            draws := ARRAY[ROW(
+                request.tenant_id, request.idempotency_key, counter.dimension, counter.window_start, prepaid,
+                true, quotum.unpaid(before)
+            )::quotum.draw];
+        END IF;
+        IF drawn > 0 THEN
+            draws := draws || ROW(
+                request.tenant_id, request.idempotency_key, counter.dimension, counter.window_start, drawn,
+                CASE WHEN (counter.terms).included IS NOT NULL THEN false END, NULL
+            )::quotum.draw;
+        END IF;
+    END IF;
     IF request.operation = 'reserve' THEN
         counter.reserved := counter.reserved + amount;
     END IF;
@@ -71,6 +91,7 @@ DECLARE
     judged record;
     counted record;
     answer quotum.answer;
+    prepaid numeric;
     entry quotum.entry;
     postings quotum.posting[];
     posting quotum.posting;
@@ -81,7 +102,8 @@ DECLARE
     question text;
     upgrades jsonb := '{}';
     debts jsonb := '{}';
-    waits jsonb := '{}';
+    has_packs boolean;
+    denied jsonb; -- The turn of each tenant's last request, if it was denied.
 BEGIN
     FOREACH request IN ARRAY requests LOOP
         turn := turn + 1;
@@ -114,6 +136,15 @@ BEGIN
             END IF;
         END IF;
 
+        IF denied ? request.tenant_id THEN
+            earlier := denied -> request.tenant_id;
+            IF (request.fingerprint, request.operation) = (requests[earlier].fingerprint, requests[earlier].operation) THEN
+                answers[turn] := answers[earlier];
+                CONTINUE;
+            END IF;
+            denied := denied - request.tenant_id;
+        END IF;
+
         IF needs_judging THEN
             judged := quotum.judge(request, steps[first:last], counters, held, moment);
             answer := judged.answer;
@@ -130,13 +161,13 @@ BEGIN
                 END IF;
                 answer.payment_required := answer.outcome <> 'budget_exceeded' AND (debts -> request.tenant_id)::boolean;
                 answer.upgrade_plan := CASE WHEN NOT answer.payment_required THEN upgrades ->> question END;
-                IF request.occurred_at IS NULL THEN -- Late usage stays in its window however long it waits.
-                    question := concat(request.tenant_id, request.entities, E'\n', request.quantities, question);
-                    IF NOT waits ? question THEN
-                        waits[question] := to_jsonb(quotum.retry_at(steps[first:last], counters, moment));
-                    END IF;
-                    answer.retry_at := waits ->> question;
-                END IF;
+                has_packs := coalesce(has_packs, quotum.has_packs());
+                answer.packs := CASE WHEN has_packs THEN quotum.sufficient_packs(judged.needs) END;
+                -- Late usage stays in its window however long it waits.
+                answer.retry_at := CASE WHEN request.occurred_at IS NULL THEN
+                    quotum.retry_at(steps[first:last], counters, moment)
+                END;
+                denied[request.tenant_id] := to_jsonb(turn);
             END IF;
             IF answer.outcome <> 'allowed' OR request.operation = 'dry_run' THEN
                 answers[turn] := quotum.with_quotas(answer, steps[first:last], counters, moment);
@@ -154,6 +185,10 @@ BEGIN
             IF needs_judging THEN
                 -- An import does not say when in its window the use was, so it skips shorter caps.
                 CONTINUE WHEN request.operation = 'import' AND counter.window_start > counters[step.capped].window_start;
+                IF (counter.terms).shared_price IS NOT NULL THEN
+                    step.total := step.amount;
+                    counters := quotum.after_spending(counters, step);
+                END IF;
                 counted := quotum.count_step(
                     request, counter, step.amount - CASE WHEN step.is_allowance_only THEN drawn[step.capped] ELSE 0 END,
                     CASE WHEN counter.credit > 0 THEN quotum.capped_room(step.slot, steps[place:last], counters) END,
@@ -161,24 +196,25 @@ BEGIN
                 );
                 step.amount := (counted.counter).used - counter.used;
                 drawn[step.slot] := (counted.counter).granted - counter.granted;
-                IF drawn[step.slot] > 0 THEN
-                    draws := draws
-                        || ROW(request.tenant_id, request.idempotency_key, counter.dimension, drawn[step.slot])::quotum.draw;
-                END IF;
+                draws := draws || counted.draws;
+                prepaid := CASE WHEN request.operation <> 'reserve' THEN
+                    nullif((counted.counter).prepaid - coalesce(counter.prepaid, 0), 0)
+                END;
                 events := events || counted.events;
                 counter := counted.counter;
                 is_counted[step.slot] := NOT quotum.has_passed(counter, moment);
             ELSE
                 counter.used := counter.used + step.amount;
+                prepaid := NULL;
                 is_counted[step.slot] := true;
             END IF;
             counters[step.slot] := counter;
 
             IF step.rate IS NULL THEN
-                entry := quotum.entry(request, counter, step.amount, moment);
+                entry := quotum.entry(request, counter, step.amount, moment, prepaid);
                 entries := array_append(entries, entry);
             ELSIF is_counted[step.slot] OR drawn[step.slot] > 0 THEN
-                posting := ROW(counter.dimension, counter.entity, counter.window_start, step.amount, step.rate, step.item);
+                posting := ROW(counter.dimension, counter.entity, counter.window_start, step.amount, step.rate, step.item, prepaid);
                 postings := array_append(postings, posting);
                 entry.postings := array_append(entry.postings, posting);
                 entries[cardinality(entries)] := entry;

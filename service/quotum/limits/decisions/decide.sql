@@ -148,9 +148,12 @@ BEGIN
         answers := quotum.recall(requests, answers);
     END IF;
     answers := quotum.count_requests(requests, answers, revisions, relations, moment, is_careful);
-    FOR turn IN 1..CASE WHEN is_careful THEN 0 ELSE cardinality(answers) END LOOP
+    FOR turn IN 1..cardinality(answers) LOOP
         CONTINUE WHEN answers[turn].outcome = 'allowed';
-        answers := quotum.recall(requests, answers);
+        IF NOT is_careful THEN
+            answers := quotum.recall(requests, answers);
+        END IF;
+        outcome := quotum.announce_denials(requests, answers, moment);
         EXIT;
     END LOOP;
     IF reserving IS NOT NULL THEN

@@ -78,6 +78,15 @@ BEGIN
 END
 $$;
 
+-- How many prepaid units would make room for that much. None help with a budget on the usage itself.
+CREATE OR REPLACE FUNCTION quotum.shortfall(counter quotum.counters, amount numeric) RETURNS numeric
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE WHEN quotum.used(counter) + amount > (counter.terms).budget THEN 'Infinity' ELSE amount - least(
+        quotum.room((counter.terms).allowance, quotum.charged(counter), counter.credit),
+        quotum.budget_room(counter)
+    ) END
+$$;
+
 -- Checks every step of a request before any is counted. An error outranks a denial. `needs` is what
 -- another plan would have to give.
 CREATE OR REPLACE FUNCTION quotum.judge(
@@ -93,6 +102,7 @@ DECLARE
     denial text;
     is_enforced boolean;
     observed text;
+    payer text;
 BEGIN
     FOREACH step IN ARRAY steps LOOP
         counter := quotum.counter_of(step, counters);
@@ -134,13 +144,20 @@ BEGIN
         IF is_enforced AND (counter.terms).needs_entity IS NULL
             AND (denial IS NOT NULL OR NOT quotum.has_passed(counter, moment))
         THEN
+            payer := CASE WHEN step.is_allowance_only THEN counters[step.capped].dimension
+                WHEN (counter.terms).role IS NULL THEN counter.dimension
+            END;
             needs := needs || ROW(
                 counter.dimension, (counter.terms).role IS NOT NULL, (counter.terms).seats,
                 (counter.terms).extra, quotum.carried_units(counter), quotum.charged(counter),
                 counter.credit,
                 -- No plan helps with an error or with a budget.
-                CASE WHEN fault IS NULL AND step.total > quotum.budget_room(counter) IS NOT TRUE THEN step.total END
+                CASE WHEN fault IS NULL AND step.total > quotum.budget_room(counter) IS NOT TRUE THEN step.total END,
+                payer, CASE WHEN denial IS NOT NULL THEN quotum.shortfall(counter, step.total) END
             )::quotum.need;
+        END IF;
+        IF (counter.terms).shared_price IS NOT NULL THEN
+            counters := quotum.after_spending(counters, step);
         END IF;
     END LOOP;
 

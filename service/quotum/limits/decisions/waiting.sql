@@ -33,12 +33,12 @@ DECLARE
     terms quotum.terms := counter.terms;
     lacking numeric := greatest(
         amount - counter.credit + quotum.charged(counter) - coalesce(terms.allowance, 0),
-        amount + quotum.used(counter) - terms.budget
+        amount + quotum.used(counter) - quotum.budget(counter)
     );
     due timestamptz := counter.window_end;
     windows numeric;
 BEGIN
-    IF amount > terms.budget THEN
+    IF amount > quotum.budget(counter) THEN
         RETURN 'infinity';
     ELSIF amount > coalesce(terms.renewed, 0) + counter.credit THEN
         windows := ceil(least(lacking, amount - counter.credit) / nullif(terms.renewed, 0));

@@ -12,11 +12,14 @@ BEGIN
         WHILE draw.amount > 0 LOOP
             SELECT id, least(remaining, draw.amount) INTO STRICT source, share FROM quotum.grants
             WHERE (tenant_id, dimension) = (draw.tenant_id, draw.dimension)
-                AND is_open AND expires_at > moment
+                AND is_open AND expires_at > moment AND prepaid = draw.is_prepaid IS NOT FALSE
             ORDER BY expires_at, sequence LIMIT 1;
             UPDATE quotum.grants SET remaining = remaining - share
             WHERE (tenant_id, id) = (draw.tenant_id, source);
-            INSERT INTO quotum.draws AS earlier VALUES (draw.tenant_id, draw.idempotency_key, source, share)
+            INSERT INTO quotum.draws AS earlier VALUES (
+                draw.tenant_id, draw.idempotency_key, source, share, draw.dimension, draw.window_start,
+                moment, draw.unpaid_before
+            )
             ON CONFLICT (tenant_id, idempotency_key, grant_id)
             DO UPDATE SET quantity = earlier.quantity + share;
             draw.amount := draw.amount - share;
@@ -26,6 +29,7 @@ END
 $$;
 
 -- What these entries give back to each grant, the last drawn on first. It changes nothing.
+-- Prepaid draws on a metered dimension are left to redraw().
 CREATE OR REPLACE FUNCTION quotum.returned_draws(tenant text, entries quotum.entry[])
 RETURNS TABLE (
     key text, dimension text, window_start timestamptz, grant_id text, usable_until timestamptz,
@@ -48,6 +52,7 @@ LANGUAGE sql STABLE AS $$
             SELECT * FROM quotum.grants WHERE (tenant_id, id) = (tenant, grant_id) OFFSET 0
         ) AS source
         WHERE (draws.tenant_id, idempotency_key) = (tenant, key) AND source.dimension = returned.dimension
+            AND unpaid_before IS NULL
     ) AS share
     WHERE share.amount > 0
 $$;
@@ -65,7 +70,7 @@ BEGIN
         WHERE (tenant_id, idempotency_key, grant_id) = (tenant, share.key, share.grant_id);
         UPDATE quotum.grants SET remaining = remaining + share.amount
         WHERE (tenant_id, id) = (tenant, share.grant_id);
-        restored := restored || ROW(share.dimension, '', share.window_start, share.amount, NULL, NULL)::quotum.posting;
+        restored := restored || ROW(share.dimension, '', share.window_start, share.amount, NULL, NULL, NULL)::quotum.posting;
     END LOOP;
     RETURN restored;
 END

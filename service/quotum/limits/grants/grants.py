@@ -19,7 +19,7 @@ from quotum.plans.catalog.store import require_dimension
 MAX_ACTIVE = 1000
 
 _SELECT = """
-    SELECT id, tenant_id, dimension, quantity, reason, created_at, sequence,
+    SELECT id, tenant_id, dimension, quantity, reason, created_at, sequence, prepaid,
         CAST(floor(remaining) AS bigint) AS remaining,
         trim_scale(remaining) AS exact_remaining,
         nullif(expires_at, 'infinity') AS expires_at,
@@ -46,6 +46,7 @@ class Grant:
     reason: str
     created_at: datetime
     sequence: int
+    prepaid: bool
 
 
 async def create_grant(
@@ -56,8 +57,12 @@ async def create_grant(
     expires_at: datetime | None,
     reason: str,
     idempotency_key: str = "",
+    prepaid: bool = False,
 ) -> Grant:
-    made, request = new_id("grt"), (dimension, quantity, str(expires_at), fields.reason(reason))
+    made = new_id("grt")
+    request: tuple[object, ...] = dimension, quantity, str(expires_at), fields.reason(reason)
+    if prepaid:  # Keys from before there were prepaid grants still match.
+        request += ("prepaid",)
     if earlier := await earlier_result(tx, "grant", idempotency_key, request, made, tenant_id):
         return await get_grant(tx, tenant_id, earlier)
     await require_dimension(tx, dimension)
@@ -74,10 +79,10 @@ async def create_grant(
     await tx.execute(
         """
         INSERT INTO quotum.grants (
-            tenant_id, id, dimension, quantity, remaining, expires_at, reason, created_at
+            tenant_id, id, dimension, quantity, remaining, expires_at, reason, created_at, prepaid
         ) VALUES (
             :tenant_id, :id, :dimension, CAST(:quantity AS bigint), :quantity,
-            coalesce(CAST(:expires_at AS timestamptz), 'infinity'), :reason, :now
+            coalesce(CAST(:expires_at AS timestamptz), 'infinity'), :reason, :now, :prepaid
         )
         """,
         tenant_id=tenant_id,
@@ -86,6 +91,7 @@ async def create_grant(
         quantity=quantity,
         expires_at=expires_at,
         reason=reason,
+        prepaid=prepaid,
         now=tx.now,
     )
     grant = await get_grant(tx, tenant_id, made)

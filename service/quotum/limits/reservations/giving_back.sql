@@ -38,7 +38,8 @@ CREATE OR REPLACE FUNCTION quotum.later_postings(
 ) RETURNS SETOF quotum.posting
 LANGUAGE sql IMMUTABLE AS $$
     SELECT dimension, entity, window_start,
-        sign * (least(kept + so_far, counted) - least(kept + so_far - part, counted)), rate, item
+        sign * (least(kept + so_far, counted) - least(kept + so_far - part, counted)), rate, item,
+        NULL::numeric
     FROM (
         SELECT *, quantities[item] * rate AS part, sum(amount) OVER counter AS counted,
             sum(quantities[item] * rate) OVER (counter ORDER BY item) AS so_far,
@@ -59,8 +60,37 @@ LANGUAGE sql IMMUTABLE AS $$
         correlation_id, CASE WHEN refund_key IS NOT NULL THEN decision.idempotency_key END,
         CASE WHEN decision.postings IS NOT NULL THEN ARRAY(
             SELECT posting FROM quotum.later_postings(decision, sign, quantities) AS posting WHERE item = place
-        ) END
+        ) END,
+        NULL::numeric
     FROM quotum.outstanding(decision)
+$$;
+
+-- By how much these entries lower a counter in all, and how much they settle on it.
+CREATE OR REPLACE FUNCTION quotum.returned_to(
+    counter quotum.counters, entries quotum.entry[], OUT returned numeric, OUT settled numeric
+)
+LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    SELECT -sum(amount), sum(greatest(amount, 0)) INTO returned, settled
+    FROM unnest(entries) AS entry, quotum.postings_of(entry) AS posting
+    WHERE quotum.key_of(counter.tenant_id, posting) = quotum.key_of(counter);
+END
+$$;
+
+-- The slots of the caps on a counter's allowance.
+CREATE OR REPLACE FUNCTION quotum.allowance_caps(
+    counter quotum.counters, counters quotum.counters[], moment timestamptz
+) RETURNS integer[]
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT DISTINCT ON (id) slot
+        FROM generate_subscripts(counters, 1) AS slot JOIN quotum.dimensions ON id = counters[slot].dimension
+        WHERE (caps, applies_to) = (counter.dimension, 'allowance') AND NOT quotum.has_passed(counters[slot], moment)
+            AND counters[slot].window_start < counter.window_end AND counters[slot].window_end > counter.window_start
+        ORDER BY id, counters[slot].window_start DESC
+    );
+END
 $$;
 
 -- Gives units back to where they came from: to grants first, and to the windows that counted them,
@@ -86,11 +116,43 @@ DECLARE
     posted quotum.entry[];
     events quotum.event[];
     quotas quotum.quota[];
+    change record;
+    redrawn record;
+    -- By slot: what is returned and not to a grant, what is settled, what has become prepaid, and
+    -- what a cap on the allowance takes over from grants.
+    freed numeric[];
+    settled numeric[];
+    prepaid numeric[];
+    moved numeric[];
+    caps integer[];
 BEGIN
     FOREACH posting IN ARRAY restored LOOP
         slot := array_position(keys, quotum.key_of(tenant, posting));
         CONTINUE WHEN counters[slot].tenant_id IS NULL;
         counters[slot].granted := counters[slot].granted - posting.amount;
+        freed[slot] := coalesce(freed[slot], 0) - posting.amount;
+    END LOOP;
+
+    FOR slot IN 1..cardinality(counters) LOOP
+        CONTINUE WHEN counters[slot].granted > 0 IS NOT TRUE OR quotum.has_passed(counters[slot], moment);
+        change := quotum.returned_to(counters[slot], entries);
+        caps := quotum.allowance_caps(counters[slot], counters, moment);
+        redrawn := quotum.redraw(
+            counters[slot], entries, change.returned, change.returned + coalesce(freed[slot], 0), (
+                SELECT min(least(
+                    quotum.room((cap.terms).allowance, quotum.charged(cap) - returned, 0),
+                    quotum.budget_room(cap) + returned
+                ))
+                FROM unnest(caps) AS place, unnest(counters[place:place]) AS cap, quotum.returned_to(cap, entries)
+                WHERE NOT (cap.terms).is_observed
+            ), moment
+        );
+        counters[slot] := redrawn.counter;
+        settled[slot] := change.settled;
+        prepaid[slot] := redrawn.prepaid;
+        FOR place IN 1..cardinality(caps) LOOP
+            moved[caps[place]] := redrawn.moved;
+        END LOOP;
     END LOOP;
 
     FOREACH entry IN ARRAY entries LOOP
@@ -101,13 +163,17 @@ BEGIN
             IF posting.rate IS NULL AND slot <> ALL (shown) THEN
                 shown := shown || slot;
             END IF;
-            CONTINUE WHEN posting.amount = 0 OR counter.tenant_id IS NULL OR quotum.has_passed(counter, moment);
+            CONTINUE WHEN posting.amount = 0 AND coalesce(moved[slot], 0) = 0 OR counter.tenant_id IS NULL
+                OR quotum.has_passed(counter, moment);
             IF entry.operation = 'refund' THEN -- A correction may have lowered a cap.
                 posting.amount := greatest(posting.amount, counter.reserved - counter.used);
             END IF;
             counter.used := counter.used + posting.amount;
             IF entry.operation IN ('unreserve', 'lapse') THEN
                 counter.reserved := counter.reserved + posting.amount;
+                counter.used := counter.used + coalesce(moved[slot], 0);
+                posting.amount := posting.amount + coalesce(moved[slot], 0);
+                moved[slot] := NULL;
             ELSIF entry.operation = 'settle' THEN
                 announced := quotum.announce(request, counters[slot], moment, counter);
                 counter := announced.counter;
@@ -116,8 +182,18 @@ BEGIN
                 events := events
                     || quotum.usage_event('quota.refunded', request, quotum.quota(counter), -posting.amount);
             END IF;
+            IF (counter.terms).spend_limit IS NOT NULL THEN
+                counter.revision := NULL;
+            END IF;
             counters[slot] := counter;
+            -- What is prepaid goes with the usage that it pays for, so that no dispatch parts them.
+            IF prepaid[slot] <> 0 THEN
+                settled[slot] := settled[slot] - greatest(posting.amount, 0);
+                posting.prepaid := nullif(prepaid[slot] - least(greatest(prepaid[slot], 0), settled[slot]), 0);
+                prepaid[slot] := prepaid[slot] - coalesce(posting.prepaid, 0);
+            END IF;
             IF posting.rate IS NULL THEN
+                entry.prepaid := posting.prepaid;
                 entry.used_after := quotum.used(counter);
             ELSE
                 postings := postings || posting;

@@ -96,12 +96,12 @@ BEGIN
     END IF;
     dimensions := ARRAY(SELECT dimension FROM unnest(counters));
     FOR change IN
-        SELECT ROW(posting.dimension, entity, posting.window_start, sum(amount), NULL, NULL)::quotum.posting AS posting,
+        SELECT ROW(posting.dimension, entity, posting.window_start, sum(amount), NULL, NULL, NULL)::quotum.posting AS posting,
             0 AS restored, NULL::timestamptz AS usable_until
         FROM unnest(entries) AS entry, quotum.postings_of(entry) AS posting
         GROUP BY posting.dimension, entity, posting.window_start
         UNION ALL
-        SELECT ROW(dimension, '', window_start, 0, NULL, NULL)::quotum.posting, amount, usable_until
+        SELECT ROW(dimension, '', window_start, 0, NULL, NULL, NULL)::quotum.posting, amount, usable_until
         FROM quotum.returned_draws(tenant, entries)
     LOOP
         CONTINUE WHEN array_position(dimensions, (change.posting).dimension) IS NULL;

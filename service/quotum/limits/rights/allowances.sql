@@ -49,12 +49,17 @@ LANGUAGE sql STABLE AS $$
 $$;
 
 -- How much of a window's usage a plan pays for. NULL if the dimension is not metered.
-CREATE OR REPLACE FUNCTION quotum.included(counted text, held_plan text, held_version integer)
+CREATE OR REPLACE FUNCTION quotum.included(counted text, held_plan text, held_version integer, seats bigint)
 RETURNS numeric
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (
-        SELECT coalesce((terms.included ->> counted)::numeric, meters.included)
+        SELECT coalesce(
+            coalesce((terms.included -> counted)::numeric, 0)
+                + (included_per_seat -> counted)::numeric * coalesce(seats, 1),
+            (terms.included -> counted)::numeric,
+            meters.included
+        )
         FROM quotum.meters LEFT JOIN quotum.plan_versions AS terms ON (plan, version) = (held_plan, held_version)
         WHERE dimension = counted AND until IS NULL
     );

@@ -78,7 +78,7 @@ CREATE OR REPLACE TRIGGER history BEFORE INSERT OR UPDATE OR DELETE ON quotum.ov
 CREATE OR REPLACE FUNCTION quotum.given_from(
     tenant text, counted quotum.dimensions, instant timestamptz,
     OUT until timestamptz, OUT subscription quotum.subscriptions, OUT planned quotum.plan_limits,
-    OUT allowance numeric, OUT carriable numeric
+    OUT allowance numeric, OUT included numeric, OUT carriable numeric
 )
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -101,8 +101,7 @@ BEGIN
     );
     planned := given.planned;
     allowance := quotum.allowance(planned, given.seats, given.extra, quotum.role(counted) IS NOT NULL);
-    IF planned.rolls_over THEN
-        carriable := least(allowance, quotum.included(counted.id, held.plan, held.plan_version));
-    END IF;
+    included := quotum.included(counted.id, held.plan, held.plan_version, subscription.quantity);
+    carriable := CASE WHEN planned.rolls_over THEN least(allowance, included) END;
 END
 $$;

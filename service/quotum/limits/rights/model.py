@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from decimal import Decimal
 from typing import NamedTuple
 
 from quotum.plans.subscriptions.model import Status
@@ -26,6 +27,16 @@ class Quota(NamedTuple):
     entity: str | None
 
 
+class Spending(NamedTuple):
+    """In the order of the SQL type `quotum.spending`."""
+
+    currency: str
+    amount_minor: Decimal
+    cap_minor: int | None
+    period_start: datetime
+    period_end: datetime
+
+
 @dataclass(frozen=True, slots=True)
 class Entitlements:
     plan: str | None
@@ -37,3 +48,5 @@ class Entitlements:
     valid_until: datetime | None
     payment_required: bool
     as_of: datetime
+    spending: Spending | None
+    """None unless the plan has a price for overage."""

@@ -38,6 +38,7 @@ class Kind(StrEnum):
     FEATURE = auto()
     OBSERVE = auto()
     BUDGET = auto()
+    SPEND_CAP = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +59,7 @@ async def set_override(tx: Transaction, tenant_id: str, wanted: Override) -> Ove
     before = await _find(tx, tenant_id, wanted.kind, wanted.name, wanted.entity)
     if before == wanted and type(before.value) is type(wanted.value):
         return before
-    is_another = not (before or wanted.entity or wanted.kind is Kind.BUDGET)
+    is_another = not (before or wanted.entity or wanted.kind in (Kind.BUDGET, Kind.SPEND_CAP))
     if is_another and len(await overrides_in_force(tx, tenant_id)) >= MAX_IN_FORCE:
         raise Invalid(
             "TOO_MANY_OVERRIDES", f"A tenant can have {MAX_IN_FORCE} overrides. Give it a plan."
@@ -100,14 +101,24 @@ async def delete_override(
 async def set_budget(
     tx: Transaction, tenant_id: str, dimension: str, entity: str, limit: int | None
 ) -> None:
-    """None removes it."""
-    budget = Override(Kind.BUDGET, dimension, limit or 0, None, "budget", entity=entity)
-    if limit is not None:
+    await _set_or_remove(
+        tx, tenant_id, Override(Kind.BUDGET, dimension, limit, None, "budget", entity=entity)
+    )
+
+
+async def set_spend_cap(tx: Transaction, tenant_id: str, amount_minor: int | None) -> None:
+    if (amount_minor or 0) < 0:
+        raise Invalid("INVALID_QUANTITY", "amount_minor cannot be negative. Unset it for no cap.")
+    await _set_or_remove(tx, tenant_id, Override(Kind.SPEND_CAP, "", amount_minor, None, "budget"))
+
+
+async def _set_or_remove(tx: Transaction, tenant_id: str, budget: Override) -> None:
+    if budget.value is not None:
         await set_override(tx, tenant_id, budget)
         return
     await _check(tx, tenant_id, budget)
     with suppress(NotFound):
-        await delete_override(tx, tenant_id, Kind.BUDGET, dimension, budget.reason, entity)
+        await delete_override(tx, tenant_id, budget.kind, budget.name, budget.reason, budget.entity)
 
 
 async def list_overrides(
@@ -131,7 +142,9 @@ async def list_overrides(
 
 async def overrides_in_force(tx: Transaction, tenant_id: str) -> list[Override]:
     """Those for the tenant as a whole."""
-    return await _overrides(tx, tenant_id, "entity = '' AND kind <> 'budget' ORDER BY kind, name")
+    return await _overrides(
+        tx, tenant_id, "entity = '' AND kind IN ('limit', 'feature', 'observe') ORDER BY kind, name"
+    )
 
 
 async def _check(tx: Transaction, tenant_id: str, wanted: Override) -> None:
@@ -139,7 +152,7 @@ async def _check(tx: Transaction, tenant_id: str, wanted: Override) -> None:
     check_expiry(wanted.expires_at, tx.now)
     value = wanted.value
     if wanted.kind is not Kind.FEATURE:
-        if wanted.name or wanted.kind is not Kind.OBSERVE:
+        if wanted.name or wanted.kind in (Kind.LIMIT, Kind.BUDGET):
             await require_dimension(tx, fields.identifier("name", wanted.name))
         if isinstance(value, int) and value < 0:
             raise Invalid("INVALID_QUANTITY", "limit cannot be negative. Set 0, or unlimited.")
@@ -227,6 +240,13 @@ def _event(kind: EventType, tenant_id: str, override: Override, reason: str) -> 
     if override.kind is Kind.BUDGET:
         data = {"dimension": override.name, "limit": str(value)}
         kind = EventType.BUDGET_SET if kind is EventType.OVERRIDE_SET else EventType.BUDGET_REMOVED
+    if override.kind is Kind.SPEND_CAP:
+        data = {"amount_minor": str(value)}
+        kind = (
+            EventType.SPEND_CAP_SET
+            if kind is EventType.OVERRIDE_SET
+            else EventType.SPEND_CAP_REMOVED
+        )
     if override.entity:
         data["entity"] = override.entity
     if override.subscription_id:

@@ -9,7 +9,7 @@ from quotum.base.caller import Caller
 from quotum.base.db.retrying import Retrier, retried
 from quotum.base.db.transactions import Transaction, unknown_tenant
 from quotum.limits.rights.entities import checked, require_kinds
-from quotum.limits.rights.model import Entitlements, Quota
+from quotum.limits.rights.model import Entitlements, Quota, Spending
 from quotum.plans.subscriptions.model import Status
 from quotum.plans.subscriptions.store import newest_subscription
 
@@ -67,4 +67,5 @@ def _entitlements(row: Any, status: str | None) -> Entitlements:
         row["valid_until"],
         row["payment_required"],
         row["as_of"],
+        row["spending"] and Spending._make(row["spending"]),
     )

@@ -40,13 +40,13 @@ BEGIN
         ('subscriptions', 'AFTER INSERT OR UPDATE OR DELETE', 'ROW', 'tenant'),
         (
             'grants',
-            'AFTER INSERT OR DELETE OR UPDATE OF tenant_id, dimension, expires_at, revoked_at',
+            'AFTER INSERT OR DELETE OR UPDATE OF tenant_id, dimension, expires_at, revoked_at, prepaid',
             'ROW', 'tenant'
         ),
         ('overrides', 'AFTER INSERT OR UPDATE OR DELETE', 'ROW', 'tenant'),
         ('add_ons', 'AFTER INSERT OR UPDATE OR DELETE', 'STATEMENT', 'catalog'),
         ('dimensions', 'AFTER INSERT OR UPDATE OR DELETE', 'STATEMENT', 'catalog'),
-        ('meters', 'AFTER INSERT', 'STATEMENT', 'catalog'),
+        ('meters', 'AFTER INSERT OR UPDATE', 'STATEMENT', 'catalog'),
         ('plans', 'AFTER INSERT OR UPDATE OR DELETE', 'STATEMENT', 'catalog'),
         ('plan_limits', 'AFTER INSERT OR UPDATE OR DELETE', 'STATEMENT', 'catalog')
     ) AS sources (relation, timing, grain, whose) LOOP

@@ -24,6 +24,8 @@ _DIMENSION_COLUMNS = (
     "per",
     "optional",
     "is_exact",
+    "alert_at_percent",
+    "alert_below",
 )
 
 
@@ -50,6 +52,7 @@ async def apply_catalog(tx: Transaction, new: Catalog) -> list[Change]:
         await _write_dimensions(tx, new)
         await _write_plans(tx, new)
         await _write_add_ons(tx, new)
+        await _write_packs(tx, new)
         await _write_prices(tx, new)
         await _write_policy(tx, new)
         data = {"changes": [str(change) for change in found]}
@@ -115,6 +118,8 @@ async def _write_plans(tx: Transaction, new: Catalog) -> None:
                 WHERE (plan, newest.version) = (plans.id, plans.version)
                     AND features = CAST(:features AS jsonb)
                     AND included = CAST(:included AS jsonb)
+                    AND included_per_seat = CAST(:included_per_seat AS jsonb)
+                    AND overage = CAST(:overage AS jsonb)
                     AND CAST(:limits AS jsonb) = (
                         SELECT coalesce(jsonb_object_agg(
                             dimension, to_jsonb(plan_limits) - 'plan' - 'version' - 'dimension'
@@ -126,7 +131,8 @@ async def _write_plans(tx: Transaction, new: Catalog) -> None:
             RETURNING id, version
         ), versioned AS (
             INSERT INTO quotum.plan_versions
-            SELECT id, version, CAST(:features AS jsonb), :now, CAST(:included AS jsonb)
+            SELECT id, version, CAST(:features AS jsonb), :now, CAST(:included AS jsonb),
+                CAST(:included_per_seat AS jsonb), CAST(:overage AS jsonb)
             FROM changed
         )
         INSERT INTO quotum.plan_limits
@@ -150,7 +156,8 @@ def _terms(plan: Plan) -> dict[str, str]:
         }
         for key, allowance in plan.limits.items()
     }
-    terms = {"features": plan.features, "limits": limits, "included": plan.included}
+    versioned = {"features", "included", "included_per_seat", "overage"}
+    terms = plan.model_dump(include=versioned) | {"limits": limits}
     return {name: json.dumps(value) for name, value in terms.items()}
 
 
@@ -172,6 +179,24 @@ async def _write_add_ons(tx: Transaction, new: Catalog) -> None:
             }
             for position, (key, add_on) in enumerate(new.add_ons.items())
         ],
+    )
+
+
+async def _write_packs(tx: Transaction, new: Catalog) -> None:
+    rows = [
+        {"id": key, "position": position, "retired": False, **pack.model_dump()}
+        for position, (key, pack) in enumerate(new.packs.items())
+    ]
+    await tx.execute("UPDATE quotum.packs SET retired = true")
+    await tx.execute(
+        """
+        INSERT INTO quotum.packs
+        SELECT * FROM jsonb_populate_recordset(CAST(NULL AS quotum.packs), CAST(:rows AS jsonb))
+        ON CONFLICT (id) DO UPDATE SET position = excluded.position, name = excluded.name,
+            grants = excluded.grants, expires_after_days = excluded.expires_after_days,
+            prices = excluded.prices, retired = false
+        """,
+        rows=json.dumps(rows),
     )
 
 

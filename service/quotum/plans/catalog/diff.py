@@ -28,7 +28,7 @@ class Change:
 
 def changes(old: Catalog | None, new: Catalog) -> list[Change]:
     """The order of plans and of a plan's prices counts; that of other keys does not."""
-    before = _outline(old) if old else {"dimensions": {}, "plans": {}, "add_ons": {}}
+    before = _outline(old) if old else {"dimensions": {}, "plans": {}, "add_ons": {}, "packs": {}}
     found = list(_compare((), before, _outline(new)))
     if old:
         found = [_with_consequence(change, old, new) for change in found]

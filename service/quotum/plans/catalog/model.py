@@ -36,6 +36,8 @@ MAX_FEATURES = 1000
 MAX_PRICES = 200
 MAX_POOLS = 8
 MAX_CAPS = 16
+MAX_THRESHOLDS = 20
+MAX_PACK_GRANTS = 20
 MAX_ROLLOVER_WINDOWS = 400
 
 
@@ -85,6 +87,10 @@ def _ascending(days: tuple[int, ...]) -> tuple[int, ...]:
     return days
 
 
+def _in_order(numbers: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(sorted(set(numbers)))
+
+
 Key = Annotated[str, Field(pattern=KEY_PATTERN)]
 PriceId = Annotated[str, Field(pattern=PRICE_ID_PATTERN), written_as(scalars.text)]
 Flag = Annotated[bool, written_as(scalars.boolean)]
@@ -92,7 +98,9 @@ Days = Annotated[int, Field(ge=0, le=MAX_DAYS), written_as(scalars.integer)]
 Quantity = Annotated[int, Field(ge=0, le=MAX_QUANTITY)]
 Limit = Annotated[Quantity | None, written_as(scalars.limit)]
 Units = Annotated[Quantity, written_as(scalars.integer)]
-PerSeat = Annotated[int, Field(ge=1, le=MAX_QUANTITY), written_as(scalars.integer)]
+Positive = Annotated[int, Field(ge=1, le=MAX_QUANTITY)]
+PerSeat = Annotated[Positive, written_as(scalars.integer)]
+Percent = Annotated[int, Field(ge=1, le=1000), written_as(scalars.integer)]
 Rate = Annotated[Decimal, written_as(scalars.rate), PlainSerializer(scalars.spell_rate)]
 Feature = Annotated[bool | int | str, PlainValidator(_feature_value), written_as(scalars.feature)]
 
@@ -157,6 +165,12 @@ class Dimension(_Entry):
     """Whether use past its limits is allowed and only reported, as while a limit is rolled out."""
     meter: Meter | None = None
     """Reports a flow's usage to Stripe, from the moment at which it is applied."""
+    alert_at_percent: Annotated[tuple[Percent, ...], AfterValidator(_in_order)] = Field(
+        default=(), max_length=MAX_THRESHOLDS
+    )
+    """The shares of its limit at which a billing event is appended."""
+    alert_below: Annotated[Positive | None, written_as(scalars.integer, optional=True)] = None
+    """A billing event is appended each time that less than this remains."""
 
     @model_validator(mode="after")
     def _keys_go_together(self) -> Self:
@@ -196,20 +210,47 @@ class Rollover(_Entry):
     """The most that is carried into a window. The oldest units above it are dropped."""
 
 
-class Price(_Entry):
-    """One way to pay for a plan or an add-on."""
+class OneOffPrice(_Entry):
+    """One way to pay for a pack."""
 
     amount_minor: Annotated[Quantity, written_as(scalars.amount)]
     """The amount in the currency's minor unit: 4900 for 49.00."""
     currency: Annotated[str, Field(pattern=CURRENCY_PATTERN), written_as(scalars.upper_case)]
     """A three-letter ISO 4217 code."""
-    interval: Annotated[Interval, written_as(scalars.lower_case)]
-    """How often the amount is charged."""
     stripe_price_id: Annotated[
         Annotated[str, Field(pattern=PRICE_ID_PATTERN)] | None,
         written_as(scalars.text, optional=True),
     ] = None
     """The Stripe price that maps to it. An id may appear once in the catalog."""
+
+
+class Price(OneOffPrice):
+    """One way to pay for a plan or an add-on."""
+
+    interval: Annotated[Interval, written_as(scalars.lower_case)]
+    """How often the amount is charged."""
+
+
+class Overage(OneOffPrice):
+    """What a metered dimension costs beyond what is included."""
+
+    per: PerSeat = 1
+    """How many units the amount is for."""
+
+
+class Pack(_Entry):
+    """Units that are sold once, and become prepaid grants."""
+
+    name: Annotated[str, Field(max_length=200), written_as(scalars.text)] = ""
+    """The name shown to people. The pack's key, if left out."""
+    grants: dict[Key, PerSeat] = Field(min_length=1, max_length=MAX_PACK_GRANTS)
+    """How much of each dimension one pack gives."""
+    expires_after_days: Annotated[
+        Annotated[int, Field(ge=1, le=MAX_DAYS)] | None, written_as(scalars.integer, optional=True)
+    ] = None
+    """How long its grants last. For ever, if left out."""
+    prices: tuple[OneOffPrice, ...] = Field(default=(), max_length=MAX_PRICES)
+    """The prices of one."""
 
 
 class Plan(_Entry):
@@ -233,6 +274,10 @@ class Plan(_Entry):
     """What each seat adds to a limit. A subscription's quantity is its number of seats."""
     included: dict[Key, Units] = Field(default={}, max_length=MAX_DIMENSIONS)
     """How much of a metered dimension, in each window, is paid for by the plan and not reported."""
+    included_per_seat: dict[Key, PerSeat] = Field(default={}, max_length=MAX_DIMENSIONS)
+    """What each seat adds to that."""
+    overage: dict[Key, Overage] = Field(default={}, max_length=MAX_DIMENSIONS)
+    """What each metered dimension costs beyond what is included."""
     rollover: dict[Key, Rollover] = Field(default={}, max_length=MAX_DIMENSIONS)
     """The dimensions whose unused allowance is carried into the next window."""
 
@@ -266,7 +311,7 @@ def completed(written: Mapping[str, Dimension]) -> dict[str, Dimension]:
     return dimensions
 
 
-Named = TypeVar("Named", Plan, AddOn)
+Named = TypeVar("Named", Plan, AddOn, Pack)
 
 
 class Catalog(_Entry):
@@ -282,13 +327,15 @@ class Catalog(_Entry):
     """The plans by key, from lowest to highest."""
     add_ons: dict[Key, AddOn] = Field(default={}, max_length=MAX_PLANS)
     """What can be bought on top of a plan, by key."""
+    packs: dict[Key, Pack] = Field(default={}, max_length=MAX_PLANS)
+    """Units that are sold once, by key."""
 
     @field_validator("dimensions")
     @classmethod
     def _complete(cls, dimensions: dict[str, Dimension]) -> dict[str, Dimension]:
         return completed(dimensions)
 
-    @field_validator("plans", "add_ons")
+    @field_validator("plans", "add_ons", "packs")
     @classmethod
     def _name_after_their_keys(cls, entries: dict[str, Named]) -> dict[str, Named]:
         return {

@@ -7,7 +7,16 @@ from dataclasses import dataclass
 from quotum.base import fields
 from quotum.base.db.transactions import Transaction
 from quotum.base.errors import Invalid, Refused
-from quotum.plans.catalog.model import AddOn, Catalog, Dimension, Interval, Plan, Policy, Price
+from quotum.plans.catalog.model import (
+    AddOn,
+    Catalog,
+    Dimension,
+    Interval,
+    Pack,
+    Plan,
+    Policy,
+    Price,
+)
 from quotum.plans.catalog.windows import TimedWindow
 
 
@@ -46,7 +55,7 @@ async def load_catalog(tx: Transaction) -> StoredCatalog | None:
         )
     plans = await tx.rows(
         """
-        SELECT plans.*, features, included, (
+        SELECT plans.*, features, included, included_per_seat, overage, (
             SELECT coalesce(json_object_agg(dimension, allowance ORDER BY position), '{}')
             FROM quotum.plan_limits JOIN quotum.dimensions ON dimensions.id = dimension
             WHERE plan = plans.id AND version = plans.version
@@ -101,6 +110,12 @@ async def load_catalog(tx: Transaction) -> StoredCatalog | None:
                 **{name: row[name] for name in AddOn.model_fields if name != "prices"},
             )
             for row in await tx.rows("SELECT * FROM quotum.add_ons ORDER BY position")
+        },
+        packs={
+            row["id"]: Pack(**{name: row[name] for name in Pack.model_fields})
+            for row in await tx.rows(
+                "SELECT * FROM quotum.packs WHERE NOT retired ORDER BY position"
+            )
         },
     )
     return StoredCatalog(catalog, {row["id"]: row["version"] for row in plans})

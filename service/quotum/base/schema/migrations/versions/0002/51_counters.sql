@@ -27,7 +27,12 @@ CREATE TYPE quotum.terms AS (
     -- With these three, it finds when to try again.
     renewed numeric, -- The allowance of a new window.
     holds_until timestamptz, -- When the clock alone may next change the rights.
-    most_carried numeric
+    most_carried numeric,
+    alert_at_percent integer[],
+    alert_below bigint,
+    included numeric, -- NULL unless it is metered.
+    spend_limit numeric, -- The usage at which it reaches the spend cap.
+    shared_price numeric -- Its unit's price, if other dimensions spend under that cap too.
 );
 
 ALTER TABLE quotum.included_usage DROP CONSTRAINT included_usage_tenant_id_dimension_window_start_fkey;

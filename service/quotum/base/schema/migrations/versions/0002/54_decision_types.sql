@@ -28,6 +28,7 @@ CREATE TYPE quotum.answer AS (
     reserved_until timestamptz,
     related_quotas quotum.quota[],
     retry_at timestamptz,
+    packs text[],
     postings quotum.posting[] -- To be stored with it. They are not sent.
 );
 
@@ -60,7 +61,9 @@ CREATE TYPE quotum.need AS (
     carried numeric,
     charged numeric,
     credit numeric,
-    amount numeric
+    amount numeric,
+    payer text, -- The dimension whose grants would help, if any,
+    shortfall numeric -- and how much they would have to add.
 );
 
 CREATE TYPE quotum.entry AS (
@@ -76,10 +79,19 @@ CREATE TYPE quotum.entry AS (
     actor text,
     correlation_id text,
     refunded_key text,
-    postings quotum.posting[]
+    postings quotum.posting[],
+    prepaid numeric
 );
 
-CREATE TYPE quotum.draw AS (tenant_id text, idempotency_key text, dimension text, amount numeric);
+CREATE TYPE quotum.draw AS (
+    tenant_id text,
+    idempotency_key text,
+    dimension text,
+    window_start timestamptz,
+    amount numeric,
+    is_prepaid boolean, -- Which kind of grant must pay. NULL if any may.
+    unpaid_before numeric
+);
 
 CREATE TYPE quotum.event AS (
     tenant_id text, type text, actor text, reason text, correlation_id text, data jsonb

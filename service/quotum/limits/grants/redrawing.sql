@@ -1,0 +1,105 @@
+-- When units come back to a window, draws that are no longer needed go back to their grants.
+
+-- Undoes up to that much of a window's prepaid draws, or of its others, the latest first: those of
+-- the consumptions with these keys, or else all since that instant.
+CREATE OR REPLACE FUNCTION quotum.undraw(
+    INOUT counter quotum.counters, most numeric, is_prepaid boolean, keys text[], since timestamptz,
+    moment timestamptz, OUT undrawn numeric, OUT reserved numeric
+)
+LANGUAGE plpgsql AS $$
+DECLARE
+    usable numeric;
+BEGIN
+    WITH drawn AS (
+        SELECT ctid AS place, * FROM quotum.draws
+        WHERE keys IS NOT NULL AND tenant_id = counter.tenant_id AND idempotency_key = ANY (keys)
+            AND dimension || '' = counter.dimension AND window_start = counter.window_start
+        UNION ALL
+        SELECT ctid, * FROM quotum.draws
+        WHERE keys IS NULL AND drawn_at >= since
+            AND (tenant_id, dimension, window_start) = (counter.tenant_id, counter.dimension, counter.window_start)
+    ), shares AS (
+        SELECT * FROM (
+            SELECT place, idempotency_key, grant_id, is_usable, least(drawn.quantity, most + drawn.quantity - sum(
+                drawn.quantity
+            ) OVER (ORDER BY drawn_at DESC, expires_at DESC, sequence DESC, idempotency_key)) AS amount
+            FROM drawn, LATERAL (
+                SELECT expires_at, sequence, revoked_at IS NULL AND expires_at > moment AS is_usable
+                FROM quotum.grants WHERE (tenant_id, id) = (counter.tenant_id, grant_id) OFFSET 0
+            ) AS source
+            -- Prepaid units go back even to a grant that has ended, or they would outlive it.
+            WHERE (unpaid_before IS NOT NULL) = is_prepaid AND (is_prepaid OR is_usable)
+        ) AS each
+        WHERE amount > 0
+    ), lowered AS (
+        UPDATE quotum.draws SET quantity = quantity - amount FROM shares WHERE draws.ctid = place
+    ), raised AS (
+        UPDATE quotum.grants SET remaining = remaining + (SELECT sum(amount) FROM shares WHERE grant_id = id)
+        WHERE tenant_id = counter.tenant_id AND id = ANY (ARRAY(SELECT DISTINCT grant_id FROM shares))
+    )
+    SELECT coalesce(sum(amount), 0), coalesce(sum(amount) FILTER (WHERE is_usable), 0),
+        coalesce(sum(amount) FILTER (WHERE is_prepaid AND keys IS NULL AND idempotency_key IN (
+            SELECT idempotency_key FROM quotum.reservations WHERE tenant_id = counter.tenant_id AND status = 'open'
+        )), 0)
+    INTO undrawn, usable, reserved FROM shares;
+
+    counter.granted := counter.granted - undrawn;
+    counter.credit := counter.credit + usable;
+    counter.revision := NULL; -- The grants may expire before its terms would.
+    IF is_prepaid THEN
+        counter.prepaid := counter.prepaid - undrawn;
+        counter.prepaid_credit := counter.prepaid_credit + usable;
+    END IF;
+END
+$$;
+
+-- The counter's grants, once these entries have returned so many units, of which `freed` were not
+-- paid by the grants that have been restored.
+--
+-- What comes back on a metered dimension comes off the overage first, and only then off prepaid
+-- draws. `prepaid` is the change in what is prepaid and not merely reserved.
+--
+-- Other draws are undone if a reservation was holding the allowance when they were made, as far as
+-- `capped_room` lets the allowance pay. `moved` is how much that was.
+CREATE OR REPLACE FUNCTION quotum.redraw(
+    INOUT counter quotum.counters, entries quotum.entry[], returned numeric, freed numeric,
+    capped_room numeric, moment timestamptz, OUT prepaid numeric, OUT moved numeric
+)
+LANGUAGE plpgsql AS $$
+DECLARE
+    is_refund boolean := entries[1].operation = 'refund';
+    keys text[] := ARRAY(SELECT DISTINCT coalesce(refunded_key, idempotency_key) FROM unnest(entries));
+    since timestamptz := CASE WHEN is_refund THEN '-infinity' ELSE (SELECT min(occurred_at) FROM unnest(entries)) END;
+    unpaid numeric := quotum.unpaid(counter) - returned;
+    charged numeric := quotum.charged(counter) - returned;
+    own record;
+    room numeric;
+    undone record;
+BEGIN
+    IF counter.prepaid > 0 THEN
+        SELECT min(unpaid_before) AS unpaid_before, coalesce(sum(quantity), 0) AS quantity INTO own
+        FROM quotum.draws
+        WHERE tenant_id = counter.tenant_id AND idempotency_key = ANY (keys) AND unpaid_before IS NOT NULL
+            AND dimension || '' = counter.dimension AND window_start = counter.window_start AND quantity > 0;
+        -- Overage from before its own draw stays overage.
+        room := least(freed, greatest((counter.terms).included, own.unpaid_before, 0) - unpaid);
+        prepaid := CASE WHEN is_refund THEN 0 ELSE own.quantity END;
+        FOR attempt IN 1..2 LOOP
+            EXIT WHEN room <= 0;
+            undone := quotum.undraw(counter, room, true, CASE attempt WHEN 1 THEN keys END, since, moment);
+            counter := undone.counter;
+            prepaid := prepaid - undone.undrawn + undone.reserved;
+            room := room - undone.undrawn;
+            freed := freed - undone.undrawn;
+            charged := charged + undone.undrawn;
+        END LOOP;
+    END IF;
+
+    room := least(freed, quotum.room((counter.terms).allowance, charged, 0), capped_room);
+    IF NOT is_refund AND room > 0 AND counter.granted > coalesce(counter.prepaid, 0) THEN
+        undone := quotum.undraw(counter, room, false, NULL, since, moment);
+        counter := undone.counter;
+        moved := undone.undrawn;
+    END IF;
+END
+$$;

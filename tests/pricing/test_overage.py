@@ -1,0 +1,125 @@
+"""What pays on a metered dimension, and the spend cap."""
+
+import asyncio
+
+import pytest
+
+from quotum_client.v1 import entitlement_service_pb2 as pb
+from tests.support.api import at, items, when
+from tests.support.pricing import price_list
+
+
+async def left(api, tenant):
+    return [grant.remaining for grant in (await api.ListGrants(tenant_id=tenant)).grants]
+
+
+async def prepaid_in_ledger(owner):
+    return await owner.fetchval("SELECT coalesce(sum(prepaid), 0) FROM quotum.postings")
+
+
+@pytest.fixture
+async def prepaid(api, pro):
+    await api.grant(pro, "minutes", 50, prepaid=True)
+    return pro
+
+
+async def test_prepaid_units_pay_after_the_included_and_before_overage(api, owner, prepaid):
+    await api.grant(prepaid, "minutes", 7)
+
+    await api.consume(prepaid, minutes=120)
+    assert await left(api, prepaid) == [30, 7]
+    await api.consume(prepaid, minutes=433)
+    assert await left(api, prepaid) == [0, 4]
+    assert await prepaid_in_ledger(owner) == 50
+
+
+async def test_a_refund_comes_off_the_overage_first(api, owner, prepaid):
+    await api.consume(prepaid, "a", minutes=150)
+    await api.consume(prepaid, "b", minutes=30)
+
+    await api.refund(prepaid, "a", minutes=20)
+    assert await left(api, prepaid) == [0]
+    await api.refund(prepaid, "b")
+    assert await left(api, prepaid) == [20]
+    assert await prepaid_in_ledger(owner) == 30
+
+
+@pytest.mark.parametrize(("used", "remaining"), [(170, 0), (130, 20), (60, 50)])
+async def test_a_settlement_keeps_only_the_prepaid_that_it_needs(
+    api, owner, prepaid, used, remaining
+):
+    await api.settle(prepaid, await api.reserve(prepaid, minutes=200), minutes=used)
+
+    assert await left(api, prepaid) == [remaining]
+    assert await prepaid_in_ledger(owner) == 50 - remaining
+
+
+async def test_a_pack_drawn_because_a_reservation_held_the_included_is_restored(
+    api, owner, prepaid
+):
+    await api.reserve(prepaid, seconds=5, minutes=100)
+    await api.consume(prepaid, minutes=40)
+    assert await left(api, prepaid) == [10]
+
+    await api.set_clock("2030-03-01T00:01")
+
+    assert await left(api, prepaid) == [50]
+    assert await prepaid_in_ledger(owner) == 0
+
+
+async def test_a_grant_drawn_because_a_reservation_held_a_cap_is_restored(api, free):
+    await api.grant(free, "credits", 100)
+    reserved = await api.reserve(free, credits=5)
+    await api.consume(free, "k", credits=3)
+
+    await api.settle(free, reserved, credits=1)
+
+    assert await left(api, free) == [100]
+    assert [await api.used(free, each) for each in ("credits", "daily_credits")] == [4, 4]
+    await api.refund(free, "k")
+    assert (await left(api, free), await api.remaining(free, "credits")) == ([100], 249)
+
+
+async def test_a_spend_cap_stops_overage_and_gives_nothing(api, pro):
+    await api.SetSpendCap(tenant_id=pro, amount_minor=300)
+    assert (await api.consume(pro, minutes=130)).allowed
+
+    denied = await api.consume(pro, minutes=1)
+    assert (denied.denial_reason, denied.upgrade_plan) == (pb.DENIAL_REASON_BUDGET_EXCEEDED, "")
+    assert when(denied.retry_at) == at("2030-04-01")
+    rights = await api.GetEntitlements(tenant_id=pro)
+    assert (rights.overage.amount_minor, rights.overage.cap_minor) == (300, 300)
+
+    await api.grant(pro, "minutes", 5, prepaid=True)
+    assert (await api.consume(pro, minutes=5)).allowed
+    await api.RecordUsage(tenant_id=pro, idempotency_key="k", items=items(minutes=9))
+    await api.CancelSubscription(tenant_id=pro, subscription_id=rights.subscription_id)
+    assert not (await api.consume(pro, minutes=1)).allowed
+
+
+async def test_dimensions_share_a_spend_cap_exactly(api, other_api, deployment):
+    catalog = price_list(pages={"kind": "flow", "window": "day", "meter": {"event_name": "pages"}})
+    catalog["plans"]["pro"]["limits"]["pages"] = "unlimited"
+    catalog["plans"]["pro"]["overage"]["pages"] = {"amount_minor": 10, "per": 3, "currency": "USD"}
+    await deployment.apply(catalog)
+    tenant = await api.new_tenant("pro")
+    await api.SetSpendCap(tenant_id=tenant, amount_minor=100)
+    await api.consume(tenant, minutes=100, pages=3)
+    await api.set_clock("2030-03-02")
+
+    assert not (await api.consume(tenant, minutes=5, pages=13)).allowed
+    assert (await api.consume(tenant, dry_run=True, minutes=5, pages=12)).allowed
+    await api.reserve(tenant, minutes=2)
+    answers = await asyncio.gather(
+        *(
+            (api, other_api)[n % 2].consume(tenant, **({"minutes": 1}, {"pages": 3})[n % 3 > 0])
+            for n in range(30)
+        )
+    )
+    assert sum(each.allowed for each in answers) == 7
+
+
+async def test_a_denial_lists_the_packs_that_would_help(api, free):
+    assert (await api.consume(free, images=2)).packs == ["credits_500"]
+    assert (await api.consume(free, credits=506)).packs == []
+    assert (await api.consume(free, large_tokens=1)).packs == []
