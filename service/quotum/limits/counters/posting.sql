@@ -102,6 +102,7 @@ BEGIN
         place := place + 1;
         CONTINUE WHEN counter.tenant_id IS NULL;
         wanted := wanted + 1;
+        CONTINUE WHEN counter.entity = '' AND counter.valid_until > moment AND NOT (counter.terms).keeps_order;
         IF counter.entity <> '' THEN
             changed[place].entity_used := counter.used;
         END IF;

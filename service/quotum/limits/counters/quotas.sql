@@ -72,36 +72,55 @@ LANGUAGE sql IMMUTABLE AS $$
     SELECT quotum.used(counter) + amount > numeric '9223372036854775807'
 $$;
 
--- The only place that builds a quota. Whole numbers never show more than there is.
+-- The only place that builds a quota. Whole numbers never show more than there is. What most counters
+-- lack has its own branches, since Postgres sets up each expression that a transaction reaches.
 CREATE OR REPLACE FUNCTION quotum.quota(counter quotum.counters) RETURNS quotum.quota
 LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
-    used numeric := quotum.used(counter);
-    whole numeric := quotum.whole_limit(counter);
-    budget numeric := quotum.budget(counter);
-    ceiling bigint := quotum.capped(CASE WHEN whole > budget THEN budget ELSE whole END);
-    remaining numeric := CASE WHEN ceiling IS NOT NULL THEN least(
-        quotum.room((counter.terms).allowance, quotum.charged(counter), counter.credit),
-        budget - least(used, budget), numeric '9223372036854775807' - used
-    ) END;
+    terms quotum.terms := counter.terms;
+    whole numeric := terms.allowance;
+    remaining numeric;
+    ceiling bigint;
 BEGIN
+    IF terms.lingers > '0' THEN
+        counter.used := quotum.used(counter);
+        counter.granted := quotum.granted(counter);
+        counter.reserved := counter.reserved + coalesce(counter.other_reserved, 0);
+        counter.other_granted := NULL;
+        counter.window_end := counter.window_end + terms.lingers;
+    END IF;
+    remaining := least(
+        quotum.room(whole, counter.used - counter.granted, counter.credit),
+        numeric '9223372036854775807' - counter.used
+    );
+    IF counter.granted + counter.credit > 0 THEN
+        whole := quotum.whole_limit(counter);
+    END IF;
+    IF num_nonnulls(terms.budget, terms.spend_limit) > 0 AND whole IS NOT NULL THEN
+        whole := least(whole, quotum.budget(counter));
+        remaining := least(remaining, greatest(quotum.budget(counter) - counter.used, 0));
+    END IF;
+    ceiling := quotum.capped(whole);
+    IF ceiling IS NULL THEN
+        remaining := NULL;
+    END IF;
     RETURN ROW(
         counter.dimension,
-        ceil(used),
+        ceil(counter.used),
         whole IS NOT NULL,
         ceiling,
         CASE
             WHEN whole IS NULL OR remaining = 0 THEN 'exhausted'
-            WHEN used * 100 >= least(whole, 9223372036854775807) * (counter.terms).warn_at_percent
+            WHEN counter.used * 100 >= least(whole, 9223372036854775807) * terms.warn_at_percent
                 AND ceiling IS NOT NULL THEN 'warning'
             ELSE quotum.usage_level 'ok'
         END,
         nullif(counter.window_start, '-infinity'),
-        nullif(counter.window_end + coalesce((counter.terms).lingers, '0'), 'infinity'),
+        nullif(counter.window_end, 'infinity'),
         floor(remaining),
-        nullif(ceil(counter.reserved + coalesce(counter.other_reserved, 0)), 0), -- A NULL takes no room.
-        CASE WHEN (counter.terms).is_exact THEN trim_scale(used) END,
-        CASE WHEN (counter.terms).is_exact THEN trim_scale(remaining) END,
+        CASE WHEN counter.reserved > 0 THEN ceil(counter.reserved) END, -- A NULL takes no room.
+        CASE WHEN terms.is_exact THEN trim_scale(counter.used) END,
+        CASE WHEN terms.is_exact THEN trim_scale(remaining) END,
         nullif(counter.entity, '')
     )::quotum.quota;
 END

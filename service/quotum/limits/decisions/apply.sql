@@ -97,13 +97,13 @@ DECLARE
     posting quotum.posting;
     drawn numeric[]; -- What the last step on each counter took from grants.
     earlier integer;
-    is_counted boolean[] := array_fill(false, ARRAY[cardinality(counters)]);
+    -- For each counter, the last turn that changed it, and the last that began with it and was denied.
+    counted_in integer[] := array_fill(0, ARRAY[cardinality(counters)]);
+    denied_in integer[];
     -- A flood of denials asks the same few questions.
     question text;
     upgrades jsonb := '{}';
-    debts jsonb := '{}';
     has_packs boolean;
-    denied jsonb; -- The turn of each tenant's last request, if it was denied.
 BEGIN
     FOREACH request IN ARRAY requests LOOP
         turn := turn + 1;
@@ -136,16 +136,20 @@ BEGIN
             END IF;
         END IF;
 
-        IF denied ? request.tenant_id THEN
-            earlier := denied -> request.tenant_id;
-            IF (request.fingerprint, request.operation) = (requests[earlier].fingerprint, requests[earlier].operation) THEN
-                answers[turn] := answers[earlier];
-                CONTINUE;
-            END IF;
-            denied := denied - request.tenant_id;
-        END IF;
-
         IF needs_judging THEN
+            -- A denial stands for a repeat of its request until one of its counters changes.
+            earlier := denied_in[steps[first].slot];
+            IF (request.fingerprint, request.operation) = (requests[earlier].fingerprint, requests[earlier].operation)
+            THEN
+                FOR place IN first..last LOOP
+                    earlier := CASE WHEN counted_in[steps[place].slot] < earlier THEN earlier END;
+                END LOOP;
+                IF earlier IS NOT NULL THEN
+                    answers[turn] := answers[earlier];
+                    CONTINUE;
+                END IF;
+            END IF;
+
             judged := quotum.judge(request, steps[first:last], counters, held, moment);
             answer := judged.answer;
             IF answer.outcome = 'again' THEN
@@ -155,11 +159,10 @@ BEGIN
                 IF NOT upgrades ? question THEN
                     upgrades[question] := to_jsonb(quotum.upgrade_plan((counter.terms).plan, judged.needs));
                 END IF;
-                IF NOT debts ? request.tenant_id THEN
-                    debts[request.tenant_id] :=
-                        to_jsonb(quotum.payment_required(request.tenant_id, (counter.terms).plan, moment));
-                END IF;
-                answer.payment_required := answer.outcome <> 'budget_exceeded' AND (debts -> request.tenant_id)::boolean;
+                answer.payment_required := answer.outcome <> 'budget_exceeded' AND coalesce(
+                    nullif(answers[denied_in[steps[first].slot]].payment_required, false),
+                    quotum.payment_required(request.tenant_id, (counter.terms).plan, moment)
+                );
                 answer.upgrade_plan := CASE WHEN NOT answer.payment_required THEN upgrades ->> question END;
                 has_packs := coalesce(has_packs, quotum.has_packs());
                 answer.packs := CASE WHEN has_packs THEN quotum.sufficient_packs(judged.needs) END;
@@ -167,7 +170,7 @@ BEGIN
                 answer.retry_at := CASE WHEN request.occurred_at IS NULL THEN
                     quotum.retry_at(steps[first:last], counters, moment)
                 END;
-                denied[request.tenant_id] := to_jsonb(turn);
+                denied_in[steps[first].slot] := turn;
             END IF;
             IF answer.outcome <> 'allowed' OR request.operation = 'dry_run' THEN
                 answers[turn] := quotum.with_quotas(answer, steps[first:last], counters, moment);
@@ -182,7 +185,10 @@ BEGIN
                 step := steps[place];
                 counter := counters[step.slot];
             END IF;
-            IF needs_judging THEN
+            IF needs_judging AND (
+                request.operation = 'consume' AND counter.used + step.amount < counter.headroom
+                    AND counter.credit = 0 AND step.is_allowance_only IS NOT TRUE
+            ) IS NOT TRUE THEN
                 -- An import does not say when in its window the use was, so it skips shorter caps.
                 CONTINUE WHEN request.operation = 'import' AND counter.window_start > counters[step.capped].window_start;
                 IF (counter.terms).shared_price IS NOT NULL THEN
@@ -202,18 +208,21 @@ BEGIN
                 END;
                 events := events || counted.events;
                 counter := counted.counter;
-                is_counted[step.slot] := NOT quotum.has_passed(counter, moment);
+                counted_in[step.slot] := CASE WHEN quotum.has_passed(counter, moment) THEN 0 ELSE turn END;
             ELSE
                 counter.used := counter.used + step.amount;
                 prepaid := NULL;
-                is_counted[step.slot] := true;
+                IF needs_judging THEN
+                    drawn[step.slot] := 0;
+                END IF;
+                counted_in[step.slot] := turn;
             END IF;
             counters[step.slot] := counter;
 
             IF step.rate IS NULL THEN
                 entry := quotum.entry(request, counter, step.amount, moment, prepaid);
                 entries := array_append(entries, entry);
-            ELSIF is_counted[step.slot] OR drawn[step.slot] > 0 THEN
+            ELSIF counted_in[step.slot] > 0 OR drawn[step.slot] > 0 THEN
                 posting := ROW(counter.dimension, counter.entity, counter.window_start, step.amount, step.rate, step.item, prepaid);
                 postings := array_append(postings, posting);
                 entry.postings := array_append(entry.postings, posting);
@@ -233,7 +242,7 @@ BEGIN
         answers[turn] := quotum.with_quotas(answer, steps[first:last], counters, moment);
     END LOOP;
 
-    FOREACH earlier IN ARRAY array_positions(is_counted, false) LOOP
+    FOREACH earlier IN ARRAY array_positions(counted_in, 0) LOOP
         counters[earlier] := NULL;
     END LOOP;
     keys := CASE WHEN deferred IS NOT NULL THEN keys END; -- Only another pass needs them.

@@ -1,89 +1,125 @@
+-- Step 2. Turns requests into steps, by the catalog's `relations`.
+
 -- No id has a line break.
 CREATE OR REPLACE FUNCTION quotum.name_of(request quotum.request, dimension text, entity text) RETURNS text
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT entity || E'\n' || dimension || E'\n' || request.tenant_id
+LANGUAGE sql STABLE AS $$
+    SELECT concat_ws(E'\n', request.tenant_id, dimension, entity)
 $$;
 
--- Step 2. Turns the requests that have no answer yet into steps, and names the counters that those
--- post to. `ends` has the place of each request's last step. `relations` are the catalog's.
+-- All that a dimension posts to, itself first.
+CREATE OR REPLACE FUNCTION quotum.relations_of(dimension text, relations jsonb) RETURNS quotum.relation[]
+LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    names text[] := ARRAY[dimension];
+    related quotum.relation[] := ARRAY[ROW(dimension, NULL, NULL, NULL, NULL)::quotum.relation];
+    relation jsonb;
+BEGIN
+    FOR place IN 0..coalesce(jsonb_array_length(relations -> dimension), 0) - 1 LOOP
+        relation := relations -> dimension -> place;
+        names := names || (relation ->> 'dimension');
+        related := related || ROW(
+            relation ->> 'dimension', relation -> 'rate', relation ->> 'per',
+            array_position(names, relation ->> 'caps'), relation -> 'is_allowance_only'
+        )::quotum.relation;
+    END LOOP;
+    RETURN related;
+END
+$$;
+
+-- The answer to a request that cannot be expanded. NULL if it can.
+CREATE OR REPLACE FUNCTION quotum.misnaming(request quotum.request, relations jsonb) RETURNS quotum.answer
+LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    dimension text;
+    postings integer := 0;
+BEGIN
+    IF request.entities IS NOT NULL THEN
+        IF request.entities - quotum.kinds_of_entity(relations) <> '{}' THEN
+            RETURN quotum.answer(
+                'unknown_kind', jsonb_build_array(request.entities, quotum.kinds_of_entity(relations))::text
+            );
+        END IF;
+    END IF;
+    FOREACH dimension IN ARRAY request.dimensions LOOP
+        IF relations -> dimension = 'null' THEN
+            RETURN quotum.answer('is_cap', dimension);
+        END IF;
+        postings := postings + 1 + coalesce(jsonb_array_length(relations -> dimension), 0);
+    END LOOP;
+    RETURN CASE WHEN postings > 500 THEN quotum.answer('too_many_postings') END;
+END
+$$;
+
+-- Expands the requests that have no answer yet, and names the counters that their steps post to.
+-- `ends` has the place of each request's last step.
 CREATE OR REPLACE FUNCTION quotum.expand(
     requests quotum.request[], relations jsonb, moment timestamptz, INOUT answers quotum.answer[],
     OUT keys quotum.counter_key[], OUT steps quotum.step[], OUT ends integer[]
 )
-LANGUAGE plpgsql IMMUTABLE AS $$
+LANGUAGE plpgsql STABLE AS $$
 DECLARE
-    most_steps constant integer := 500;
     request quotum.request;
-    related jsonb;
-    relation jsonb;
-    dimension text;
+    answer quotum.answer;
+    related quotum.relation[];
+    relation quotum.relation;
     entity text;
-    kinds text[];
-    names text[];
+    -- A hash table of the counters' names, with the place of the last step that posts to each.
+    buckets integer := 8 * cardinality(requests);
+    names text[] := array_fill(NULL::text, ARRAY[buckets]);
+    latest integer[] := array_fill(0, ARRAY[buckets]);
     name text;
-    quantity numeric;
-    step quotum.step;
-    latest integer[]; -- The place of the last step that posts to each counter.
+    bucket integer;
+    slot integer;
+    amount numeric;
     turn integer := 0;
-    start integer;
+    request_start integer;
+    item_start integer;
     place integer := 0;
 BEGIN
     FOREACH request IN ARRAY requests LOOP
         turn := turn + 1;
         CONTINUE WHEN answers[turn].outcome <> 'again';
-        IF request.entities IS NOT NULL THEN
-            kinds := coalesce(kinds, quotum.kinds_of_entity(relations));
-            IF request.entities - kinds <> '{}' THEN
-                answers[turn] := quotum.answer('unknown_kind', jsonb_build_array(request.entities - kinds, kinds)::text);
+        IF request.entities IS NOT NULL OR relations ?| request.dimensions THEN
+            answer := quotum.misnaming(request, relations);
+            IF answer.outcome IS NOT NULL THEN
+                answers[turn] := answer;
                 CONTINUE;
             END IF;
         END IF;
-        start := place;
+
+        request_start := place;
         FOR item IN 1..cardinality(request.dimensions) LOOP
-            dimension := request.dimensions[item];
-            entity := '';
-            related := relations -> dimension;
-            IF related = 'null' OR place - start + jsonb_array_length(nullif(related, 'null')) >= most_steps THEN
-                answers[turn] := quotum.answer(
-                    CASE related WHEN 'null' THEN 'is_cap' ELSE 'too_many_postings' END, dimension
-                );
-                place := start;
-                latest := NULL;
-                EXIT;
+            IF related[1].dimension IS DISTINCT FROM request.dimensions[item] THEN
+                related := quotum.relations_of(request.dimensions[item], relations);
             END IF;
-            quantity := CASE request.operation
-                WHEN 'release' THEN -request.quantities[item]::numeric ELSE request.quantities[item]
-            END;
-            step := ROW(NULL, quantity, NULL, item, NULL, NULL, NULL);
-            FOR other IN 0..coalesce(jsonb_array_length(related), 0) LOOP
-                IF other > 0 THEN
-                    relation := related -> (other - 1);
-                    dimension := relation ->> 'dimension';
-                    entity := coalesce(request.entities ->> (relation ->> 'per'), '');
-                    step := ROW(
-                        NULL, quantity * (relation -> 'rate')::numeric, NULL, item, relation -> 'rate',
-                        array_position(names COLLATE "C", quotum.name_of(request, relation ->> 'caps', '')),
-                        relation -> 'is_allowance_only'
-                    );
+            item_start := place;
+            FOREACH relation IN ARRAY related LOOP
+                entity := coalesce(request.entities ->> relation.per, '');
+                name := quotum.name_of(request, relation.dimension, entity);
+                bucket := 1 + (hashtext(name COLLATE "C") & 2147483647) % buckets;
+                WHILE names[bucket] <> name LOOP
+                    bucket := bucket + 1;
+                END LOOP;
+                IF names[bucket] IS NULL THEN
+                    names[bucket] := name;
+                    keys := array_append(keys, ROW(
+                        request.tenant_id, relation.dimension, entity, least(request.occurred_at, moment), NULL
+                    )::quotum.counter_key);
+                    slot := cardinality(keys);
+                ELSE
+                    slot := steps[latest[bucket]].slot;
                 END IF;
-                name := quotum.name_of(request, dimension, entity);
-                step.slot := array_position(names COLLATE "C", name);
-                IF step.slot IS NULL THEN
-                    names := array_append(names, name);
-                    step.slot := cardinality(names);
-                    keys[step.slot] := ROW(
-                        request.tenant_id, dimension, entity, least(request.occurred_at, moment), NULL
-                    )::quotum.counter_key;
-                END IF;
-                step.total := CASE WHEN latest[step.slot] > start
-                    THEN steps[latest[step.slot]].total + step.amount ELSE step.amount
-                END;
+                amount := request.quantities[item]
+                    * CASE request.operation WHEN 'release' THEN -1 ELSE 1 END * coalesce(relation.rate, 1);
                 place := place + 1;
-                steps[place] := step;
-                latest[step.slot] := place;
+                steps[place] := ROW(
+                    slot, amount,
+                    CASE WHEN latest[bucket] > request_start THEN steps[latest[bucket]].total + amount ELSE amount END,
+                    item, relation.rate, steps[item_start + relation.capped].slot, relation.is_allowance_only
+                )::quotum.step;
+                latest[bucket] := place;
             END LOOP;
         END LOOP;
-        CONTINUE WHEN place = start;
         ends[turn] := place;
     END LOOP;
 END

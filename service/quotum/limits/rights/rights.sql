@@ -69,6 +69,10 @@ CREATE OR REPLACE FUNCTION quotum.payment_required(tenant text, held_plan text, 
 RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
+    -- Every denial asks, and most tenants have never had another plan.
+    IF NOT EXISTS (SELECT FROM quotum.subscriptions WHERE tenant_id = tenant AND plan IS DISTINCT FROM held_plan) THEN
+        RETURN false;
+    END IF;
     RETURN EXISTS (
         SELECT FROM quotum.subscriptions AS lost
         JOIN quotum.plans ON plans.id = lost.plan

@@ -30,8 +30,13 @@ $$;
 
 CREATE OR REPLACE FUNCTION quotum.kinds_of_entity(relations jsonb) RETURNS text[]
 LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    kinds text[] := '{}';
 BEGIN
-    RETURN ARRAY(SELECT jsonb_array_elements_text(relations -> ''));
+    FOR place IN 1..coalesce(jsonb_array_length(relations -> ''), 0) LOOP
+        kinds[place] := relations -> '' ->> (place - 1);
+    END LOOP;
+    RETURN kinds;
 END
 $$;
 

@@ -41,6 +41,15 @@ CREATE TYPE quotum.counter_key AS (
     window_start timestamptz
 );
 
+-- A counter that a dimension's use posts to.
+CREATE TYPE quotum.relation AS (
+    dimension text,
+    rate numeric, -- NULL for its own.
+    per text,
+    capped integer, -- For a cap, the place among these of what it caps.
+    is_allowance_only boolean
+);
+
 -- A posting that a request asks for. The slot is its counter's place among those of the batch.
 CREATE TYPE quotum.step AS (
     slot integer,
