@@ -80,7 +80,7 @@ async def test_a_grant_drawn_because_a_reservation_held_a_cap_is_restored(api, f
     assert (await left(api, free), await api.remaining(free, "credits")) == ([100], 249)
 
 
-async def test_a_spend_cap_stops_overage_and_gives_nothing(api, pro):
+async def test_a_spend_cap_stops_overage_but_not_prepaid_or_recorded_use(api, pro):
     await api.SetSpendCap(tenant_id=pro, amount_minor=300)
     assert (await api.consume(pro, minutes=130)).allowed
 
@@ -93,8 +93,17 @@ async def test_a_spend_cap_stops_overage_and_gives_nothing(api, pro):
     await api.grant(pro, "minutes", 5, prepaid=True)
     assert (await api.consume(pro, minutes=5)).allowed
     await api.RecordUsage(tenant_id=pro, idempotency_key="k", items=items(minutes=9))
+    assert (await api.GetEntitlements(tenant_id=pro)).overage.amount_minor == 390
+
+
+async def test_a_spend_cap_does_not_outlast_the_plan(api, pro):
+    await api.SetSpendCap(tenant_id=pro, amount_minor=300)
+    await api.consume(pro, minutes=130)
+
+    rights = await api.GetEntitlements(tenant_id=pro)
     await api.CancelSubscription(tenant_id=pro, subscription_id=rights.subscription_id)
-    assert not (await api.consume(pro, minutes=1)).allowed
+
+    assert (await api.consume(pro, minutes=1)).denial_reason == pb.DENIAL_REASON_NOT_IN_PLAN
 
 
 async def test_dimensions_share_a_spend_cap_exactly(api, other_api, deployment):

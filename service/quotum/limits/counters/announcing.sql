@@ -35,15 +35,30 @@ END
 $$;
 
 -- A short window appends each type of event once an hour at most.
-CREATE OR REPLACE FUNCTION quotum.is_repetitive(counter quotum.counters, type text, moment timestamptz)
-RETURNS boolean
+CREATE OR REPLACE FUNCTION quotum.throttle(
+    INOUT counter quotum.counters, due quotum.event[], moment timestamptz, OUT events quotum.event[]
+)
 LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    event quotum.event;
+    type text;
 BEGIN
-    RETURN (counter.announced_at ->> type)::timestamptz > moment - interval '1 hour' OR EXISTS (
-        SELECT FROM quotum.counters
-        WHERE (tenant_id, dimension, entity) = (counter.tenant_id, counter.dimension, counter.entity)
-            AND (announced_at ->> type)::timestamptz > moment - interval '1 hour'
-    );
+    IF (counter.terms).lingers IS NULL THEN
+        events := due;
+        RETURN;
+    END IF;
+    FOREACH event IN ARRAY due LOOP
+        type := concat(event.type, event.data ->> 'percent');
+        CONTINUE WHEN quotum.has_passed(counter, moment)
+            OR (counter.announced_at ->> type)::timestamptz > moment - interval '1 hour'
+            OR EXISTS (
+                SELECT FROM quotum.counters
+                WHERE (tenant_id, dimension, entity) = (counter.tenant_id, counter.dimension, counter.entity)
+                    AND (announced_at ->> type)::timestamptz > moment - interval '1 hour'
+            );
+        counter.announced_at := coalesce(counter.announced_at, '{}') || jsonb_build_object(type, moment);
+        events := events || event;
+    END LOOP;
 END
 $$;
 
@@ -105,8 +120,8 @@ DECLARE
     has_risen boolean := counter.used - counter.reserved > before.used - before.reserved;
     known quotum.usage_level := coalesce(counter.announced_level, 'ok');
     type text;
-    event quotum.event;
     alerted record;
+    told record;
     due quotum.event[] := '{}';
 BEGIN
     -- A flow's level is told once in a window for each limit, a stock's whenever it comes anew.
@@ -134,22 +149,19 @@ BEGIN
         counter := alerted.counter;
         due := due || alerted.events;
     END IF;
+    FOR place IN 1..CASE WHEN (counter.terms).is_observed THEN cardinality(due) ELSE 0 END LOOP
+        due[place].data := due[place].data || '{"observed": true}';
+    END LOOP;
     IF request.operation = 'record' AND quotum.denial(before, counter.used - before.used) IS NOT NULL THEN
         due := due || quotum.usage_event(
             'quota.recorded_past_limit', request, quotum.quota(counter), counter.used - before.used
         );
     END IF;
 
-    FOREACH event IN ARRAY due LOOP
-        IF (counter.terms).lingers IS NOT NULL THEN
-            type := concat(event.type, event.data ->> 'percent');
-            CONTINUE WHEN quotum.has_passed(counter, moment) OR quotum.is_repetitive(counter, type, moment);
-            counter.announced_at := coalesce(counter.announced_at, '{}') || jsonb_build_object(type, moment);
-        END IF;
-        IF (counter.terms).is_observed AND event.type <> 'quota.recorded_past_limit' THEN
-            event.data := event.data || '{"observed": true}';
-        END IF;
-        events := events || event;
-    END LOOP;
+    IF cardinality(due) > 0 THEN
+        told := quotum.throttle(counter, due, moment);
+        counter := told.counter;
+        events := told.events;
+    END IF;
 END
 $$;

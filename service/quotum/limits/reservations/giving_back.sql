@@ -179,8 +179,11 @@ BEGIN
                 counter := announced.counter;
                 events := events || announced.events;
             ELSIF posting.rate IS NULL THEN
-                events := events
-                    || quotum.usage_event('quota.refunded', request, quotum.quota(counter), -posting.amount);
+                announced := quotum.throttle(counter, ARRAY[
+                    quotum.usage_event('quota.refunded', request, quotum.quota(counter), -posting.amount)
+                ], moment);
+                counter := announced.counter;
+                events := events || announced.events;
             END IF;
             IF (counter.terms).spend_limit IS NOT NULL THEN
                 counter.revision := NULL;
