@@ -11,12 +11,17 @@ LANGUAGE sql IMMUTABLE AS $$
     )::quotum.entry
 $$;
 
+CREATE OR REPLACE FUNCTION quotum.posting(
+    dimension text, entity text, window_start timestamptz, amount numeric
+) RETURNS quotum.posting
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT ROW(dimension, entity, window_start, amount, NULL, NULL, NULL)::quotum.posting
+$$;
+
 -- All that an entry posts, to its own counter first.
 CREATE OR REPLACE FUNCTION quotum.postings_of(entry quotum.entry) RETURNS SETOF quotum.posting
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT * FROM unnest(
-        ROW(entry.dimension, '', entry.window_start, entry.quantity, NULL, NULL, entry.prepaid)::quotum.posting || entry.postings
-    )
+    SELECT * FROM unnest(quotum.posting(entry.dimension, '', entry.window_start, entry.quantity) || entry.postings)
 $$;
 
 -- Whether a posting is part of what the counter shows at that instant.
@@ -41,46 +46,6 @@ LANGUAGE sql IMMUTABLE AS $$
     SELECT ROW(tenant, posting.dimension, posting.entity, NULL, posting.window_start)::quotum.counter_key
 $$;
 
-CREATE OR REPLACE FUNCTION quotum.is_spent(counter quotum.counters, moment timestamptz) RETURNS boolean
-LANGUAGE sql STABLE AS $$
-    SELECT quotum.has_passed(
-        counter, CASE WHEN counter.announced_at IS NULL THEN moment ELSE moment - interval '1 hour' END
-    )
-$$;
-
--- A new billing period cuts short the window that was open. And since the windows of a dimension
--- share its grants, the terms that the others have cached no longer hold. Short windows that have
--- passed are removed, once they are not needed to remember an event.
-CREATE OR REPLACE FUNCTION quotum.update_other_windows(posted quotum.counter_key[], moment timestamptz)
-RETURNS void
-LANGUAGE plpgsql AS $$
-BEGIN
-    DELETE FROM quotum.counters WHERE ctid = ANY (ARRAY(
-        SELECT place FROM unnest(posted) AS key, LATERAL (
-            SELECT ctid AS place FROM quotum.counters AS short
-            WHERE (tenant_id, dimension, entity) = (key.tenant_id, key.dimension, key.entity)
-                AND quotum.is_spent(short, moment)
-            OFFSET 0
-        ) AS found
-    ));
-    UPDATE quotum.counters AS other SET revision = NULL, window_end = CASE
-        WHEN other.window_start < key.window_start THEN least(window_end, key.window_start)
-        ELSE window_end
-    END
-    FROM unnest(posted) AS key, LATERAL (
-        SELECT ctid AS place FROM quotum.counters
-        WHERE (tenant_id, dimension, entity) = (key.tenant_id, key.dimension, key.entity)
-            AND window_start <> key.window_start
-            AND (
-                revision IS NOT NULL AND valid_until > moment
-                OR window_start < key.window_start AND window_end > key.window_start
-            )
-        OFFSET 0
-    ) AS found
-    WHERE other.ctid = place;
-END
-$$;
-
 -- The only function that writes counters and the ledger. It passes over NULL counters.
 CREATE OR REPLACE FUNCTION quotum.post(
     changed quotum.counters[], entries quotum.entry[], draws quotum.draw[], events quotum.event[],
@@ -95,7 +60,6 @@ DECLARE
     ordered text[];
     new_or_closed quotum.counter_key[];
     carrying quotum.counter_key[];
-    closed quotum.counter_key;
     spenders quotum.counter_key[];
 BEGIN
     FOREACH counter IN ARRAY changed LOOP
@@ -161,33 +125,17 @@ BEGIN
 
     INSERT INTO quotum.ledger (
         tenant_id, operation, dimension, window_start, quantity, used_after, occurred_at,
-        idempotency_key, reference, actor, correlation_id, refunded_key, postings, prepaid, recorded_at, incarnation
+        idempotency_key, reference, actor, correlation_id, refunded_key, postings, prepaid,
+        recorded_at, incarnation
     )
     SELECT *, moment, (SELECT quotum.incarnation()) FROM unnest(entries);
 
     IF new_or_closed IS NOT NULL THEN
         PERFORM quotum.update_other_windows(new_or_closed, moment);
-        FOREACH closed IN ARRAY coalesce(carrying, '{}') LOOP
-            UPDATE quotum.counters SET carried = new.carried, revision = NULL
-            FROM quotum.carried_again(closed) AS new
-            WHERE counters.carried <> new.carried AND counters.ctid = (
-                SELECT ctid FROM quotum.counters
-                WHERE (tenant_id, dimension, entity, window_start)
-                    = (new.tenant_id, new.dimension, new.entity, new.window_start)
-            );
-        END LOOP;
+        PERFORM quotum.carry_forward(closed) FROM unnest(carrying) AS closed;
     END IF;
-    -- What is left under a spend cap is cached by each dimension that shares it.
     IF spenders IS NOT NULL THEN
-        UPDATE quotum.counters SET revision = NULL WHERE ctid = ANY (ARRAY(
-            SELECT found_at FROM unnest(spenders) AS key, quotum.meters, LATERAL (
-                SELECT ctid AS found_at FROM quotum.counters
-                WHERE (tenant_id, dimension, entity) = (key.tenant_id, meters.dimension, '')
-                    AND revision IS NOT NULL AND valid_until > moment AND (terms).shared_price IS NOT NULL
-                OFFSET 0
-            ) AS found
-            WHERE meters.dimension <> key.dimension
-        ));
+        PERFORM quotum.forget_spend_limits(spenders, moment);
     END IF;
     IF draws IS NOT NULL THEN
         PERFORM quotum.draw_grants(draws, moment);

@@ -7,7 +7,8 @@ LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN quotum.carried_units(counter) + greatest(by_plan, (
         SELECT included FROM quotum.included_usage
-        WHERE (tenant_id, dimension, window_start) = (counter.tenant_id, counter.dimension, counter.window_start)
+        WHERE (tenant_id, dimension, window_start)
+            = (counter.tenant_id, counter.dimension, counter.window_start)
     ));
 END
 $$;
@@ -38,7 +39,10 @@ BEGIN
         tstzrange(month.window_start, month.window_end)
     );
     SELECT max(price ->> 'currency'), coalesce(round(sum(units * quotum.unit_price(price)), 40), 0),
-        (SELECT value::bigint FROM quotum.overrides WHERE (tenant_id, entity, kind) = (tenant, '', 'spend_cap')),
+        (
+            SELECT value::bigint FROM quotum.overrides_at(tenant, moment)
+            WHERE (entity, kind) = ('', 'spend_cap')
+        ),
         lower(period), upper(period)
     INTO spending
     FROM jsonb_each(held.overage) AS priced (metered, price), LATERAL (
@@ -58,17 +62,23 @@ $$;
 
 -- Works out the usage at which this counter would reach the tenant's spend cap.
 CREATE OR REPLACE FUNCTION quotum.with_spend_cap(
-    counter quotum.counters, overage jsonb, instant timestamptz, moment timestamptz
+    counter quotum.counters, held_version integer, instant timestamptz, moment timestamptz
 ) RETURNS quotum.counters
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
+    overage jsonb := (
+        SELECT terms.overage FROM quotum.plan_versions AS terms
+        WHERE (plan, version) = ((counter.terms).plan, held_version)
+    );
     price numeric := nullif(quotum.unit_price(overage -> counter.dimension), 0);
     spending quotum.spending;
 BEGIN
     IF price IS NULL THEN
         RETURN counter;
     END IF;
+    instant := coalesce(instant, least(moment, counter.window_end - interval '1 microsecond'));
     spending := quotum.spending_at(counter.tenant_id, instant, moment);
+    -- The last term keeps the rounding of a quotient from denying the very last unit.
     counter.terms.spend_limit := counter.used + quotum.unbilled_room(counter)
         + greatest(spending.cap_minor - spending.amount_minor, 0) / price + 1e-20;
     counter.terms.shared_price := CASE WHEN overage - counter.dimension <> '{}' THEN price END;
@@ -90,7 +100,8 @@ DECLARE
 BEGIN
     FOR slot IN 1..cardinality(counters) LOOP
         other := counters[slot];
-        CONTINUE WHEN slot = step.slot OR other.tenant_id <> spender.tenant_id OR (other.terms).shared_price IS NULL;
+        CONTINUE WHEN slot = step.slot OR other.tenant_id <> spender.tenant_id
+            OR (other.terms).shared_price IS NULL;
         counters[slot].terms.spend_limit := greatest(
             (other.terms).spend_limit - spent / (other.terms).shared_price,
             other.used + quotum.unbilled_room(other)

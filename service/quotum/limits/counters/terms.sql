@@ -121,11 +121,12 @@ BEGIN
                 AND is_open AND expires_at > moment
         ) AS grants,
         LATERAL (
-            -- What is set for an entity comes before what is set for the tenant, and for a dimension before all.
+            -- An entity's setting comes before the tenant's, and one dimension's before that of all.
             SELECT min(ends_at) AS expires_at,
                 (array_agg(value ORDER BY entity DESC) FILTER (WHERE kind = 'limit'))[1] AS allowance,
                 (array_agg(value ORDER BY entity DESC) FILTER (WHERE kind = 'budget'))[1] AS budget,
-                (array_agg(value ORDER BY entity DESC, name DESC) FILTER (WHERE kind = 'observe'))[1] AS observes,
+                (array_agg(value ORDER BY entity DESC, name DESC) FILTER (WHERE kind = 'observe'))[1]
+                    AS observes,
                 bool_or(kind = 'limit' AND entity <> '') AS is_personal,
                 bool_or(kind = 'spend_cap') AS has_spend_cap
             FROM quotum.overrides_at(key.tenant_id, moment)
@@ -200,11 +201,7 @@ BEGIN
                 counter.terms.included := quotum.included_in(counter, (counter.terms).included);
             END IF;
             IF read.is_metered AND read.has_spend_cap THEN
-                counter := quotum.with_spend_cap(
-                    counter,
-                    (SELECT overage FROM quotum.plan_versions WHERE (plan, version) = (read.plan, read.plan_version)),
-                    coalesce((read.key).instant, least(moment, counter.window_end - interval '1 microsecond')), moment
-                );
+                counter := quotum.with_spend_cap(counter, read.plan_version, (read.key).instant, moment);
             END IF;
         END IF;
         loaded := array_append(loaded, counter);

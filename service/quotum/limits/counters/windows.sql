@@ -4,11 +4,21 @@
 CREATE OR REPLACE FUNCTION quotum.new_counter(
     key quotum.counter_key, window_start timestamptz, window_end timestamptz, calendar_date date
 ) RETURNS quotum.counters
-LANGUAGE sql IMMUTABLE AS $$
-    SELECT ROW(
-        key.tenant_id, key.dimension, window_start, window_end, calendar_date, 0, NULL, NULL, 0, 0,
-        key.entity, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
-    )::quotum.counters
+LANGUAGE plpgsql IMMUTABLE AS $$
+DECLARE
+    counter quotum.counters;
+BEGIN
+    counter.tenant_id := key.tenant_id;
+    counter.dimension := key.dimension;
+    counter.entity := key.entity;
+    counter.window_start := window_start;
+    counter.window_end := window_end;
+    counter.calendar_date := calendar_date;
+    counter.used := 0;
+    counter.granted := 0;
+    counter.reserved := 0;
+    RETURN counter;
+END
 $$;
 
 CREATE OR REPLACE FUNCTION quotum.is_billed(window_kind text) RETURNS boolean
@@ -160,7 +170,8 @@ BEGIN
     IF window_kind IS NULL OR window_kind = 'lifetime' THEN
         RETURN quotum.new_counter(key, '-infinity', 'infinity', NULL);
     ELSIF quotum.lingering(counted) IS NOT NULL THEN
-        period := quotum.short_window(counted, time_zone, instant) * tstzrange(latest.window_end, later.window_start);
+        period := quotum.short_window(counted, time_zone, instant)
+            * tstzrange(latest.window_end, later.window_start);
         RETURN quotum.new_counter(key, lower(period), upper(period), NULL);
     END IF;
 

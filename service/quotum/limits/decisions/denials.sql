@@ -61,15 +61,19 @@ BEGIN
             denial.announced_at := told.announced_at;
         ELSE
             IF told.announced_at > moment - interval '1 hour' THEN
-                CONTINUE WHEN (SELECT quotum.lingering(dimensions) FROM quotum.dimensions WHERE id = quota.dimension)
-                    IS NOT NULL;
+                CONTINUE WHEN ( -- A short window tells once an hour at most.
+                    SELECT quotum.lingering(dimensions) FROM quotum.dimensions WHERE id = quota.dimension
+                ) IS NOT NULL;
             END IF;
             event := quotum.usage_event('quota.denied', request, quota, NULL, answer.outcome);
-            INSERT INTO quotum.billing_events (tenant_id, type, actor, reason, correlation_id, data, occurred_at)
+            INSERT INTO quotum.billing_events (
+                tenant_id, type, actor, reason, correlation_id, data, occurred_at
+            )
             SELECT event.*, moment;
         END IF;
         INSERT INTO quotum.denials SELECT denial.* ON CONFLICT (tenant_id, dimension, entity) DO UPDATE SET
-            window_start = denial.window_start, allowance = denial.allowance, announced_at = denial.announced_at;
+            window_start = denial.window_start, allowance = denial.allowance,
+            announced_at = denial.announced_at;
     END LOOP;
 END
 $$;

@@ -114,7 +114,9 @@ BEGIN
                 place := place + 1;
                 steps[place] := ROW(
                     slot, amount,
-                    CASE WHEN latest[bucket] > request_start THEN steps[latest[bucket]].total + amount ELSE amount END,
+                    CASE WHEN latest[bucket] > request_start
+                        THEN steps[latest[bucket]].total + amount ELSE amount
+                    END,
                     item, relation.rate, steps[item_start + relation.capped].slot, relation.is_allowance_only
                 )::quotum.step;
                 latest[bucket] := place;

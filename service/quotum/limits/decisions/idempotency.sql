@@ -38,8 +38,9 @@ BEGIN
             LIMIT 1
         ) AS first
         WHERE requests[turn].operation IN ('consume', 'reserve', 'record', 'release')
-            AND answers[turn].outcome
-                IN ('allowed', 'replayed', 'forbidden', 'busy', 'behind', 'again', 'reservation_too_long') IS NOT TRUE
+            AND answers[turn].outcome IN (
+                'allowed', 'replayed', 'forbidden', 'busy', 'behind', 'again', 'reservation_too_long'
+            ) IS NOT TRUE
     LOOP
         answers[read.turn] := quotum.replay(requests[read.turn], read.fingerprint, read.answer);
     END LOOP;

@@ -25,11 +25,13 @@ LANGUAGE sql IMMUTABLE AS $$
         WHEN (counter.terms).is_guarded AND operation NOT IN ('dry_run', 'guard') THEN 'guarded'
         WHEN operation = 'release' THEN CASE
             -- A cap may be newer than what is released.
-            WHEN (counter.terms).role = 'cap' AND (counter.entity = '' OR NOT (counter.terms).is_stock) THEN NULL
+            WHEN (counter.terms).role = 'cap' AND (counter.entity = '' OR NOT (counter.terms).is_stock)
+                THEN NULL
             WHEN NOT (counter.terms).is_stock THEN 'not_stock'
             WHEN -amount > counter.used - counter.reserved THEN 'not_held'
         END
-        WHEN (counter.terms).needs_entity AND amount > 0 AND operation NOT IN ('import', 'set') THEN 'missing_entity'
+        WHEN (counter.terms).needs_entity AND amount > 0 AND operation NOT IN ('import', 'set')
+            THEN 'missing_entity'
         WHEN quotum.overflows(counter, amount) THEN 'overflow'
     END
 $$;
@@ -152,7 +154,9 @@ BEGIN
                 (counter.terms).extra, quotum.carried_units(counter), quotum.charged(counter),
                 counter.credit,
                 -- No plan helps with an error or with a budget.
-                CASE WHEN fault IS NULL AND step.total > quotum.budget_room(counter) IS NOT TRUE THEN step.total END,
+                CASE WHEN fault IS NULL AND step.total > quotum.budget_room(counter) IS NOT TRUE
+                    THEN step.total
+                END,
                 payer, CASE WHEN denial IS NOT NULL THEN quotum.shortfall(counter, step.total) END
             )::quotum.need;
         END IF;

@@ -70,7 +70,7 @@ BEGIN
         WHERE (tenant_id, idempotency_key, grant_id) = (tenant, share.key, share.grant_id);
         UPDATE quotum.grants SET remaining = remaining + share.amount
         WHERE (tenant_id, id) = (tenant, share.grant_id);
-        restored := restored || ROW(share.dimension, '', share.window_start, share.amount, NULL, NULL, NULL)::quotum.posting;
+        restored := restored || quotum.posting(share.dimension, '', share.window_start, share.amount);
     END LOOP;
     RETURN restored;
 END

@@ -17,18 +17,19 @@ BEGIN
         UNION ALL
         SELECT ctid, * FROM quotum.draws
         WHERE keys IS NULL AND drawn_at >= since
-            AND (tenant_id, dimension, window_start) = (counter.tenant_id, counter.dimension, counter.window_start)
+            AND (tenant_id, dimension, window_start)
+                = (counter.tenant_id, counter.dimension, counter.window_start)
     ), shares AS (
         SELECT * FROM (
-            SELECT place, idempotency_key, grant_id, is_usable, least(drawn.quantity, most + drawn.quantity - sum(
-                drawn.quantity
-            ) OVER (ORDER BY drawn_at DESC, expires_at DESC, sequence DESC, idempotency_key)) AS amount
+            SELECT place, idempotency_key, grant_id, is_usable,
+                least(drawn.quantity, most + drawn.quantity - sum(drawn.quantity) OVER latest_first) AS amount
             FROM drawn, LATERAL (
                 SELECT expires_at, sequence, revoked_at IS NULL AND expires_at > moment AS is_usable
                 FROM quotum.grants WHERE (tenant_id, id) = (counter.tenant_id, grant_id) OFFSET 0
             ) AS source
             -- Prepaid units go back even to a grant that has ended, or they would outlive it.
             WHERE (unpaid_before IS NOT NULL) = is_prepaid AND (is_prepaid OR is_usable)
+            WINDOW latest_first AS (ORDER BY drawn_at DESC, expires_at DESC, sequence DESC, idempotency_key)
         ) AS each
         WHERE amount > 0
     ), lowered AS (
@@ -39,7 +40,8 @@ BEGIN
     )
     SELECT coalesce(sum(amount), 0), coalesce(sum(amount) FILTER (WHERE is_usable), 0),
         coalesce(sum(amount) FILTER (WHERE is_prepaid AND keys IS NULL AND idempotency_key IN (
-            SELECT idempotency_key FROM quotum.reservations WHERE tenant_id = counter.tenant_id AND status = 'open'
+            SELECT idempotency_key FROM quotum.reservations
+            WHERE tenant_id = counter.tenant_id AND status = 'open'
         )), 0)
     INTO undrawn, usable, reserved FROM shares;
 
@@ -69,7 +71,8 @@ LANGUAGE plpgsql AS $$
 DECLARE
     is_refund boolean := entries[1].operation = 'refund';
     keys text[] := ARRAY(SELECT DISTINCT coalesce(refunded_key, idempotency_key) FROM unnest(entries));
-    since timestamptz := CASE WHEN is_refund THEN '-infinity' ELSE (SELECT min(occurred_at) FROM unnest(entries)) END;
+    since timestamptz :=
+        CASE WHEN is_refund THEN '-infinity' ELSE (SELECT min(occurred_at) FROM unnest(entries)) END;
     unpaid numeric := quotum.unpaid(counter) - returned;
     charged numeric := quotum.charged(counter) - returned;
     own record;
@@ -101,5 +104,85 @@ BEGIN
         counter := undone.counter;
         moved := undone.undrawn;
     END IF;
+END
+$$;
+
+-- By how much these entries lower a counter in all, and how much they settle on it.
+CREATE OR REPLACE FUNCTION quotum.returned_to(
+    counter quotum.counters, entries quotum.entry[], OUT returned numeric, OUT settled numeric
+)
+LANGUAGE plpgsql IMMUTABLE AS $$
+BEGIN
+    SELECT -sum(amount), sum(greatest(amount, 0)) INTO returned, settled
+    FROM unnest(entries) AS entry, quotum.postings_of(entry) AS posting
+    WHERE quotum.key_of(counter.tenant_id, posting) = quotum.key_of(counter);
+END
+$$;
+
+-- The slots of the caps on a counter's allowance.
+CREATE OR REPLACE FUNCTION quotum.allowance_caps(
+    counter quotum.counters, counters quotum.counters[], moment timestamptz
+) RETURNS integer[]
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT DISTINCT ON (id) slot
+        FROM generate_subscripts(counters, 1) AS slot JOIN quotum.dimensions ON id = counters[slot].dimension
+        WHERE (caps, applies_to) = (counter.dimension, 'allowance')
+            AND NOT quotum.has_passed(counters[slot], moment)
+            AND counters[slot].window_start < counter.window_end
+            AND counters[slot].window_end > counter.window_start
+        ORDER BY id, counters[slot].window_start DESC
+    );
+END
+$$;
+
+-- Restores all that these entries give back to grants, and loads the counters as that leaves them.
+-- By slot, it also returns what is `settled`, the change in what is `prepaid`, and what has `moved`
+-- from grants to the allowance, and so to a cap on it.
+CREATE OR REPLACE FUNCTION quotum.restore_draws(
+    tenant text, entries quotum.entry[], keys quotum.counter_key[], moment timestamptz,
+    OUT counters quotum.counters[], OUT settled numeric[], OUT prepaid numeric[], OUT moved numeric[]
+)
+LANGUAGE plpgsql AS $$
+DECLARE
+    own quotum.posting[] := quotum.restore_grants(tenant, entries);
+    posting quotum.posting;
+    slot integer;
+    restored numeric[] := array_fill(0, ARRAY[cardinality(keys)]);
+    change record;
+    caps integer[];
+    capped_room numeric;
+    redrawn record;
+BEGIN
+    counters := quotum.load_counters(keys, moment);
+    FOREACH posting IN ARRAY own LOOP
+        slot := array_position(keys, quotum.key_of(tenant, posting));
+        CONTINUE WHEN counters[slot].tenant_id IS NULL;
+        counters[slot].granted := counters[slot].granted - posting.amount;
+        restored[slot] := restored[slot] + posting.amount;
+    END LOOP;
+
+    FOR slot IN 1..cardinality(counters) LOOP
+        CONTINUE WHEN counters[slot].granted > 0 IS NOT TRUE OR quotum.has_passed(counters[slot], moment);
+        change := quotum.returned_to(counters[slot], entries);
+        caps := quotum.allowance_caps(counters[slot], counters, moment);
+        SELECT min(least(
+            quotum.room((cap.terms).allowance, quotum.charged(cap) - returned, 0),
+            quotum.budget_room(cap) + returned
+        ))
+        INTO capped_room
+        FROM unnest(caps) AS place, unnest(counters[place:place]) AS cap, quotum.returned_to(cap, entries)
+        WHERE NOT (cap.terms).is_observed;
+        redrawn := quotum.redraw(
+            counters[slot], entries, change.returned, change.returned - restored[slot], capped_room, moment
+        );
+        counters[slot] := redrawn.counter;
+        settled[slot] := change.settled;
+        prepaid[slot] := redrawn.prepaid;
+        FOR place IN 1..cardinality(caps) LOOP
+            moved[caps[place]] := redrawn.moved;
+        END LOOP;
+    END LOOP;
 END
 $$;

@@ -65,34 +65,6 @@ LANGUAGE sql IMMUTABLE AS $$
     FROM quotum.outstanding(decision)
 $$;
 
--- By how much these entries lower a counter in all, and how much they settle on it.
-CREATE OR REPLACE FUNCTION quotum.returned_to(
-    counter quotum.counters, entries quotum.entry[], OUT returned numeric, OUT settled numeric
-)
-LANGUAGE plpgsql IMMUTABLE AS $$
-BEGIN
-    SELECT -sum(amount), sum(greatest(amount, 0)) INTO returned, settled
-    FROM unnest(entries) AS entry, quotum.postings_of(entry) AS posting
-    WHERE quotum.key_of(counter.tenant_id, posting) = quotum.key_of(counter);
-END
-$$;
-
--- The slots of the caps on a counter's allowance.
-CREATE OR REPLACE FUNCTION quotum.allowance_caps(
-    counter quotum.counters, counters quotum.counters[], moment timestamptz
-) RETURNS integer[]
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN ARRAY(
-        SELECT DISTINCT ON (id) slot
-        FROM generate_subscripts(counters, 1) AS slot JOIN quotum.dimensions ON id = counters[slot].dimension
-        WHERE (caps, applies_to) = (counter.dimension, 'allowance') AND NOT quotum.has_passed(counters[slot], moment)
-            AND counters[slot].window_start < counter.window_end AND counters[slot].window_end > counter.window_start
-        ORDER BY id, counters[slot].window_start DESC
-    );
-END
-$$;
-
 -- Gives units back to where they came from: to grants first, and to the windows that counted them,
 -- unless those have passed or are gone. Returns the quota of each entry's own window, in order.
 CREATE OR REPLACE FUNCTION quotum.give_back(
@@ -101,11 +73,15 @@ CREATE OR REPLACE FUNCTION quotum.give_back(
 LANGUAGE plpgsql AS $$
 DECLARE
     tenant text := entries[1].tenant_id;
-    restored quotum.posting[] := quotum.restore_grants(tenant, entries);
     keys quotum.counter_key[] := ARRAY(
-        SELECT DISTINCT quotum.key_of(tenant, posting) FROM unnest(entries) AS entry, quotum.postings_of(entry) AS posting
+        SELECT DISTINCT quotum.key_of(tenant, posting)
+        FROM unnest(entries) AS entry, quotum.postings_of(entry) AS posting
     );
-    counters quotum.counters[] := quotum.load_counters(keys, moment);
+    restored record := quotum.restore_draws(tenant, entries, keys, moment);
+    counters quotum.counters[] := restored.counters;
+    settled numeric[] := restored.settled;
+    prepaid numeric[] := restored.prepaid;
+    moved numeric[] := restored.moved;
     entry quotum.entry;
     posting quotum.posting;
     postings quotum.posting[];
@@ -116,45 +92,7 @@ DECLARE
     posted quotum.entry[];
     events quotum.event[];
     quotas quotum.quota[];
-    change record;
-    redrawn record;
-    -- By slot: what is returned and not to a grant, what is settled, what has become prepaid, and
-    -- what a cap on the allowance takes over from grants.
-    freed numeric[];
-    settled numeric[];
-    prepaid numeric[];
-    moved numeric[];
-    caps integer[];
 BEGIN
-    FOREACH posting IN ARRAY restored LOOP
-        slot := array_position(keys, quotum.key_of(tenant, posting));
-        CONTINUE WHEN counters[slot].tenant_id IS NULL;
-        counters[slot].granted := counters[slot].granted - posting.amount;
-        freed[slot] := coalesce(freed[slot], 0) - posting.amount;
-    END LOOP;
-
-    FOR slot IN 1..cardinality(counters) LOOP
-        CONTINUE WHEN counters[slot].granted > 0 IS NOT TRUE OR quotum.has_passed(counters[slot], moment);
-        change := quotum.returned_to(counters[slot], entries);
-        caps := quotum.allowance_caps(counters[slot], counters, moment);
-        redrawn := quotum.redraw(
-            counters[slot], entries, change.returned, change.returned + coalesce(freed[slot], 0), (
-                SELECT min(least(
-                    quotum.room((cap.terms).allowance, quotum.charged(cap) - returned, 0),
-                    quotum.budget_room(cap) + returned
-                ))
-                FROM unnest(caps) AS place, unnest(counters[place:place]) AS cap, quotum.returned_to(cap, entries)
-                WHERE NOT (cap.terms).is_observed
-            ), moment
-        );
-        counters[slot] := redrawn.counter;
-        settled[slot] := change.settled;
-        prepaid[slot] := redrawn.prepaid;
-        FOR place IN 1..cardinality(caps) LOOP
-            moved[caps[place]] := redrawn.moved;
-        END LOOP;
-    END LOOP;
-
     FOREACH entry IN ARRAY entries LOOP
         postings := NULL;
         FOR posting IN SELECT * FROM quotum.postings_of(entry) LOOP

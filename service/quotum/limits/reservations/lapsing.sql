@@ -96,12 +96,12 @@ BEGIN
     END IF;
     dimensions := ARRAY(SELECT dimension FROM unnest(counters));
     FOR change IN
-        SELECT ROW(posting.dimension, entity, posting.window_start, sum(amount), NULL, NULL, NULL)::quotum.posting AS posting,
+        SELECT quotum.posting(posting.dimension, entity, posting.window_start, sum(amount)) AS posting,
             0 AS restored, NULL::timestamptz AS usable_until
         FROM unnest(entries) AS entry, quotum.postings_of(entry) AS posting
         GROUP BY posting.dimension, entity, posting.window_start
         UNION ALL
-        SELECT ROW(dimension, '', window_start, 0, NULL, NULL, NULL)::quotum.posting, amount, usable_until
+        SELECT quotum.posting(dimension, '', window_start, 0), amount, usable_until
         FROM quotum.returned_draws(tenant, entries)
     LOOP
         CONTINUE WHEN array_position(dimensions, (change.posting).dimension) IS NULL;
@@ -131,7 +131,9 @@ BEGIN
     FOR change IN SELECT dimension, min(window_start) AS window_start FROM unnest(closed) GROUP BY 1 LOOP
         counter := counters[array_position(dimensions, change.dimension)];
         SELECT quotum.carried_units(again) - quotum.carried_units(counter) INTO carried
-        FROM quotum.carried_again(ROW(tenant, change.dimension, '', NULL, change.window_start), closed, counter) AS again
+        FROM quotum.carried_again(
+            ROW(tenant, change.dimension, '', NULL, change.window_start), closed, counter
+        ) AS again
         WHERE window_start = counter.window_start;
         counter.terms.allowance := (counter.terms).allowance + coalesce(carried, 0);
         counters[array_position(dimensions, change.dimension)] := counter;

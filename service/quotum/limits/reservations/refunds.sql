@@ -32,10 +32,12 @@ BEGIN
         SELECT posting.dimension COLLATE "C", entity COLLATE "C", posting.window_start, -sum(amount) AS amount
         FROM unnest(entries) AS entry, quotum.postings_of(entry) AS posting GROUP BY 1, 2, 3
     ) AS returned JOIN quotum.dimensions AS counted ON id = returned.dimension
-    WHERE amount > 0 AND (caps IS NULL OR kind = 'stock' AND entity <> '') AND quotum.lingering(counted) IS NULL AND (is_guarded OR amount > coalesce((
-        SELECT used - reserved FROM quotum.counters
-        WHERE (tenant_id, dimension, entity, window_start) = (tenant, id, returned.entity, returned.window_start)
-    ), 0))
+    WHERE amount > 0 AND (caps IS NULL OR kind = 'stock' AND entity <> '') AND quotum.lingering(counted) IS NULL
+        AND (is_guarded OR amount > coalesce((
+            SELECT used - reserved FROM quotum.counters
+            WHERE (tenant_id, dimension, entity, window_start)
+                = (tenant, id, returned.entity, returned.window_start)
+        ), 0))
     ORDER BY is_guarded DESC, position LIMIT 1;
     IF FOUND THEN
         RETURN refusal;

@@ -60,7 +60,8 @@ BEGIN
             (terms.included -> counted)::numeric,
             meters.included
         )
-        FROM quotum.meters LEFT JOIN quotum.plan_versions AS terms ON (plan, version) = (held_plan, held_version)
+        FROM quotum.meters
+        LEFT JOIN quotum.plan_versions AS terms ON (plan, version) = (held_plan, held_version)
         WHERE dimension = counted AND until IS NULL
     );
 END

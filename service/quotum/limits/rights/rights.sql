@@ -70,7 +70,9 @@ RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     -- Every denial asks, and most tenants have never had another plan.
-    IF NOT EXISTS (SELECT FROM quotum.subscriptions WHERE tenant_id = tenant AND plan IS DISTINCT FROM held_plan) THEN
+    IF NOT EXISTS (
+        SELECT FROM quotum.subscriptions WHERE tenant_id = tenant AND plan IS DISTINCT FROM held_plan
+    ) THEN
         RETURN false;
     END IF;
     RETURN EXISTS (

@@ -21,8 +21,7 @@ _SPENDING = """
         FROM (
             SELECT * FROM quotum.ledger WHERE tenant_id = :id ORDER BY id DESC LIMIT :limit
         ) AS entry, unnest(
-            CAST(ROW(dimension, '', window_start, quantity, NULL, NULL, NULL) AS quotum.posting)
-                || postings
+            quotum.posting(dimension, '', window_start, quantity) || postings
         ) AS posting
         WHERE operation <> 'carried_forward' AND posting.dimension = ANY (:pools)
         GROUP BY 1, 2, 3, 4

@@ -22,7 +22,8 @@ BEGIN
     SELECT jsonb_object_agg(item, relations) INTO NEW.relations FROM (
         SELECT item, jsonb_agg(relation ORDER BY stage, position) FROM related GROUP BY item
         UNION ALL SELECT id, 'null' FROM quotum.dimensions WHERE caps IS NOT NULL
-        UNION ALL SELECT '', jsonb_agg(DISTINCT per) FROM quotum.dimensions WHERE per IS NOT NULL HAVING count(*) > 0
+        UNION ALL
+        SELECT '', jsonb_agg(DISTINCT per) FROM quotum.dimensions WHERE per IS NOT NULL HAVING count(*) > 0
     ) AS each (item, relations);
     RETURN NEW;
 END
