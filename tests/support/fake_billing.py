@@ -18,6 +18,7 @@ class Item(NamedTuple):
     interval: str = "month"
     event_name: str = ""
     """Its meter's, if it is metered."""
+    quantity: int = 1
 
 
 PRO = Item("price_pro_monthly")
@@ -69,13 +70,16 @@ class FakeBilling:
 
     def subscribe(self, tenant, customer, *items, by_link=False):
         """A payment link names the tenant in its Checkout, and other purchases in metadata."""
-        name = f"sub_{len(self._stripe.subscriptions)}"
-        metadata = {} if by_link else {"tenant_id": tenant}
-        bought = Subscription(name, customer, items or (PRO, TOKENS), self.now, metadata)
-        self.running[name] = bought
         if by_link:
+            name = self._next_name()
             session = stripe_events.checkout(customer, tenant, id=f"cs_{name}", subscription=name)
             self.events.append(stripe_events.event("checkout.session.completed", session, self.now))
+        metadata = {} if by_link else {"tenant_id": tenant}
+        return self.start(customer, items or (PRO, TOKENS), metadata)
+
+    def start(self, customer, items, metadata):
+        bought = Subscription(self._next_name(), customer, items, self.now, metadata)
+        self.running[bought.id] = bought
         self._announce("created", bought)
         return bought
 
@@ -115,6 +119,9 @@ class FakeBilling:
         """The units on each finalized line that has any, with its customer."""
         billed = [line for line in self.lines if line.events]
         return [(line.customer, sum(each.value for each in line.events)) for line in billed]
+
+    def _next_name(self):
+        return f"sub_{len(self._stripe.subscriptions)}"
 
     def _invoice(self, held, items, end, finalizes_at):
         held.invoices += 1
@@ -160,5 +167,5 @@ def _item_body(item, start, end):
     body = stripe_events.metered(item.price, f"mtr_{item.event_name}", item.interval, start, end)
     if not item.event_name:
         body["price"]["recurring"] |= {"usage_type": "licensed", "meter": None}
-        body["quantity"] = 1
+        body["quantity"] = item.quantity
     return body

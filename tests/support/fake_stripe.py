@@ -10,6 +10,7 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from tests.support.fake_billing import FakeBilling
+from tests.support.fake_checkout import FakeCheckout
 from tests.support.fake_meters import FakeMeters
 from tests.support.http_server import serving_app
 
@@ -75,6 +76,7 @@ class FakeStripe(FakeGateway):
         self.disputes = {}
         self.meters = FakeMeters()
         self.billing = FakeBilling(self)
+        self.checkout = FakeCheckout(self)
         self.sells(
             price("price_pro_monthly", 4900),
             price("price_pro_yearly", 49000, "year"),
@@ -112,6 +114,11 @@ class FakeStripe(FakeGateway):
                     ("GET", "/v1/billing/meters", self._list_meters),
                     ("GET", "/v1/billing/meters/{id}/event_summaries", self._summarize),
                     ("GET", "/v2/core/events/{id}", self._get_event),
+                    ("POST", "/v1/checkout/sessions", self.checkout.create),
+                    ("GET", "/v1/checkout/sessions", self._list_sessions),
+                    ("GET", "/v1/checkout/sessions/{id}", self._get_session),
+                    ("POST", "/v1/checkout/sessions/{id}/expire", self.checkout.expire),
+                    ("POST", "/v1/billing_portal/sessions", self.checkout.create_portal),
                 )
             ),
         ]
@@ -136,6 +143,12 @@ class FakeStripe(FakeGateway):
 
     def _get_price(self, request):
         return self._found(self.prices.get(request.path_params["id"]))
+
+    def _get_session(self, request):
+        return self._found(self.checkout.sessions.get(request.path_params["id"]))
+
+    def _list_sessions(self, request):
+        return _page(self.checkout.matching(request.query_params), request.query_params)
 
     def _list_meters(self, request):
         return _page(list(self.meters.defined.values()), request.query_params)
@@ -167,6 +180,8 @@ class FakeStripe(FakeGateway):
             for each in reversed(self.subscriptions.values())
             if each["status"] != "canceled" or query.get("status") == "all"
         ]
+        if customer := query.get("customer"):
+            listed = [each for each in listed if each["customer"] == customer]
         if "data.customer" in query.values():
             for each in listed:
                 each["customer"] = {
