@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from quotum_client.v1 import entitlement_service_pb2 as pb
-from tests.support.api import at, items, when
+from tests.support.api import at, fails, items, when
 from tests.support.pricing import price_list
 
 
@@ -94,6 +94,26 @@ async def test_a_spend_cap_stops_overage_but_not_prepaid_or_recorded_use(api, pr
     assert (await api.consume(pro, minutes=5)).allowed
     await api.RecordUsage(tenant_id=pro, idempotency_key="k", items=items(minutes=9))
     assert (await api.GetEntitlements(tenant_id=pro)).overage.amount_minor == 390
+
+
+async def test_a_key_sets_the_spend_cap_of_its_own_tenant_only(api, pro, free):
+    bound = await api.new_key("budget", tenant=pro)
+    await bound.SetSpendCap(tenant_id=pro, amount_minor=300)
+
+    for other in (free, "nobody"):
+        with fails("PERMISSION_DENIED", "OTHER_TENANT"):
+            await bound.SetSpendCap(tenant_id=other, amount_minor=0)
+    with fails("PERMISSION_DENIED", "OTHER_TENANT"):
+        await (await api.new_key("budget", tenant=free)).SetSpendCap(tenant_id=pro)
+    with fails("PERMISSION_DENIED", "MISSING_SCOPE"):
+        await (await api.new_key("consume", "read", tenant=pro)).SetSpendCap(tenant_id=pro)
+    with fails("NOT_FOUND", "TENANT_NOT_FOUND"):
+        await api.SetSpendCap(tenant_id="nobody", amount_minor=0)
+    with fails("INVALID_ARGUMENT", "INVALID_QUANTITY"):
+        await bound.SetSpendCap(tenant_id=pro, amount_minor=-1)
+
+    assert (await api.GetEntitlements(tenant_id=pro)).overage.cap_minor == 300
+    assert await api.events(free, "spend_cap.set") == []
 
 
 async def test_a_spend_cap_does_not_outlast_the_plan(api, pro):

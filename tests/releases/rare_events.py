@@ -12,6 +12,7 @@ from tests.support.fake_stripe import fake_stripe
 from tests.support.workers import working
 
 LATER = START + timedelta(days=16)
+ALERTING = b"window: year, alert_at_percent: [50], alert_below: 2"
 
 
 async def tell_rare_events(story, deployment, redis_url):
@@ -24,13 +25,22 @@ async def tell_rare_events(story, deployment, redis_url):
         await worker.sweep("trial-expiry")
         for limit in (5, None):
             await api.SetBudget(tenant_id="acme", dimension="reports", limit=limit)
+            await api.SetSpendCap(tenant_id="acme", amount_minor=limit)
         await _deliveries(story, worker)
         await _gateways(api, stripe, worker)
         await _batches(api, stripe, worker)
         changed = CATALOG.read_bytes().replace(b"name: Pro", b"name: Plus")
+        changed = changed.replace(b"window: year", ALERTING)
         async with worker.database.writing(Caller("cli")) as tx:
             await apply_catalog(tx, parse_catalog(changed, CATALOG.name))
+        await _alerts(api)
         await worker.idle()
+
+
+async def _alerts(api):
+    tenant = await api.new_tenant("pro")
+    for _ in range(2):
+        await api.consume(tenant, exports=11)
 
 
 async def _deliveries(story, worker):

@@ -34,6 +34,7 @@ async def get_catalog(
         ],
         dimensions=[_dimension(key, dimension) for key, dimension in catalog.dimensions.items()],
         add_ons=[_add_on(key, add_on) for key, add_on in catalog.add_ons.items()],
+        packs=[pb.Pack(id=key, **pack.model_dump()) for key, pack in catalog.packs.items()],
         default_plan=catalog.default_plan,
         policy=pb.Policy(
             warn_at_percent=catalog.policy.warn_at_percent, grace_days=catalog.policy.grace_days
@@ -63,6 +64,8 @@ def _plan(key: str, version: int, plan: Plan) -> pb.Plan:
         features=wire.struct(plan.features),
         limits=_limits(plan.limits, plan.limits_per_seat),
         included=plan.included,
+        included_per_seat=plan.included_per_seat,
+        overage={key: pb.OveragePrice(**each.model_dump()) for key, each in plan.overage.items()},
         rollover={key: pb.Rollover(**each.model_dump()) for key, each in plan.rollover.items()},
     )
 

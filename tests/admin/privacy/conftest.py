@@ -23,6 +23,7 @@ async def keys(deployment, redis_url, api, owner):
     bound = {}
     catalog = catalog_data()
     catalog["dimensions"]["api_calls"]["meter"] = {"event_name": "calls", "included": 10}
+    catalog["policy"]["email_alerts"] = True
     await deployment.apply(catalog)
     async with partner_server() as partner, working(deployment, redis_url) as worker:
         await partner.subscribe(api, "trial.warning_sent")
@@ -49,6 +50,7 @@ async def keys(deployment, redis_url, api, owner):
             await api.override(tenant, "LIMIT", "tokens", limit=0)
             await api.grant(tenant, "tokens", 5)
             await api.reserve(tenant, f"hold-{word}", seconds=20 * 86400, tokens=1)
+            assert not (await api.consume(tenant, tokens=5)).allowed
             await stripe.send(
                 api,
                 stripe.update(f"c_{tenant}", "canceled"),

@@ -26,7 +26,7 @@ from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb
 from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fquotum/v1/catalog_service.proto\x12\tquotum.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\"+\n\x11GetCatalogRequest\x12\x16\n\x0einclude_hidden\x18\x01 \x01(\x08\"\xba\x01\n\x12GetCatalogResponse\x12\x1e\n\x05plans\x18\x01 \x03(\x0b\x32\x0f.quotum.v1.Plan\x12(\n\ndimensions\x18\x02 \x03(\x0b\x32\x14.quotum.v1.Dimension\x12\x14\n\x0c\x64\x65\x66\x61ult_plan\x18\x03 \x01(\t\x12!\n\x06policy\x18\x04 \x01(\x0b\x32\x11.quotum.v1.Policy\x12!\n\x07\x61\x64\x64_ons\x18\x05 \x03(\x0b\x32\x10.quotum.v1.AddOn\"\xfc\x02\n\tDimension\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0e\n\x06window\x18\x03 \x01(\t\x12\x0f\n\x07observe\x18\x04 \x01(\x08\x12\x1f\n\x05meter\x18\x05 \x01(\x0b\x32\x10.quotum.v1.Meter\x12\x30\n\rwindow_length\x18\x06 \x01(\x0b\x32\x19.google.protobuf.Duration\x12.\n\x05\x63osts\x18\x07 \x03(\x0b\x32\x1f.quotum.v1.Dimension.CostsEntry\x12\x0c\n\x04\x63\x61ps\x18\x08 \x01(\t\x12\x12\n\napplies_to\x18\t \x01(\t\x12\x0b\n\x03per\x18\n \x01(\t\x12\x10\n\x08optional\x18\x0b \x01(\x08\x12\x18\n\x10\x61lert_at_percent\x18\x0c \x03(\x05\x12\x18\n\x0b\x61lert_below\x18\r \x01(\x03H\x00\x88\x01\x01\x1a,\n\nCostsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x0e\n\x0c_alert_below\"G\n\x05Meter\x12\x12\n\nevent_name\x18\x01 \x01(\t\x12\x10\n\x08included\x18\x02 \x01(\x03\x12\x18\n\x10stripe_price_ids\x18\x03 \x03(\t\"\xb5\x03\n\x04Plan\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\x05\x12\x0f\n\x07visible\x18\x04 \x01(\x08\x12\x11\n\ttest_only\x18\x05 \x01(\x08\x12\x12\n\ntrial_days\x18\x06 \x01(\x05\x12 \n\x06prices\x18\x07 \x03(\x0b\x32\x10.quotum.v1.Price\x12)\n\x08\x66\x65\x61tures\x18\x08 \x01(\x0b\x32\x17.google.protobuf.Struct\x12$\n\x06limits\x18\t \x03(\x0b\x32\x14.quotum.v1.PlanLimit\x12/\n\x08included\x18\n \x03(\x0b\x32\x1d.quotum.v1.Plan.IncludedEntry\x12/\n\x08rollover\x18\x0b \x03(\x0b\x32\x1d.quotum.v1.Plan.RolloverEntry\x1a/\n\rIncludedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\x1a\x44\n\rRolloverEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\"\n\x05value\x18\x02 \x01(\x0b\x32\x13.quotum.v1.Rollover:\x02\x38\x01\"F\n\x08Rollover\x12\x14\n\x07windows\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\x10\n\x03max\x18\x02 \x01(\x03H\x01\x88\x01\x01\x42\n\n\x08_windowsB\x06\n\x04_max\"\x94\x01\n\x05\x41\x64\x64On\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12 \n\x06prices\x18\x03 \x03(\x0b\x32\x10.quotum.v1.Price\x12)\n\x08\x66\x65\x61tures\x18\x04 \x01(\x0b\x32\x17.google.protobuf.Struct\x12$\n\x06limits\x18\x05 \x03(\x0b\x32\x14.quotum.v1.PlanLimit\"Z\n\x05Price\x12\x14\n\x0c\x61mount_minor\x18\x01 \x01(\x03\x12\x10\n\x08\x63urrency\x18\x02 \x01(\t\x12\x10\n\x08interval\x18\x03 \x01(\t\x12\x17\n\x0fstripe_price_id\x18\x04 \x01(\t\"a\n\tPlanLimit\x12\x11\n\tdimension\x18\x01 \x01(\t\x12\x12\n\x05limit\x18\x02 \x01(\x03H\x00\x88\x01\x01\x12\x11\n\tunlimited\x18\x03 \x01(\x08\x12\x10\n\x08per_seat\x18\x04 \x01(\x03\x42\x08\n\x06_limit\"5\n\x06Policy\x12\x17\n\x0fwarn_at_percent\x18\x01 \x01(\x05\x12\x12\n\ngrace_days\x18\x02 \x01(\x05\x32[\n\x0e\x43\x61talogService\x12I\n\nGetCatalog\x12\x1c.quotum.v1.GetCatalogRequest\x1a\x1d.quotum.v1.GetCatalogResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1fquotum/v1/catalog_service.proto\x12\tquotum.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1cgoogle/protobuf/struct.proto\"+\n\x11GetCatalogRequest\x12\x16\n\x0einclude_hidden\x18\x01 \x01(\x08\"\xda\x01\n\x12GetCatalogResponse\x12\x1e\n\x05plans\x18\x01 \x03(\x0b\x32\x0f.quotum.v1.Plan\x12(\n\ndimensions\x18\x02 \x03(\x0b\x32\x14.quotum.v1.Dimension\x12\x14\n\x0c\x64\x65\x66\x61ult_plan\x18\x03 \x01(\t\x12!\n\x06policy\x18\x04 \x01(\x0b\x32\x11.quotum.v1.Policy\x12!\n\x07\x61\x64\x64_ons\x18\x05 \x03(\x0b\x32\x10.quotum.v1.AddOn\x12\x1e\n\x05packs\x18\x06 \x03(\x0b\x32\x0f.quotum.v1.Pack\"\xfc\x02\n\tDimension\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0e\n\x06window\x18\x03 \x01(\t\x12\x0f\n\x07observe\x18\x04 \x01(\x08\x12\x1f\n\x05meter\x18\x05 \x01(\x0b\x32\x10.quotum.v1.Meter\x12\x30\n\rwindow_length\x18\x06 \x01(\x0b\x32\x19.google.protobuf.Duration\x12.\n\x05\x63osts\x18\x07 \x03(\x0b\x32\x1f.quotum.v1.Dimension.CostsEntry\x12\x0c\n\x04\x63\x61ps\x18\x08 \x01(\t\x12\x12\n\napplies_to\x18\t \x01(\t\x12\x0b\n\x03per\x18\n \x01(\t\x12\x10\n\x08optional\x18\x0b \x01(\x08\x12\x18\n\x10\x61lert_at_percent\x18\x0c \x03(\x05\x12\x18\n\x0b\x61lert_below\x18\r \x01(\x03H\x00\x88\x01\x01\x1a,\n\nCostsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x0e\n\x0c_alert_below\"G\n\x05Meter\x12\x12\n\nevent_name\x18\x01 \x01(\t\x12\x10\n\x08included\x18\x02 \x01(\x03\x12\x18\n\x10stripe_price_ids\x18\x03 \x03(\t\"\xa6\x05\n\x04Plan\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0f\n\x07version\x18\x03 \x01(\x05\x12\x0f\n\x07visible\x18\x04 \x01(\x08\x12\x11\n\ttest_only\x18\x05 \x01(\x08\x12\x12\n\ntrial_days\x18\x06 \x01(\x05\x12 \n\x06prices\x18\x07 \x03(\x0b\x32\x10.quotum.v1.Price\x12)\n\x08\x66\x65\x61tures\x18\x08 \x01(\x0b\x32\x17.google.protobuf.Struct\x12$\n\x06limits\x18\t \x03(\x0b\x32\x14.quotum.v1.PlanLimit\x12/\n\x08included\x18\n \x03(\x0b\x32\x1d.quotum.v1.Plan.IncludedEntry\x12/\n\x08rollover\x18\x0b \x03(\x0b\x32\x1d.quotum.v1.Plan.RolloverEntry\x12?\n\x11included_per_seat\x18\x0c \x03(\x0b\x32$.quotum.v1.Plan.IncludedPerSeatEntry\x12-\n\x07overage\x18\r \x03(\x0b\x32\x1c.quotum.v1.Plan.OverageEntry\x1a/\n\rIncludedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\x1a\x44\n\rRolloverEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\"\n\x05value\x18\x02 \x01(\x0b\x32\x13.quotum.v1.Rollover:\x02\x38\x01\x1a\x36\n\x14IncludedPerSeatEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\x1aG\n\x0cOverageEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12&\n\x05value\x18\x02 \x01(\x0b\x32\x17.quotum.v1.OveragePrice:\x02\x38\x01\"\\\n\x0cOveragePrice\x12\x14\n\x0c\x61mount_minor\x18\x01 \x01(\x03\x12\x10\n\x08\x63urrency\x18\x02 \x01(\t\x12\x0b\n\x03per\x18\x03 \x01(\x03\x12\x17\n\x0fstripe_price_id\x18\x04 \x01(\t\"\xd6\x01\n\x04Pack\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12+\n\x06grants\x18\x03 \x03(\x0b\x32\x1b.quotum.v1.Pack.GrantsEntry\x12\x1f\n\x12\x65xpires_after_days\x18\x04 \x01(\x05H\x00\x88\x01\x01\x12 \n\x06prices\x18\x05 \x03(\x0b\x32\x10.quotum.v1.Price\x1a-\n\x0bGrantsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x03:\x02\x38\x01\x42\x15\n\x13_expires_after_days\"F\n\x08Rollover\x12\x14\n\x07windows\x18\x01 \x01(\x05H\x00\x88\x01\x01\x12\x10\n\x03max\x18\x02 \x01(\x03H\x01\x88\x01\x01\x42\n\n\x08_windowsB\x06\n\x04_max\"\x94\x01\n\x05\x41\x64\x64On\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12 \n\x06prices\x18\x03 \x03(\x0b\x32\x10.quotum.v1.Price\x12)\n\x08\x66\x65\x61tures\x18\x04 \x01(\x0b\x32\x17.google.protobuf.Struct\x12$\n\x06limits\x18\x05 \x03(\x0b\x32\x14.quotum.v1.PlanLimit\"Z\n\x05Price\x12\x14\n\x0c\x61mount_minor\x18\x01 \x01(\x03\x12\x10\n\x08\x63urrency\x18\x02 \x01(\t\x12\x10\n\x08interval\x18\x03 \x01(\t\x12\x17\n\x0fstripe_price_id\x18\x04 \x01(\t\"a\n\tPlanLimit\x12\x11\n\tdimension\x18\x01 \x01(\t\x12\x12\n\x05limit\x18\x02 \x01(\x03H\x00\x88\x01\x01\x12\x11\n\tunlimited\x18\x03 \x01(\x08\x12\x10\n\x08per_seat\x18\x04 \x01(\x03\x42\x08\n\x06_limit\"5\n\x06Policy\x12\x17\n\x0fwarn_at_percent\x18\x01 \x01(\x05\x12\x12\n\ngrace_days\x18\x02 \x01(\x05\x32[\n\x0e\x43\x61talogService\x12I\n\nGetCatalog\x12\x1c.quotum.v1.GetCatalogRequest\x1a\x1d.quotum.v1.GetCatalogResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -39,32 +39,48 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PLAN_INCLUDEDENTRY']._serialized_options = b'8\001'
   _globals['_PLAN_ROLLOVERENTRY']._loaded_options = None
   _globals['_PLAN_ROLLOVERENTRY']._serialized_options = b'8\001'
+  _globals['_PLAN_INCLUDEDPERSEATENTRY']._loaded_options = None
+  _globals['_PLAN_INCLUDEDPERSEATENTRY']._serialized_options = b'8\001'
+  _globals['_PLAN_OVERAGEENTRY']._loaded_options = None
+  _globals['_PLAN_OVERAGEENTRY']._serialized_options = b'8\001'
+  _globals['_PACK_GRANTSENTRY']._loaded_options = None
+  _globals['_PACK_GRANTSENTRY']._serialized_options = b'8\001'
   _globals['_GETCATALOGREQUEST']._serialized_start=108
   _globals['_GETCATALOGREQUEST']._serialized_end=151
   _globals['_GETCATALOGRESPONSE']._serialized_start=154
-  _globals['_GETCATALOGRESPONSE']._serialized_end=340
-  _globals['_DIMENSION']._serialized_start=343
-  _globals['_DIMENSION']._serialized_end=723
-  _globals['_DIMENSION_COSTSENTRY']._serialized_start=663
-  _globals['_DIMENSION_COSTSENTRY']._serialized_end=707
-  _globals['_METER']._serialized_start=725
-  _globals['_METER']._serialized_end=796
-  _globals['_PLAN']._serialized_start=799
-  _globals['_PLAN']._serialized_end=1236
-  _globals['_PLAN_INCLUDEDENTRY']._serialized_start=1119
-  _globals['_PLAN_INCLUDEDENTRY']._serialized_end=1166
-  _globals['_PLAN_ROLLOVERENTRY']._serialized_start=1168
-  _globals['_PLAN_ROLLOVERENTRY']._serialized_end=1236
-  _globals['_ROLLOVER']._serialized_start=1238
-  _globals['_ROLLOVER']._serialized_end=1308
-  _globals['_ADDON']._serialized_start=1311
-  _globals['_ADDON']._serialized_end=1459
-  _globals['_PRICE']._serialized_start=1461
-  _globals['_PRICE']._serialized_end=1551
-  _globals['_PLANLIMIT']._serialized_start=1553
-  _globals['_PLANLIMIT']._serialized_end=1650
-  _globals['_POLICY']._serialized_start=1652
-  _globals['_POLICY']._serialized_end=1705
-  _globals['_CATALOGSERVICE']._serialized_start=1707
-  _globals['_CATALOGSERVICE']._serialized_end=1798
+  _globals['_GETCATALOGRESPONSE']._serialized_end=372
+  _globals['_DIMENSION']._serialized_start=375
+  _globals['_DIMENSION']._serialized_end=755
+  _globals['_DIMENSION_COSTSENTRY']._serialized_start=695
+  _globals['_DIMENSION_COSTSENTRY']._serialized_end=739
+  _globals['_METER']._serialized_start=757
+  _globals['_METER']._serialized_end=828
+  _globals['_PLAN']._serialized_start=831
+  _globals['_PLAN']._serialized_end=1509
+  _globals['_PLAN_INCLUDEDENTRY']._serialized_start=1263
+  _globals['_PLAN_INCLUDEDENTRY']._serialized_end=1310
+  _globals['_PLAN_ROLLOVERENTRY']._serialized_start=1312
+  _globals['_PLAN_ROLLOVERENTRY']._serialized_end=1380
+  _globals['_PLAN_INCLUDEDPERSEATENTRY']._serialized_start=1382
+  _globals['_PLAN_INCLUDEDPERSEATENTRY']._serialized_end=1436
+  _globals['_PLAN_OVERAGEENTRY']._serialized_start=1438
+  _globals['_PLAN_OVERAGEENTRY']._serialized_end=1509
+  _globals['_OVERAGEPRICE']._serialized_start=1511
+  _globals['_OVERAGEPRICE']._serialized_end=1603
+  _globals['_PACK']._serialized_start=1606
+  _globals['_PACK']._serialized_end=1820
+  _globals['_PACK_GRANTSENTRY']._serialized_start=1752
+  _globals['_PACK_GRANTSENTRY']._serialized_end=1797
+  _globals['_ROLLOVER']._serialized_start=1822
+  _globals['_ROLLOVER']._serialized_end=1892
+  _globals['_ADDON']._serialized_start=1895
+  _globals['_ADDON']._serialized_end=2043
+  _globals['_PRICE']._serialized_start=2045
+  _globals['_PRICE']._serialized_end=2135
+  _globals['_PLANLIMIT']._serialized_start=2137
+  _globals['_PLANLIMIT']._serialized_end=2234
+  _globals['_POLICY']._serialized_start=2236
+  _globals['_POLICY']._serialized_end=2289
+  _globals['_CATALOGSERVICE']._serialized_start=2291
+  _globals['_CATALOGSERVICE']._serialized_end=2382
 # @@protoc_insertion_point(module_scope)

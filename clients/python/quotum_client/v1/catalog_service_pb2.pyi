@@ -17,18 +17,20 @@ class GetCatalogRequest(_message.Message):
     def __init__(self, include_hidden: _Optional[bool] = ...) -> None: ...
 
 class GetCatalogResponse(_message.Message):
-    __slots__ = ("plans", "dimensions", "default_plan", "policy", "add_ons")
+    __slots__ = ("plans", "dimensions", "default_plan", "policy", "add_ons", "packs")
     PLANS_FIELD_NUMBER: _ClassVar[int]
     DIMENSIONS_FIELD_NUMBER: _ClassVar[int]
     DEFAULT_PLAN_FIELD_NUMBER: _ClassVar[int]
     POLICY_FIELD_NUMBER: _ClassVar[int]
     ADD_ONS_FIELD_NUMBER: _ClassVar[int]
+    PACKS_FIELD_NUMBER: _ClassVar[int]
     plans: _containers.RepeatedCompositeFieldContainer[Plan]
     dimensions: _containers.RepeatedCompositeFieldContainer[Dimension]
     default_plan: str
     policy: Policy
     add_ons: _containers.RepeatedCompositeFieldContainer[AddOn]
-    def __init__(self, plans: _Optional[_Iterable[_Union[Plan, _Mapping]]] = ..., dimensions: _Optional[_Iterable[_Union[Dimension, _Mapping]]] = ..., default_plan: _Optional[str] = ..., policy: _Optional[_Union[Policy, _Mapping]] = ..., add_ons: _Optional[_Iterable[_Union[AddOn, _Mapping]]] = ...) -> None: ...
+    packs: _containers.RepeatedCompositeFieldContainer[Pack]
+    def __init__(self, plans: _Optional[_Iterable[_Union[Plan, _Mapping]]] = ..., dimensions: _Optional[_Iterable[_Union[Dimension, _Mapping]]] = ..., default_plan: _Optional[str] = ..., policy: _Optional[_Union[Policy, _Mapping]] = ..., add_ons: _Optional[_Iterable[_Union[AddOn, _Mapping]]] = ..., packs: _Optional[_Iterable[_Union[Pack, _Mapping]]] = ...) -> None: ...
 
 class Dimension(_message.Message):
     __slots__ = ("id", "kind", "window", "observe", "meter", "window_length", "costs", "caps", "applies_to", "per", "optional", "alert_at_percent", "alert_below")
@@ -78,7 +80,7 @@ class Meter(_message.Message):
     def __init__(self, event_name: _Optional[str] = ..., included: _Optional[int] = ..., stripe_price_ids: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Plan(_message.Message):
-    __slots__ = ("id", "name", "version", "visible", "test_only", "trial_days", "prices", "features", "limits", "included", "rollover")
+    __slots__ = ("id", "name", "version", "visible", "test_only", "trial_days", "prices", "features", "limits", "included", "rollover", "included_per_seat", "overage")
     class IncludedEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -93,6 +95,20 @@ class Plan(_message.Message):
         key: str
         value: Rollover
         def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Rollover, _Mapping]] = ...) -> None: ...
+    class IncludedPerSeatEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
+    class OverageEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: OveragePrice
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[OveragePrice, _Mapping]] = ...) -> None: ...
     ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     VERSION_FIELD_NUMBER: _ClassVar[int]
@@ -104,6 +120,8 @@ class Plan(_message.Message):
     LIMITS_FIELD_NUMBER: _ClassVar[int]
     INCLUDED_FIELD_NUMBER: _ClassVar[int]
     ROLLOVER_FIELD_NUMBER: _ClassVar[int]
+    INCLUDED_PER_SEAT_FIELD_NUMBER: _ClassVar[int]
+    OVERAGE_FIELD_NUMBER: _ClassVar[int]
     id: str
     name: str
     version: int
@@ -115,7 +133,42 @@ class Plan(_message.Message):
     limits: _containers.RepeatedCompositeFieldContainer[PlanLimit]
     included: _containers.ScalarMap[str, int]
     rollover: _containers.MessageMap[str, Rollover]
-    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., version: _Optional[int] = ..., visible: _Optional[bool] = ..., test_only: _Optional[bool] = ..., trial_days: _Optional[int] = ..., prices: _Optional[_Iterable[_Union[Price, _Mapping]]] = ..., features: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., limits: _Optional[_Iterable[_Union[PlanLimit, _Mapping]]] = ..., included: _Optional[_Mapping[str, int]] = ..., rollover: _Optional[_Mapping[str, Rollover]] = ...) -> None: ...
+    included_per_seat: _containers.ScalarMap[str, int]
+    overage: _containers.MessageMap[str, OveragePrice]
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., version: _Optional[int] = ..., visible: _Optional[bool] = ..., test_only: _Optional[bool] = ..., trial_days: _Optional[int] = ..., prices: _Optional[_Iterable[_Union[Price, _Mapping]]] = ..., features: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., limits: _Optional[_Iterable[_Union[PlanLimit, _Mapping]]] = ..., included: _Optional[_Mapping[str, int]] = ..., rollover: _Optional[_Mapping[str, Rollover]] = ..., included_per_seat: _Optional[_Mapping[str, int]] = ..., overage: _Optional[_Mapping[str, OveragePrice]] = ...) -> None: ...
+
+class OveragePrice(_message.Message):
+    __slots__ = ("amount_minor", "currency", "per", "stripe_price_id")
+    AMOUNT_MINOR_FIELD_NUMBER: _ClassVar[int]
+    CURRENCY_FIELD_NUMBER: _ClassVar[int]
+    PER_FIELD_NUMBER: _ClassVar[int]
+    STRIPE_PRICE_ID_FIELD_NUMBER: _ClassVar[int]
+    amount_minor: int
+    currency: str
+    per: int
+    stripe_price_id: str
+    def __init__(self, amount_minor: _Optional[int] = ..., currency: _Optional[str] = ..., per: _Optional[int] = ..., stripe_price_id: _Optional[str] = ...) -> None: ...
+
+class Pack(_message.Message):
+    __slots__ = ("id", "name", "grants", "expires_after_days", "prices")
+    class GrantsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
+    ID_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    GRANTS_FIELD_NUMBER: _ClassVar[int]
+    EXPIRES_AFTER_DAYS_FIELD_NUMBER: _ClassVar[int]
+    PRICES_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    name: str
+    grants: _containers.ScalarMap[str, int]
+    expires_after_days: int
+    prices: _containers.RepeatedCompositeFieldContainer[Price]
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., grants: _Optional[_Mapping[str, int]] = ..., expires_after_days: _Optional[int] = ..., prices: _Optional[_Iterable[_Union[Price, _Mapping]]] = ...) -> None: ...
 
 class Rollover(_message.Message):
     __slots__ = ("windows", "max")

@@ -170,6 +170,8 @@ DECLARE
                 ) BETWEEN old.until AND $3 IS NOT TRUE
             )
         $sql$
+        WHEN 'denials' THEN 'window_end < $3'
+        WHEN 'alert_notices' THEN 'window_end < $3'
         WHEN 'outbox' THEN 'finished_at < $3'
         -- A rerun of an import reads these, so as to count, revive and overwrite nothing.
         WHEN 'billing_events' THEN $sql$

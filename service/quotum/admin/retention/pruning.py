@@ -17,6 +17,8 @@ async def prune(progress: Progress, settings: Settings) -> None:
         "ledger": settings.retain_ledger_days,
         "counters": settings.retain_ledger_days,
         "past_rights": settings.retain_idempotency_keys_days,  # As long as a refund can come.
+        "denials": settings.retain_idempotency_keys_days,
+        "alert_notices": settings.retain_idempotency_keys_days,
         "cost_batches": settings.retain_ledger_days,
         "gateway_events": settings.retain_gateway_events_days,
         "outbox": settings.retain_deliveries_days,

@@ -63,6 +63,7 @@ ROUTINES = tuple(
         "admin/imports/usage.sql",
         "accounts/tenants/search.sql",
         "billing/notices/due.sql",
+        "billing/notices/alerts.sql",
         "billing/gateways/stripe/items.sql",
         "billing/settlement/payers.sql",
         "billing/settlement/usage.sql",

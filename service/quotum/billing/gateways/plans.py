@@ -56,7 +56,7 @@ class PriceList:
         metered, serves, foreign = await tx.value(
             """
             SELECT (
-                ARRAY(SELECT unnest(stripe_price_ids) FROM quotum.meters),
+                ARRAY(SELECT price_id FROM quotum.meter_prices()),
                 (SELECT serve_while_collection_paused FROM quotum.catalog),
                 ARRAY(
                     SELECT id FROM quotum.stripe_meters WHERE event_name IS NOT NULL

@@ -1,1 +1,1 @@
-"""Trial, dunning and membership notices: when each is due, and whether it still holds."""
+"""Trial, dunning, membership and usage notices: when each is due, and whether it still holds."""

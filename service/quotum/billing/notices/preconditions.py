@@ -6,6 +6,8 @@ from quotum.accounts.events.model import EventType
 from quotum.base.db.transactions import Transaction
 from quotum.base.outbox.model import Job
 
+ALERTS = (EventType.QUOTA_THRESHOLD_REACHED, EventType.QUOTA_LOW, EventType.QUOTA_DENIED)
+
 # What must still be so, and what has happened if it is not.
 _PRECONDITIONS: dict[str, tuple[str, str]] = {
     EventType.MEMBERSHIP_EXPIRED: (
@@ -37,6 +39,9 @@ _ENDED_TOGETHER = """
 
 async def objection_to_mail(tx: Transaction, job: Job) -> str:
     """Empty if it should go out."""
+    if job.payload["type"] in ALERTS:
+        end = job.payload["data"].get("window_end")
+        return "The window has ended." if end and datetime.fromisoformat(end) <= tx.now else ""
     condition, otherwise = _PRECONDITIONS[job.payload["type"]]
     data = job.payload["data"]
     told = data.get("trial_ends_at") or data.get("past_due_since")

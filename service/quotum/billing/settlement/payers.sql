@@ -7,7 +7,7 @@ RETURNS integer
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     names text[] := ARRAY(
-        SELECT event_name FROM quotum.meters WHERE item.price_id = ANY (stripe_price_ids)
+        SELECT event_name FROM quotum.meter_prices() WHERE price_id = item.price_id
         UNION ALL
         SELECT event_name FROM quotum.stripe_meters
         WHERE id = item.stripe_meter_id AND event_name IS NOT NULL
@@ -23,9 +23,7 @@ BEGIN
         SELECT 1 FROM quotum.subscriptions
         WHERE (gateway, gateway_subscription_id) = ('stripe', item.subscription_id)
             AND NOT EXISTS (SELECT FROM quotum.prices WHERE stripe_price_id = item.price_id)
-            AND NOT EXISTS (
-                SELECT FROM quotum.meters WHERE event_name = meter_name AND stripe_price_ids <> '{}'
-            )
+            AND NOT EXISTS (SELECT FROM quotum.meter_prices() WHERE event_name = meter_name)
         LIMIT 1
     );
 END

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from babel import Locale, UnknownLocaleError
 from babel.dates import format_date
+from babel.numbers import format_decimal
 from jinja2 import Environment, StrictUndefined, Template, TemplateSyntaxError, meta
 
 from quotum.base import fields
@@ -25,6 +26,9 @@ class Letter(StrEnum):
     DUNNING = auto()
     MEMBERSHIP_EXPIRED = auto()
     ORDER = auto()
+    THRESHOLD_REACHED = auto()
+    LOW_BALANCE = auto()
+    DENIED = auto()
 
 
 # The variables that each letter has, with values on which to try a template.
@@ -38,7 +42,15 @@ _OF_ORDER: dict[str, object] = {
     "products": ["Lessons"],
     "links": ["https://example.com/pay"],
 }
+_OF_ALERT: dict[str, object] = {**_COMMON, "dimension": "credits", "used": "800", "limit": "1,000"}
+_SAMPLES = {
+    Letter.ORDER: _OF_ORDER,
+    Letter.THRESHOLD_REACHED: {**_OF_ALERT, "percent": "80"},
+    Letter.LOW_BALANCE: {**_OF_ALERT, "remaining": "200"},
+    Letter.DENIED: {**_OF_ALERT, "reason": "limit_exceeded"},
+}
 
+Value = str | int | list[str]
 _Shelf = dict[Letter, dict[str, Template]]
 
 
@@ -52,14 +64,15 @@ class Templates:
         self._shelves = [_read_folder(each) for each in (folder, _OWN) if each]
 
     def render(
-        self, letter: Letter, locale: str, *, day: date, **values: str | list[str]
+        self, letter: Letter, locale: str, *, day: date | None, **values: Value
     ) -> tuple[str, str]:
         """Returns the subject and the body."""
         chosen, template = self._nearest(letter, locale.lower()) or self._fallback(letter)
+        language = Locale.parse(chosen, sep="-")
         return _filled(
             template,
-            date=format_date(day, "long", Locale.parse(chosen, sep="-")),
-            **{name: _on_one_line(value) for name, value in values.items()},
+            date=format_date(day, "long", language) if day else "",
+            **{name: _written(value, language) for name, value in values.items()},
         )
 
     def _nearest(self, letter: Letter, locale: str) -> tuple[str, Template] | None:
@@ -76,9 +89,13 @@ class Templates:
         return found
 
 
-def _on_one_line(value: str | list[str]) -> object:
-    """So that none can run out of the subject."""
-    return " ".join(value.split()) if isinstance(value, str) else list(map(_on_one_line, value))
+def _written(value: Value, language: Locale) -> object:
+    """Text goes on one line, so that none can run out of the subject."""
+    if isinstance(value, list):
+        return [_written(each, language) for each in value]
+    if isinstance(value, int):
+        return format_decimal(value, locale=language)
+    return " ".join(value.split())
 
 
 def _read_folder(folder: Path) -> _Shelf:
@@ -117,7 +134,7 @@ def _meaning_of(name: str) -> tuple[str, Letter]:
 
 
 def _checked(name: str, letter: Letter, source: str) -> Template:
-    sample = _OF_ORDER if letter is Letter.ORDER else _OF_NOTICE
+    sample = _SAMPLES.get(letter, _OF_NOTICE)
     if found := _CONTROL_CHARACTER.search(source):
         line = source.count("\n", 0, found.start()) + 1
         raise _unusable(name, f"has a control character on line {line}. Save it as plain UTF-8.")

@@ -51,7 +51,8 @@ BEGIN
 
         denial := ROW(
             request.tenant_id, quota.dimension, coalesce(quota.entity, ''),
-            coalesce(quota.window_start, '-infinity'), quota.allowance, moment
+            coalesce(quota.window_start, '-infinity'), quota.allowance, moment,
+            coalesce(quota.window_end, 'infinity')
         );
         SELECT * INTO told FROM quotum.denials
         WHERE (tenant_id, dimension, entity) = (denial.tenant_id, denial.dimension, denial.entity);
@@ -73,7 +74,7 @@ BEGIN
         END IF;
         INSERT INTO quotum.denials SELECT denial.* ON CONFLICT (tenant_id, dimension, entity) DO UPDATE SET
             window_start = denial.window_start, allowance = denial.allowance,
-            announced_at = denial.announced_at;
+            announced_at = denial.announced_at, window_end = denial.window_end;
     END LOOP;
 END
 $$;

@@ -1,12 +1,12 @@
 """What differs between two catalogs."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any
 
-from quotum.plans.catalog.model import Catalog, Price
+from quotum.plans.catalog.model import Catalog, OneOffPrice, Overage, Price
 
 
 class ChangeKind(StrEnum):
@@ -27,14 +27,13 @@ class Change:
 
 
 def changes(old: Catalog | None, new: Catalog) -> list[Change]:
-    """The order of plans and of a plan's prices counts; that of other keys does not."""
+    """The order of plans, of packs and of prices counts; that of other keys does not."""
     before = _outline(old) if old else {"dimensions": {}, "plans": {}, "add_ons": {}, "packs": {}}
     found = list(_compare((), before, _outline(new)))
     if old:
         found = [_with_consequence(change, old, new) for change in found]
-    if old and _shared_plans(old, new) != _shared_plans(new, old):
-        detail = f"order {', '.join(old.plans)} -> {', '.join(new.plans)}"
-        found.append(Change(ChangeKind.CHANGED, ("plans",), detail))
+        found += _reordered("plans", old.plans, new.plans)
+        found += _reordered("packs", old.packs, new.packs)
     return found
 
 
@@ -47,11 +46,14 @@ def _with_consequence(change: Change, old: Catalog, new: Catalog) -> Change:
                 return replace(change, detail=detail)
         case ChangeKind.ADDED | ChangeKind.CHANGED, ("dimensions", _, "costs", _):
             return replace(change, detail=f"{change.detail}, for use from now on")
+        case _, ("packs", _, "grants", _) | ("packs", _, "expires_after_days"):
+            return replace(change, detail=f"{change.detail}, for purchases from now on")
     return change
 
 
-def _shared_plans(catalog: Catalog, other: Catalog) -> list[str]:
-    return [key for key in catalog.plans if key in other.plans]
+def _reordered(section: str, old: Collection[str], new: Collection[str]) -> Iterator[Change]:
+    if [key for key in old if key in new] != [key for key in new if key in old]:
+        yield Change(ChangeKind.CHANGED, (section,), f"order {', '.join(old)} -> {', '.join(new)}")
 
 
 def _outline(catalog: Catalog) -> dict[str, Any]:
@@ -62,12 +64,17 @@ def _outline(catalog: Catalog) -> dict[str, Any]:
     for section in ("plans", "add_ons"):
         for key, sold in getattr(catalog, section).items():
             outline[section][key] |= {
-                "prices": f"[{', '.join(map(_spell_price, sold.prices))}]",
+                "prices": _spell_prices(sold.prices),
                 "limits": {
                     dimension: "unlimited" if limit is None else str(limit)
                     for dimension, limit in sold.limits.items()
                 },
             }
+    for key, plan in catalog.plans.items():
+        overage = {dimension: _spell_price(price) for dimension, price in plan.overage.items()}
+        outline["plans"][key]["overage"] = overage
+    for key, pack in catalog.packs.items():
+        outline["packs"][key]["prices"] = _spell_prices(pack.prices)
     return outline
 
 
@@ -77,8 +84,16 @@ def _spell(value: object) -> Any:
     return json.dumps(value, ensure_ascii=False)
 
 
-def _spell_price(price: Price) -> str:
-    spelled = f"{price.amount_minor} {price.currency}/{price.interval}"
+def _spell_prices(prices: Collection[OneOffPrice]) -> str:
+    return f"[{', '.join(map(_spell_price, prices))}]"
+
+
+def _spell_price(price: OneOffPrice) -> str:
+    spelled = f"{price.amount_minor} {price.currency}"
+    if isinstance(price, Price):
+        spelled += f"/{price.interval}"
+    elif isinstance(price, Overage):
+        spelled += f" per {price.per}"
     return f"{spelled} ({price.stripe_price_id})" if price.stripe_price_id else spelled
 
 

@@ -15,6 +15,7 @@ _MESSAGES = {
     "greater_than_equal": "is too small. Write {ge} or more.",
     "less_than_equal": "is too large. Write {le} or less.",
     "string_too_long": "is too long. Use at most {max_length} characters.",
+    "too_short": "is empty. Write at least one entry.",
     "too_long": "has too many entries. Keep at most {max_length}.",
 }
 _PATTERN_FIXES = {
@@ -62,6 +63,12 @@ def _mapping_fix(path: KeyPath) -> str:
             return "Write each dimension with its terms, such as {credits: {max: 500}}."
         case ("plans", _, "rollover", _):
             return "Write {max: 500} or {windows: 1}, or {} to carry everything for ever."
+        case ("plans", _, "overage"):
+            return "Write each dimension with its price, such as {minutes: {amount_minor: 10, ...}}."
+        case ("plans", _, "overage", _):
+            return "Write a price, such as {amount_minor: 10, per: 1, currency: USD}."
+        case ("packs", _, "grants"):
+            return "Write each dimension with its quantity, such as {credits: 500}."
         case _:
             return "Write key: value entries, or {} for none."
 
@@ -80,6 +87,12 @@ def _model_at(path: KeyPath) -> type[BaseModel]:
             return model.Plan
         case ("plans", _, "rollover", _):
             return model.Rollover
+        case ("plans", _, "overage", _):
+            return model.Overage
+        case ("packs", _):
+            return model.Pack
+        case ("packs", _, "prices", _):
+            return model.OneOffPrice
         case ("add_ons", _):
             return model.AddOn
         case _:

@@ -48,6 +48,17 @@ BEGIN
 END
 $$;
 
+-- The Stripe prices that bill each meter: those that it lists, and the overage prices of every
+-- version of a plan, since subscriptions keep old ones.
+CREATE OR REPLACE FUNCTION quotum.meter_prices() RETURNS TABLE (event_name text, price_id text)
+LANGUAGE sql STABLE AS $$
+    SELECT event_name, unnest(stripe_price_ids) FROM quotum.meters
+    UNION ALL
+    SELECT event_name, overage -> dimension ->> 'stripe_price_id'
+    FROM quotum.meters JOIN quotum.plan_versions AS terms ON terms.created_at < coalesce(until, 'infinity')
+    WHERE overage -> dimension ->> 'stripe_price_id' IS NOT NULL
+$$;
+
 -- Or a test clock that is set back would make all usage "earlier usage".
 CREATE OR REPLACE FUNCTION quotum.set_meters_back() RETURNS trigger
 LANGUAGE plpgsql SECURITY DEFINER

@@ -126,6 +126,8 @@ class Policy(_Entry):
     """Whether a subscription keeps its plan past the paid period while Stripe collects nothing."""
     send_emails: Flag = True
     """Whether Quotum sends notices by e-mail."""
+    email_alerts: Flag = False
+    """Whether those include alerts: a threshold that is reached, a low balance and a denial."""
 
 
 class Meter(_Entry):

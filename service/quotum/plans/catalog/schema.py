@@ -72,6 +72,7 @@ def json_schema() -> dict[str, Any]:
         del sold["name"]["default"]
         sold["limits"]["additionalProperties"] = _LIMIT
         sold["features"]["additionalProperties"] = _FEATURE
+    del definitions["Pack"]["properties"]["name"]["default"]
     definitions["Policy"]["properties"]["dunning_days"]["uniqueItems"] = True
     dimension = definitions["Dimension"]["properties"]
     dimension["window"] = {"description": dimension["window"]["description"], **_WINDOW}

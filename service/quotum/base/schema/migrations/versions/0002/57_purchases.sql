@@ -51,6 +51,7 @@ CREATE TABLE quotum.denials (
     window_start timestamptz NOT NULL,
     allowance bigint NOT NULL,
     announced_at timestamptz NOT NULL,
+    window_end timestamptz NOT NULL,
     PRIMARY KEY (tenant_id, dimension, entity)
 );
 
