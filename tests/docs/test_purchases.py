@@ -20,7 +20,10 @@ async def test_the_example_pays_in_the_order_of_its_table(api, deployment):
         assert (await api.GetEntitlements(tenant_id=tenant)).overage.amount_minor == cost
     denied = await api.consume(tenant, minutes=1)
 
-    assert (denied.denial_reason, denied.packs) == (pb.DENIAL_REASON_BUDGET_EXCEEDED, ["minutes_50"])
+    assert (denied.denial_reason, denied.packs) == (
+        pb.DENIAL_REASON_BUDGET_EXCEEDED,
+        ["minutes_50"],
+    )
 
 
 async def test_the_automatic_top_up_charges_and_grants_once_for_each_low_balance(

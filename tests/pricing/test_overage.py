@@ -6,7 +6,9 @@ import pytest
 
 from quotum_client.v1 import entitlement_service_pb2 as pb
 from tests.support.api import at, fails, items, when
+from tests.support.console import console_at
 from tests.support.pricing import price_list
+from tests.support.processes import quotum
 
 
 async def left(api, tenant):
@@ -152,3 +154,24 @@ async def test_a_denial_lists_the_packs_that_would_help(api, free):
     assert (await api.consume(free, images=2)).packs == ["credits_500"]
     assert (await api.consume(free, credits=506)).packs == []
     assert (await api.consume(free, large_tokens=1)).packs == []
+
+
+async def test_support_sees_the_overage_the_cap_and_what_is_prepaid(api, deployment, pro):
+    await api.SetSpendCap(tenant_id=pro, amount_minor=300)
+    await api.consume(pro, minutes=112)
+    for prepaid in (True, False):
+        await api.grant(pro, "minutes", 50, prepaid=prepaid)
+
+    found = await api.ExplainTenant(tenant_id=pro)
+    printed = (await quotum("explain", pro, env=deployment.env)).succeeded()
+    async with console_at(api.replica.http_url, api.key) as console:
+        page = (await console.get(f"/console/tenant?tenant={pro}")).text
+        catalog = (await console.get("/console/catalog")).text
+
+    sources = [each for limit in found.limits for each in limit.sources if each.kind == "grant"]
+    assert sorted(each.prepaid for each in sources) == [False, True]
+    assert "Overage is $1.20 so far" in printed
+    assert "The spend cap is $3.00." in printed
+    assert printed.count("prepaid grant") == page.count("Prepaid grant") == 1
+    assert all(each in page for each in ("$1.20, in the period to 1 Apr 2030", "$3.00"))
+    assert all(each in catalog for each in ("500 credits", "$0.08 per 1"))

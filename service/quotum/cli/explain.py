@@ -11,6 +11,7 @@ import typer
 from quotum.base.caller import Caller
 from quotum.base.db.pages import MAX_PAGE_SIZE
 from quotum.base.db.transactions import Database
+from quotum.base.money import format_money
 from quotum.cli import arguments
 from quotum.cli.running import with_database
 from quotum.limits.reservations.lapsing import reading_usage
@@ -57,6 +58,11 @@ def _plan(found: Explanation) -> Iterator[str]:
         yield f"Subscription {held.id} to {held.plan} is {held.status}{run_by}."
     if rights.payment_required:
         yield "A higher plan waits for a payment, or was lost for want of one."
+    if spent := rights.spending:
+        cost = format_money(spent.whole_minor, spent.currency)
+        yield f"Overage is {cost} so far, in the period to {_time(spent.period_end)}."
+        if spent.cap_minor is not None:
+            yield f"The spend cap is {format_money(spent.cap_minor, spent.currency)}."
     if rights.valid_until:
         yield f"The clock next changes this at {_time(rights.valid_until)}."
     overridden = {each.name: each for each in found.overrides if each.kind is Kind.FEATURE}
@@ -96,6 +102,7 @@ def _limit(limit: Limit) -> Iterator[str]:
         sign = "=" if source.kind == "override" else "-" if (source.units or 0) < 0 else "+"
         units = "unlimited" if source.units is None else f"{abs(Decimal(source.units)):f}"
         what = f"{source.kind.replace('_', ' ')} {source.name}".rstrip()
+        what = f"prepaid {what}" if source.prepaid else what
         yield f"  {sign} {units}  {what}: {source.detail}{_until(source.expires_at)}"
     for spender, amount in limit.spent_by:
         how = {"": "before the entries summed here", quota.dimension: "directly"}

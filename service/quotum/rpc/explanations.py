@@ -34,6 +34,7 @@ def _source(source: Source, units: int | None) -> pb.LimitSource:
         name=source.name,
         detail=source.detail,
         expires_at=source.expires_at,
+        prepaid=source.prepaid,
         units=units,
         unlimited=source.units is None,
         exact_units="" if source.units is None else f"{Decimal(source.units):f}",

@@ -1,6 +1,5 @@
 """Renders a tenant's rights, for the services that return them."""
 
-import math
 from datetime import datetime
 from functools import lru_cache
 
@@ -111,7 +110,7 @@ def entitlements_message(rights: Entitlements) -> pb.GetEntitlementsResponse:
 def _spending(spending: Spending) -> pb.Overage:
     return pb.Overage(
         currency=spending.currency,
-        amount_minor=min(math.ceil(spending.amount_minor), MAX_QUANTITY),
+        amount_minor=min(spending.whole_minor, MAX_QUANTITY),
         cap_minor=spending.cap_minor,
         period_start=wire.timestamp(spending.period_start),
         period_end=wire.timestamp(spending.period_end),

@@ -36,7 +36,7 @@ async def test_an_export_has_each_of_the_tenants_rows_once_and_no_secret_or_othe
         stored[table] = await owner.fetchval(
             f"SELECT count(*) FROM quotum.{table} WHERE tenant_id = 'ana'"
         )
-    assert 0 not in stored.values(), "the fixture must fill every table"
+    assert [name for name in stored if not stored[name]] == [], "the fixture must fill every table"
     assert Counter(each["kind"] for each in records) == stored
     assert records[0]["record"]["register_number"] == 9007199254740993
     for page_size in (1, 3):

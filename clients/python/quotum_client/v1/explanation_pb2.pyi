@@ -67,7 +67,7 @@ class BindingCap(_message.Message):
     def __init__(self, dimension: _Optional[str] = ..., usable: _Optional[str] = ...) -> None: ...
 
 class LimitSource(_message.Message):
-    __slots__ = ("kind", "name", "units", "unlimited", "detail", "expires_at", "exact_units")
+    __slots__ = ("kind", "name", "units", "unlimited", "detail", "expires_at", "exact_units", "prepaid")
     KIND_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     UNITS_FIELD_NUMBER: _ClassVar[int]
@@ -75,6 +75,7 @@ class LimitSource(_message.Message):
     DETAIL_FIELD_NUMBER: _ClassVar[int]
     EXPIRES_AT_FIELD_NUMBER: _ClassVar[int]
     EXACT_UNITS_FIELD_NUMBER: _ClassVar[int]
+    PREPAID_FIELD_NUMBER: _ClassVar[int]
     kind: str
     name: str
     units: int
@@ -82,7 +83,8 @@ class LimitSource(_message.Message):
     detail: str
     expires_at: _timestamp_pb2.Timestamp
     exact_units: str
-    def __init__(self, kind: _Optional[str] = ..., name: _Optional[str] = ..., units: _Optional[int] = ..., unlimited: _Optional[bool] = ..., detail: _Optional[str] = ..., expires_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., exact_units: _Optional[str] = ...) -> None: ...
+    prepaid: bool
+    def __init__(self, kind: _Optional[str] = ..., name: _Optional[str] = ..., units: _Optional[int] = ..., unlimited: _Optional[bool] = ..., detail: _Optional[str] = ..., expires_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., exact_units: _Optional[str] = ..., prepaid: _Optional[bool] = ...) -> None: ...
 
 class Hold(_message.Message):
     __slots__ = ("reservation_id", "quantity", "reserved_until", "reference")

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
+from math import ceil
 from typing import NamedTuple
 
 from quotum.plans.subscriptions.model import Status
@@ -35,6 +36,10 @@ class Spending(NamedTuple):
     cap_minor: int | None
     period_start: datetime
     period_end: datetime
+
+    @property
+    def whole_minor(self) -> int:
+        return ceil(self.amount_minor)
 
 
 @dataclass(frozen=True, slots=True)

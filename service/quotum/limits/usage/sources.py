@@ -21,6 +21,7 @@ class Source(NamedTuple):
     """None is unlimited."""
     detail: str
     expires_at: datetime | None = None
+    prepaid: bool = False
 
 
 def sources_of(
@@ -45,7 +46,9 @@ def sources_of(
     if terms["granted"]:
         yield Source("spent_grants", "", terms["granted"], "in this window")
     for grant in grants:
-        yield Source("grant", grant.id, grant.exact_remaining, grant.reason, grant.expires_at)
+        yield Source(
+            "grant", grant.id, grant.exact_remaining, grant.reason, grant.expires_at, grant.prepaid
+        )
 
 
 def whole_units(sources: Sequence[Source]) -> Iterator[int | None]:

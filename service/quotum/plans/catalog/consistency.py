@@ -137,7 +137,10 @@ def _overage_price_ids(dimensions: Node | None, sold: Sold) -> Iterator[_PriceUs
     for owner, entry in sold.items():
         prices = _child(entry, "overage")
         for key, overage in _valid(Overage, prices).items():
-            price_id, user = _child(_child(prices, key), "stripe_price_id"), (*owner, "overage", key)
+            price_id, user = (
+                _child(_child(prices, key), "stripe_price_id"),
+                (*owner, "overage", key),
+            )
             event_name = _event_name(_child(dimensions, key))
             yield _PriceUse(price_id, (*user, "stripe_price_id"), user, event_name, overage)
 

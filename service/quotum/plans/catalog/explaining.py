@@ -64,7 +64,9 @@ def _mapping_fix(path: KeyPath) -> str:
         case ("plans", _, "rollover", _):
             return "Write {max: 500} or {windows: 1}, or {} to carry everything for ever."
         case ("plans", _, "overage"):
-            return "Write each dimension with its price, such as {minutes: {amount_minor: 10, ...}}."
+            return (
+                "Write each dimension with its price, such as {minutes: {amount_minor: 10, ...}}."
+            )
         case ("plans", _, "overage", _):
             return "Write a price, such as {amount_minor: 10, per: 1, currency: USD}."
         case ("packs", _, "grants"):

@@ -21,6 +21,7 @@ from quotum.web.console.visit import Visit, redirect
 
 Action = Callable[[Transaction, str, Form], Awaitable[None]]
 
+_KINDS = (Kind.LIMIT, Kind.FEATURE, Kind.OBSERVE)
 _FLAGS = {"true": True, "false": False}
 
 
@@ -32,7 +33,7 @@ async def _grant(tx: Transaction, tenant_id: str, form: Form) -> None:
 
 
 async def _override(tx: Transaction, tenant_id: str, form: Form) -> None:
-    kind = next((each for each in Kind if each == form.text("kind")), None)
+    kind = next((each for each in _KINDS if each == form.text("kind")), None)
     if kind is None:
         form.errors["kind"] = "Choose what to override."
     value, expires_at = await _value(tx, kind, form), form.moment("expires_at")
