@@ -9,6 +9,7 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from quotum_client import AsyncClient, Client, QuotaExceeded
 from quotum_client.interceptors import AsyncQuotaInterceptor, QuotaInterceptor
 from tests.support.integrations import dead_address, documented
+from tests.support.pricing import price_list
 
 SHAPES = ("unary_unary", "unary_stream", "stream_unary", "stream_stream")
 KINDS = ("threaded", "asyncio", "asyncio with writes", "asyncio with threads")
@@ -60,6 +61,8 @@ def shop(kind):
 def charge(method, request, context):
     tenant = dict(context.invocation_metadata()).get("tenant")
     assert (request is None) == ("/stream_" in method)
+    if member := dict(context.invocation_metadata()).get("member"):
+        return tenant, {"credits": 600}, {"member": member}
     return tenant and (tenant, {"api_calls": 25})
 
 
@@ -153,6 +156,20 @@ async def test_a_handlers_denial_and_quotums_absence_get_their_statuses_and_a_bu
                 assert await call(server, shape, tenant="acme") == ("UNAVAILABLE", [], away)
             assert (await call(server, "unary_unary", b"bug"))[0] == "UNKNOWN"
             assert (await call(server, "unary_unary", service="None"))[0] == "UNIMPLEMENTED"
+
+
+@pytest.mark.parametrize("kind", KINDS)
+async def test_a_member_is_charged_and_told_of_their_budget(api, deployment, kind):
+    await deployment.apply(price_list())
+    tenant = await api.new_tenant("team")
+    await api.SetBudget(tenant_id=tenant, dimension="member_credits", entity="a b", limit=599)
+
+    async with serving(kind, api.replica.grpc_address, api_key=api.key) as server:
+        _, _, told = await call(server, "unary_unary", tenant=tenant, member="a b")
+        assert (await call(server, "unary_unary", tenant=tenant, member="bo"))[0] == "OK"
+
+    assert (told["quota-reason"], told["quota-entity"]) == ("budget_exceeded", "a%20b")
+    assert "quota-upgrade-plan" not in told
 
 
 async def test_a_handler_that_answers_through_a_callback_still_works():

@@ -14,6 +14,7 @@ from tests.clients.observing import age, answered, metric, news, until, until_ca
 from tests.support.api import Api, fails, items
 from tests.support.certificates import Identity
 from tests.support.examples import example, last_answer, paste
+from tests.support.pricing import price_list
 from tests.support.processes import sidecar
 from tests.support.proxy import proxying
 from tests.support.stripe_events import http_client
@@ -255,3 +256,15 @@ def test_it_needs_a_key(started, capsys, monkeypatch):
     with pytest.raises(SystemExit):
         main([])
     assert "set QUOTUM_API_KEY" in capsys.readouterr().err
+
+
+async def test_a_member_is_never_served_another_s_cached_answer(relay, api, deployment):
+    await deployment.apply(price_list())
+    tenant, ana, bo = await api.new_tenant("team"), {"member": "ana"}, {"member": "bo"}
+
+    async with relay(max_usage_age=60) as local:
+        await local.consume(tenant, by=ana, credits=7)
+        own = await until_cached(lambda: local.quota(tenant, "member_credits", ana))
+        other = await local.quota(tenant, "member_credits", bo)
+
+    assert [(each.entity, each.used) for each in (own, other)] == [("ana", 7), ("bo", 0)]

@@ -4,9 +4,11 @@ import { type ChannelCredentials, credentials } from "@grpc/grpc-js";
 import { Batcher } from "./batcher.js";
 import {
   type ConsumeOptions,
+  copyOf,
   type Decision,
   denial,
   duration,
+  type EntityOptions,
   instant,
   itemList,
   type Items,
@@ -88,13 +90,14 @@ export class Client {
     items: Items,
     options: ConsumeOptions = {},
   ): Promise<Decision> {
-    const { idempotencyKey = randomUUID(), dryRun, reference } = options;
+    const { idempotencyKey = randomUUID(), dryRun, reference, entities } = options;
     const wanted = itemList(items);
     const dimensions = wanted.map((each) => each.dimension);
     const request = encode(pb.CheckAndConsumeRequestSchema, {
       tenantId,
       idempotencyKey,
       items: wanted,
+      entities,
       dryRun,
       reference,
       occurredAt: instant(options.occurredAt),
@@ -133,6 +136,7 @@ export class Client {
     options: ReserveOptions = {},
   ): Promise<T> {
     const { reserveForMs = RESERVE_FOR_MS, recordExcess = false, reference, timeoutMs } = options;
+    const entities = copyOf(options.entities);
     const decision = await this.consume(tenantId, items, { ...options, reserveForMs });
     const reservation = new OpenReservation(decision, { ...items }, recordExcess);
     const settle = async (unsaid: Items) => {
@@ -144,7 +148,7 @@ export class Client {
       if (!recordExcess || !reservation.excess) return;
       // Work that runs again under its own key gets the same reservation, and counts this once.
       const once = { idempotencyKey: `${decision.reservationId}:excess`, reference, timeoutMs };
-      await this.recordUsage(tenantId, reservation.excess, once).catch((error) => {
+      await this.recordUsage(tenantId, reservation.excess, { ...once, entities }).catch((error) => {
         throw reservation.excessError(error);
       });
     };
@@ -180,8 +184,9 @@ export class Client {
   }
 
   /** Gives back units of a stock. */
-  async release(tenantId: string, items: Items, options: WriteOptions = {}) {
-    return this.entitlements.release(write(tenantId, items, options), options);
+  async release(tenantId: string, items: Items, options: WriteOptions & EntityOptions = {}) {
+    const request = { ...write(tenantId, items, options), entities: options.entities };
+    return this.entitlements.release(request, options);
   }
 
   /** Undoes a consumption, whole unless items are given. */
@@ -201,15 +206,19 @@ export class Client {
   async recordUsage(
     tenantId: string,
     items: Items,
-    options: WriteOptions & { occurredAt?: Date } = {},
+    options: WriteOptions & EntityOptions & { occurredAt?: Date } = {},
   ) {
-    const request = { ...write(tenantId, items, options), occurredAt: instant(options.occurredAt) };
+    const request = {
+      ...write(tenantId, items, options),
+      entities: options.entities,
+      occurredAt: instant(options.occurredAt),
+    };
     return this.entitlements.recordUsage(request, options);
   }
 
-  /** The tenant's plan, features and quotas as they stand now. */
-  async getEntitlements(tenantId: string, options?: CallOptions) {
-    return this.entitlements.getEntitlements({ tenantId }, options);
+  /** The tenant's plan, features and quotas as they stand now, and the named entities' caps. */
+  async getEntitlements(tenantId: string, options?: EntityOptions) {
+    return this.entitlements.getEntitlements({ tenantId, entities: options?.entities }, options);
   }
 
   /** Whether it is there, and is not false, 0 or empty. */

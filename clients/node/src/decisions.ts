@@ -1,13 +1,21 @@
 /** Requests for decisions, and what callers get back. */
 
 import { timestampDate, timestampFromDate } from "@bufbuild/protobuf/wkt";
-import { exact } from "./encoding.js";
+import { exact, isRecord } from "./encoding.js";
 import { QuotaExceeded } from "./errors.js";
 import { type CheckAndConsumeResponse, DenialReason } from "./generated/index.js";
 import type { CallOptions } from "./waiting.js";
 
 /** Quantities by dimension. A number must be a safe integer. */
 export type Items = Readonly<Record<string, number | bigint>>;
+
+/** Who within the tenant, by kind, such as `{ member: "ana" }`. */
+export type Entities = Readonly<Record<string, string>>;
+
+export interface EntityOptions extends CallOptions {
+  /** Caps with `per` count for these. */
+  entities?: Entities;
+}
 
 export interface WriteOptions extends CallOptions {
   /** Made for you unless given. Give one if your own process may repeat the call. */
@@ -16,7 +24,7 @@ export interface WriteOptions extends CallOptions {
   reference?: string;
 }
 
-export interface ConsumeOptions extends WriteOptions {
+export interface ConsumeOptions extends WriteOptions, EntityOptions {
   /** Only tell what the answer would be. */
   dryRun?: boolean;
   /** When the use happened, if not now. */
@@ -34,7 +42,7 @@ export type Decision = CheckAndConsumeResponse & {
 
 export function itemList(items: Items): { dimension: string; quantity: bigint }[] {
   // A Map would look empty, and an empty refund gives everything back.
-  if (Object.prototype.toString.call(items) !== "[object Object]") {
+  if (!isRecord(items)) {
     throw new TypeError("Give the items as an object, such as { api_calls: 1 }.");
   }
   const all = Object.entries(items).map(([dimension, quantity]) => {
@@ -49,6 +57,11 @@ export function itemList(items: Items): { dimension: string; quantity: bigint }[
   const some = all.filter(({ quantity }) => quantity !== 0n);
   // If all are 0 they stay, for the server to refuse.
   return some.length ? some : all;
+}
+
+/** For later calls, since the caller may change its own. What is no record stays, to be refused. */
+export function copyOf(entities: Entities | undefined): Entities | undefined {
+  return isRecord(entities) ? { ...entities } : entities;
 }
 
 export function instant(occurredAt: Date | undefined) {
@@ -72,10 +85,13 @@ export function denial(tenantId: string, items: Items, decision: Decision): Quot
   // A server of 0.1.0 sends neither retryAt nor waitingCannotHelp.
   const willFit = !decision.waitingCannotHelp && requested <= (limit ?? 0n);
   const retryAt = decision.retryAt ?? (willFit ? windowEnd : undefined);
+  // A newer server may have a reason that this client lacks, and it is still a denial.
+  const reason = DenialReason[decision.denialReason]?.toLowerCase() ?? "limit_exceeded";
   return new QuotaExceeded({
     tenantId,
     dimension,
-    reason: DenialReason[decision.denialReason]?.toLowerCase() as QuotaExceeded["reason"],
+    entity: quota?.entity || undefined,
+    reason: reason as QuotaExceeded["reason"],
     requested,
     used,
     limit,

@@ -22,6 +22,10 @@ export function exact(name: string, quantity: unknown): bigint {
   );
 }
 
+export function isRecord(value: unknown): boolean {
+  return Object.prototype.toString.call(value) === "[object Object]";
+}
+
 function checkMessage(schema: DescMessage, message: object): void {
   // A Struct is written as plain JSON, with any names.
   if (schema.typeName === "google.protobuf.Struct") return;
@@ -37,6 +41,10 @@ function checkMessage(schema: DescMessage, message: object): void {
       if (chosen) checkValue(chosen, value.value);
     } else if (member.fieldKind === "list" || member.fieldKind === "map") {
       if (typeof value !== "object") throw new TypeError(`${name} must be a ${member.fieldKind}.`);
+      // A Map would be sent as empty.
+      if (member.fieldKind === "map" && !isRecord(value)) {
+        throw new TypeError(`${name} must be a plain object.`);
+      }
       for (const each of Object.values(value)) checkValue(member, each);
     } else {
       checkValue(member, value);

@@ -30,7 +30,9 @@ export class QuotaExceeded extends Error {
   declare readonly tenantId: string;
   /** The limit that denied: an item, its pool or a cap. */
   declare readonly dimension: string;
-  declare readonly reason: "limit_exceeded" | "not_in_plan" | "no_subscription";
+  /** Whose count denied, for a cap with `per`. It may be personal, so the message omits it. */
+  declare readonly entity?: string | undefined;
+  declare readonly reason: "limit_exceeded" | "budget_exceeded" | "not_in_plan" | "no_subscription";
   /** 0 for a pool or a cap that the request did not name. */
   declare readonly requested: bigint;
   declare readonly used: bigint;
@@ -44,9 +46,10 @@ export class QuotaExceeded extends Error {
 
   constructor(denial: Omit<QuotaExceeded, keyof Error | "retryAfterSeconds">) {
     const { dimension, requested, used, limit } = denial;
+    const ceiling = denial.reason === "budget_exceeded" ? "budget" : "limit";
     const what = requested
-      ? `${requested} more ${dimension} would pass the limit`
-      : `This would pass the limit of ${dimension}`;
+      ? `${requested} more ${dimension} would pass the ${ceiling}`
+      : `This would pass the ${ceiling} of ${dimension}`;
     super(
       limit === undefined
         ? `The plan does not include ${dimension}.`

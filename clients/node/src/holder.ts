@@ -1,7 +1,7 @@
 /** Keeps the units of a `hold` reserved, and gives them back. */
 
 import type { Client } from "./client.js";
-import { type ConsumeOptions, type Decision, duration, type Items } from "./decisions.js";
+import { type ConsumeOptions, copyOf, type Decision, duration, type Items } from "./decisions.js";
 import { QuotumError, warning } from "./errors.js";
 
 // A dead process's units are free within a minute, and a live one's outlast a short outage.
@@ -9,7 +9,10 @@ const HOLD_FOR_MS = 50_000;
 const EXTEND_EVERY_MS = 10_000;
 const CANNOT_BE_EXTENDED = ["RESERVATION_LAPSED", "RESERVATION_TOO_LONG"];
 
-export type HoldOptions = Pick<ConsumeOptions, "reference" | "failOpen" | "timeoutMs" | "signal">;
+export type HoldOptions = Pick<
+  ConsumeOptions,
+  "entities" | "reference" | "failOpen" | "timeoutMs" | "signal"
+>;
 
 /** Units of a stock that are held while a function runs, however long. */
 export interface Hold {
@@ -23,9 +26,15 @@ export async function holding<T>(
   tenantId: string,
   items: Items,
   work: (hold: Hold) => T | Promise<T>,
-  { reference, failOpen, timeoutMs, signal }: HoldOptions,
+  { entities, reference, failOpen, timeoutMs, signal }: HoldOptions,
 ): Promise<T> {
-  const options = { reference, failOpen, timeoutMs, reserveForMs: HOLD_FOR_MS };
+  const options = {
+    entities: copyOf(entities),
+    reference,
+    failOpen,
+    timeoutMs,
+    reserveForMs: HOLD_FOR_MS,
+  };
   let extendedAt = performance.now();
   // Only this call takes the signal: the units stay held until the work really ends.
   const decision = await client.consume(tenantId, items, { ...options, signal });

@@ -88,7 +88,7 @@ class BaseClient:
             timeout: The seconds that a call may take, retries included.
             fail_open: The dimensions whose use is allowed when Quotum does not answer.
             max_queued: How many calls may wait for a batch. More are refused at once.
-            cache_size: For how many tenants entitlements are kept.
+            cache_size: How many answers are kept: one for each tenant and set of entities.
             max_usage_age: How old, in seconds, the usage in cached entitlements may be.
             max_stale: For how long after its fetch an entry is served while Quotum is away.
             channel: A channel of your own, in place of an address. You close it.

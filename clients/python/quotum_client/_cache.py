@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from google.protobuf.timestamp_pb2 import Timestamp
 
+from quotum_client._decisions import Entities, entity_ids
 from quotum_client.v1 import entitlement_service_pb2 as pb
 
 # The server speaks five times a second. After a longer silence, a change may be unheard of.
@@ -17,6 +18,12 @@ RECONNECT_SECONDS = 0.25
 SILENCE_SECONDS = 3
 
 Feature = bool | int | str
+# The kinds and ids of the entities that a read names, sorted.
+Named = tuple[tuple[str, str], ...]
+
+
+def named(entities: Entities | None) -> Named:
+    return tuple(sorted(entity_ids(entities).items())) if entities else ()
 
 
 @dataclass(slots=True)
@@ -43,8 +50,30 @@ class Fetch:
     """A read under way. News of its tenant meanwhile keeps its answer out of the cache."""
 
     tenant_id: str
+    who: Named
     started: float = field(default_factory=time.monotonic)
     turn: threading.Lock = field(default_factory=threading.Lock)
+
+
+@dataclass(slots=True)
+class _Held:
+    """Which entries a tenant has, so that one step ends them, however many they are."""
+
+    kept: set[Named] = field(default_factory=set)
+    fresh: set[Named] = field(default_factory=set)
+    with_fresh_usage: set[Named] = field(default_factory=set)
+
+    def add(self, who: Named) -> None:
+        for each in (self.kept, self.fresh, self.with_fresh_usage):
+            each.add(who)
+
+    def discard(self, who: Named) -> None:
+        for each in (self.kept, self.fresh, self.with_fresh_usage):
+            each.discard(who)
+
+    def expire(self) -> None:
+        self.fresh.clear()
+        self.with_fresh_usage.clear()
 
 
 class Cache:
@@ -53,75 +82,85 @@ class Cache:
         self._size = size
         self._max_usage_age = max_usage_age
         self._max_stale = max_stale
-        self._entries: dict[str, Entry] = {}
-        self._fetches: dict[str, Fetch] = {}
+        self._entries: dict[tuple[str, Named], Entry] = {}
+        self._tenants: dict[str, _Held] = {}
+        self._fetches: dict[str, dict[Named, Fetch]] = {}
         self._lock = threading.Lock()
 
     def __len__(self) -> int:
         return len(self._entries)
 
-    def fresh(self, tenant_id: str, with_usage: bool) -> Entry | None:
-        entry, now = self._entries.get(tenant_id), time.monotonic()
+    def fresh(self, tenant_id: str, with_usage: bool, who: Named = ()) -> Entry | None:
+        # The mark is read first, so that a newer entry's cannot vouch for an older entry.
+        held = self._tenants.get(tenant_id)
+        if held is None or who not in (held.with_fresh_usage if with_usage else held.fresh):
+            return None
+        entry, now = self._entries.get((tenant_id, who)), time.monotonic()
         if entry is None or now > self.heard_at + TRUST_SECONDS:
             return None
         return (
             entry if now < (entry.usage_fresh_until if with_usage else entry.fresh_until) else None
         )
 
-    def stale(self, tenant_id: str) -> Entry | None:
-        entry, now = self._entries.get(tenant_id), time.monotonic()
+    def stale(self, tenant_id: str, who: Named = ()) -> Entry | None:
+        entry, now = self._entries.get((tenant_id, who)), time.monotonic()
         if entry is None or now >= min(entry.fetched_at + self._max_stale, entry.rights_end):
             return None
         return replace(entry, is_stale=True)
 
-    def begin(self, tenant_id: str) -> Fetch:
+    def begin(self, tenant_id: str, who: Named = ()) -> Fetch:
         """Those who ask at the same time share one."""
         with self._lock:
-            return self._fetches.setdefault(tenant_id, Fetch(tenant_id))
+            return self._fetches.setdefault(tenant_id, {}).setdefault(who, Fetch(tenant_id, who))
 
     def keep(self, fetch: Fetch, response: pb.GetEntitlementsResponse) -> Entry:
-        entry = self._entry(fetch.started, response)
+        entry, key = self._entry(fetch.started, response), (fetch.tenant_id, fetch.who)
         with self._lock:
-            if self._fetches.get(fetch.tenant_id) is fetch and not response.stale:
-                self._entries.pop(fetch.tenant_id, None)
-                self._entries[fetch.tenant_id] = entry
+            if self._is_wanted(fetch) and not response.stale:
+                self._entries.pop(key, None)
+                self._entries[key] = entry
+                self._tenants.setdefault(fetch.tenant_id, _Held()).add(fetch.who)
                 if len(self._entries) > self._size:
-                    del self._entries[next(iter(self._entries))]
+                    self._drop(*next(iter(self._entries)))
         return entry
 
     def end(self, fetch: Fetch) -> None:
         with self._lock:
-            if self._fetches.get(fetch.tenant_id) is fetch:
-                del self._fetches[fetch.tenant_id]
+            if self._is_wanted(fetch):
+                del self._fetches[fetch.tenant_id][fetch.who]
+                if not self._fetches[fetch.tenant_id]:
+                    del self._fetches[fetch.tenant_id]
 
     def note_use(self, tenant_id: str) -> None:
-        """So that a caller sees its own consumption at once."""
+        """So that a caller sees its own consumption at once. All entities share the pools."""
         if self._fetches:
             with self._lock:
                 self._fetches.pop(tenant_id, None)
-        if entry := self._entries.get(tenant_id):
-            entry.usage_fresh_until = 0
+        if held := self._tenants.get(tenant_id):
+            held.with_fresh_usage.clear()
 
     def expire(self, tenant_id: str) -> None:
         """It can still be served as stale: the write that ends it may have failed in an outage."""
         with self._lock:
             self._fetches.pop(tenant_id, None)
-            if entry := self._entries.get(tenant_id):
-                entry.fresh_until = entry.usage_fresh_until = 0
+            if held := self._tenants.get(tenant_id):
+                held.expire()
 
     def expire_all(self) -> None:
         with self._lock:
             self._fetches.clear()
-            for entry in self._entries.values():
-                entry.fresh_until = entry.usage_fresh_until = 0
+            for held in self._tenants.values():
+                held.expire()
 
     def apply(self, news: pb.WatchEntitlementsResponse) -> None:
         if news.everything:
             self.expire_all()
         with self._lock:
             for tenant_id in news.tenant_ids:
-                self._entries.pop(tenant_id, None)
                 self._fetches.pop(tenant_id, None)
+                if held := self._tenants.pop(tenant_id, None):
+                    for who in held.kept:
+                        del self._entries[tenant_id, who]
 
     def hear(self, news: pb.WatchEntitlementsResponse) -> None:
         """After a silence, this may be the oldest of a backlog, so it vouches for nothing."""
@@ -133,6 +172,15 @@ class Cache:
     def note_gap(self) -> None:
         """Nothing is trusted until the next stream, whose first message ends every entry."""
         self.heard_at = -float("inf")
+
+    def _is_wanted(self, fetch: Fetch) -> bool:
+        return self._fetches.get(fetch.tenant_id, {}).get(fetch.who) is fetch
+
+    def _drop(self, tenant_id: str, who: Named) -> None:
+        del self._entries[tenant_id, who]
+        self._tenants[tenant_id].discard(who)
+        if not self._tenants[tenant_id].kept:
+            del self._tenants[tenant_id]
 
     def _entry(self, started: float, response: pb.GetEntitlementsResponse) -> Entry:
         def arrival(deadline: Timestamp) -> float:

@@ -5,13 +5,14 @@ import inspect
 from collections.abc import Awaitable
 
 from quotum_client._async.client import AsyncClient
-from quotum_client._decisions import Decision, Items
+from quotum_client._decisions import Decision, Entities, Items, entity_ids
 from quotum_client._refusals import sendable
 from quotum_client._sync.client import Client
 
-# A tenant and its items. There is no place for an idempotency key: one that an end user chose
-# would be replayed, and every request after the first would be free.
-Charge = tuple[str, Items] | None
+# A tenant, its items and perhaps its entities. There is no place for an idempotency key: one that
+# an end user chose would be replayed, and every request after the first would be free.
+_Due = tuple[str, Items] | tuple[str, Items, Entities | None]
+Charge = _Due | None
 
 
 def check_pair(client: object, charge: object) -> None:
@@ -22,8 +23,8 @@ def check_pair(client: object, charge: object) -> None:
 def collect(client: Client, charge: Charge) -> Decision | None:
     if charge is None:
         return None
-    tenant_id, items = charge
-    return client.consume(sendable(tenant_id), items)
+    tenant_id, items, entities = _parts(charge)
+    return client.consume(tenant_id, items, entities=entities)
 
 
 async def collect_async(
@@ -34,5 +35,11 @@ async def collect_async(
         return None
     if isinstance(client, Client):
         return await asyncio.to_thread(collect, client, charge)
-    tenant_id, items = charge
-    return await client.consume(sendable(tenant_id), items)
+    tenant_id, items, entities = _parts(charge)
+    return await client.consume(tenant_id, items, entities=entities)
+
+
+def _parts(charge: _Due) -> tuple[str, Items, Entities]:
+    tenant_id, items, entities = charge if len(charge) == 3 else (*charge, None)
+    ids = {kind: sendable(f"entities.{kind}", each) for kind, each in entity_ids(entities).items()}
+    return sendable("tenant_id", tenant_id), items, ids

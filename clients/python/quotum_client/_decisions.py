@@ -10,6 +10,9 @@ from quotum_client._wire import new_key
 from quotum_client.v1 import entitlement_service_pb2 as pb
 
 Items = Mapping[str, int]
+Entities = Mapping[str, str]
+
+_REASONS = {n: name.removeprefix("DENIAL_REASON_").lower() for name, n in pb.DenialReason.items()}
 
 
 class Decision:
@@ -107,7 +110,8 @@ class Decision:
         return QuotaExceeded(
             self._request.tenant_id,
             self.denied_dimension,
-            pb.DenialReason.Name(self.denial_reason).removeprefix("DENIAL_REASON_").lower(),
+            # A newer server may have a reason that this client lacks, and it is still a denial.
+            _REASONS.get(self.denial_reason, "limit_exceeded"),
             self._requested(),
             quota.used,
             quota.limit if quota.HasField("limit") else None,
@@ -115,12 +119,14 @@ class Decision:
             self.payment_required,
             self.retry_at,
             quota.remaining if quota.HasField("remaining") else None,
+            quota.entity or None,
         )
 
 
 def consumption(
     tenant_id: str,
     items: Items,
+    entities: Entities | None,
     idempotency_key: str | None,
     dry_run: bool,
     occurred_at: datetime | None,
@@ -133,6 +139,8 @@ def consumption(
     )
     for dimension, quantity in _to_send(items).items():
         request.items.add(dimension=dimension, quantity=quantity)
+    if entities:
+        request.entities.update(entity_ids(entities))
     if dry_run:
         request.dry_run = True
     if reference:
@@ -151,6 +159,19 @@ def item_list(items: Items) -> list[pb.Item]:
     return [
         pb.Item(dimension=name, quantity=quantity) for name, quantity in _to_send(items).items()
     ]
+
+
+def entity_ids(entities: Entities | None) -> dict[str, str]:
+    """A copy. Protobuf's own refusal would not say which value is wrong."""
+    if not isinstance(entities, Mapping | None):
+        raise TypeError('Give the entities by kind, such as {"member": "ana"}.')
+    for kind, entity in (entities or {}).items():
+        if not isinstance(entity, str):
+            raise TypeError(
+                f"The id of the {kind!r} must be a string, not {type(entity).__name__}. Pass it"
+                " through str(), or leave the kind out if there is none."
+            )
+    return dict(entities or {})
 
 
 def refuse_fractions(items: Items) -> None:

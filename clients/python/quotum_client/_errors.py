@@ -45,7 +45,7 @@ class QuotaExceeded(Exception):
     dimension: str
     """The limit that denied: an item, its pool or a cap."""
     reason: str
-    """`limit_exceeded`, `not_in_plan` or `no_subscription`."""
+    """`limit_exceeded`, `budget_exceeded`, `not_in_plan` or `no_subscription`."""
     requested: int
     """0 for a pool or a cap that the request did not name."""
     used: int
@@ -56,14 +56,17 @@ class QuotaExceeded(Exception):
     """When the same request would pass. None if waiting cannot help."""
     remaining: int | None = None
     """What is left of the limit, rounded down."""
+    entity: str | None = None
+    """Whose count denied, for a cap with `per`. It may be personal, so the message omits it."""
 
     def __str__(self) -> str:
         if self.limit is None:
             return f"The plan does not include {self.dimension}."
+        ceiling = "budget" if self.reason == "budget_exceeded" else "limit"
         what = (
-            f"{self.requested} more {self.dimension} would pass the limit"
+            f"{self.requested} more {self.dimension} would pass the {ceiling}"
             if self.requested
-            else f"This would pass the limit of {self.dimension}"
+            else f"This would pass the {ceiling} of {self.dimension}"
         )
         return f"{what}: {self.used} of {self.limit} are used."
 

@@ -18,7 +18,7 @@ _log = logging.getLogger("quotum_client")
 
 @dataclass(frozen=True)
 class Refusal:
-    """It goes to end users, so it repeats nothing of Quotum's messages or of the request."""
+    """It goes to end users, so it repeats nothing of Quotum's messages, nor any id it refused."""
 
     status: HTTPStatus
     code: StatusCode
@@ -40,6 +40,12 @@ _UNKNOWN_TENANT = Refusal(
     "The request names no known account.",
     {"reason": "unknown_tenant"},
 )
+_INVALID_ENTITY = Refusal(
+    HTTPStatus.FORBIDDEN,
+    StatusCode.PERMISSION_DENIED,
+    "The request does not validly name who makes it.",
+    {"reason": "invalid_entity"},
+)
 
 
 def refusal_for(error: Exception) -> Refusal | None:
@@ -52,11 +58,11 @@ def refusal_for(error: Exception) -> Refusal | None:
     return min(refusals, key=lambda each: each is _AWAY, default=None)
 
 
-def sendable(tenant_id: str) -> str:
+def sendable(field: str, text: str) -> str:
     """Protobuf cannot carry a lone surrogate, so Quotum would never get to refuse it."""
-    if isinstance(tenant_id, str) and any("\ud800" <= each <= "\udfff" for each in tenant_id):
-        raise QuotumError(StatusCode.INVALID_ARGUMENT, "INVALID_FIELD", "tenant_id is not UTF-8.")
-    return tenant_id
+    if isinstance(text, str) and any("\ud800" <= each <= "\udfff" for each in text):
+        raise QuotumError(StatusCode.INVALID_ARGUMENT, "INVALID_FIELD", f"{field} is not UTF-8.")
+    return text
 
 
 def _leaves(error: BaseException) -> Iterator[BaseException]:
@@ -72,16 +78,24 @@ def _recognised(error: BaseException) -> Refusal | None:
         return _AWAY
     if _is_about_the_tenant(error):
         return _UNKNOWN_TENANT
+    if _is_malformed("entities.", error):
+        return _INVALID_ENTITY
     denial = error if isinstance(error, QuotaExceeded) else QuotaExceeded.from_database_error(error)
     return _denied(denial) if denial else None
 
 
+def _is_malformed(field: str, error: BaseException) -> bool:
+    """The reason does not say which field it is. The message starts with that."""
+    return (
+        isinstance(error, QuotumError)
+        and error.code is StatusCode.INVALID_ARGUMENT
+        and error.message.startswith(field)
+    )
+
+
 def _is_about_the_tenant(error: BaseException) -> bool:
     if isinstance(error, QuotumError):
-        # A malformed field's reason does not say which field it is. Its message starts with that.
-        return error.reason in _NO_SUCH_TENANT or (
-            error.code is StatusCode.INVALID_ARGUMENT and error.message.startswith("tenant_id ")
-        )
+        return error.reason in _NO_SUCH_TENANT or _is_malformed("tenant_id ", error)
     return any(
         getattr(each, "sqlstate", None) == _GUARD_UNKNOWN_TENANT
         for each in (error, error.__cause__)
@@ -97,6 +111,7 @@ def _denied(denial: QuotaExceeded) -> Refusal:
         str(denial),
         {
             "dimension": denial.dimension,
+            "entity": denial.entity,
             "reason": denial.reason,
             "used": denial.used,
             "limit": denial.limit,

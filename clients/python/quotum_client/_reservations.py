@@ -29,7 +29,7 @@ class Reservation:
     def use(self, items: Items) -> None:
         """Says what has been used so far. That much is kept, even if the block then fails."""
         refuse_fractions(items)
-        self._used = {**(self._used or {}), **{name: max(n, 0) for name, n in items.items()}}
+        self._used = {**(self._used or {}), **{name: max(int(n), 0) for name, n in items.items()}}
         for name, quantity in items.items():
             if quantity < 0:
                 raise ValueError(f"{quantity} of {name!r} is below 0. Give the total used so far.")
@@ -83,6 +83,7 @@ def excess_usage(reservation: Reservation) -> pb.RecordUsageRequest | None:
         idempotency_key=f"{reservation.decision.reservation_id}:excess",
         items=item_list(reservation._excess()),
         reference=reservation.decision._request.reference,
+        entities=reservation.decision._request.entities,
     )
 
 

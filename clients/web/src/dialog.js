@@ -3,7 +3,7 @@ import { describe, gauge } from "./meter.js";
 import { allowance, priceOf, priceTag } from "./plans.js";
 import { refresh, store } from "./store.js";
 
-const REASONS = ["limit_exceeded", "not_in_plan", "no_subscription"];
+const REASONS = ["limit_exceeded", "not_in_plan", "no_subscription", "budget_exceeded"];
 
 // JSON numbers past 2^53 are rounded, and a rounded count is left out.
 const exact = (value) =>
@@ -77,7 +77,7 @@ export class LimitDialog extends Widget {
 
   render(words, usage) {
     if (!this.#denial || this.#shownFor !== store.options?.tenant) return this.close();
-    const { dimension, plan, unpaid, quota } = this.#denial;
+    const { reason, dimension, plan, unpaid, quota } = this.#denial;
     const facts = quota && describe(words, quota, usage?.as_of);
     const [tone, title, why] = explain(words, this.#denial, facts.state);
     const offered = usage?.plans.find((each) => each.id === plan);
@@ -99,12 +99,13 @@ export class LimitDialog extends Widget {
         h("button", { id: "close", class: "button quiet", onclick }, words.close),
         unpaid
           ? this.link("go", words.pay, { kind: "payment", dimension })
-          : this.link("go", choose, {
-              kind: "upgrade",
-              plan,
-              interval: price?.interval,
-              dimension,
-            }),
+          : reason !== "budget_exceeded" &&
+              this.link("go", choose, {
+                kind: "upgrade",
+                plan,
+                interval: price?.interval,
+                dimension,
+              }),
       ),
     ];
   }
@@ -114,6 +115,7 @@ function explain(words, { reason, dimension, requested, unpaid }, state) {
   if (unpaid) return ["danger", words.unpaid, words.payToUse];
   if (reason === "no_subscription") return ["info", words.planless, words.pickPlan];
   if (reason === "not_in_plan") return ["info", words.excluded, words.lacks(words.name(dimension))];
+  if (reason === "budget_exceeded") return ["warning", words.overBudget, words.askAdmin];
   if (state === "zero") return ["info", words.zero, words.pickPlan];
   const needs = requested && words.needs(words.number(requested));
   return ["exhausted", "over"].includes(state)

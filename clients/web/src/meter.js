@@ -71,6 +71,8 @@ export class Meter extends Widget {
     if (quota) facts = describe(words, quota, usage.as_of);
     // A cap that the plan leaves out limits nothing.
     if (terms?.caps && !quota?.in_plan) facts = { state: "unlimited" };
+    // Without its entity in the token, there is no count to show.
+    if (terms?.per && !usage.entity_kinds.includes(terms.per)) facts = { state: "error" };
     if (facts.state === "excluded" && !usage.plan) facts.state = "planless";
     // An action with no limit of its own is still limited by its pools.
     const rates = facts.state === "unlimited" && terms && words.rates(terms.costs);

@@ -4,7 +4,7 @@ from quotum.accounts.events import log
 from quotum.accounts.events.model import LoggedEvent, public_id
 from quotum.accounts.keys import keys
 from quotum.accounts.keys.scopes import Scope
-from quotum.accounts.keys.widget_tokens import create_token
+from quotum.accounts.keys.widget_tokens import Viewer, create_token
 from quotum.accounts.tenants import store
 from quotum.accounts.tenants.model import CHANGEABLE, Tenant
 from quotum.admin.privacy import erasing
@@ -12,6 +12,7 @@ from quotum.admin.privacy.exporting import export_page
 from quotum.backend import Backend
 from quotum.base import fields
 from quotum.base.caller import Caller
+from quotum.limits.rights.reading import get_entitlements
 from quotum.rpc import wire
 from quotum.rpc.services import Service
 from quotum_client.v1 import tenant_service_pb2 as pb
@@ -116,7 +117,10 @@ async def create_widget_token(
 ) -> pb.CreateWidgetTokenResponse:
     lifetime = wire.duration(request, "lifetime")
     async with backend.database.reading(caller) as tx:
-        token = await create_token(tx, backend.settings, request.tenant_id, lifetime)
+        viewer = Viewer(request.tenant_id, dict(request.entities))
+        if viewer.entities:  # A wrong one is refused here, where the backend sees it.
+            await get_entitlements(tx, viewer.tenant_id, viewer.entities)
+        token = await create_token(tx, backend.settings, viewer, lifetime)
     return pb.CreateWidgetTokenResponse(
         token=token.secret, expires_at=wire.timestamp(token.expires_at)
     )

@@ -52,3 +52,30 @@ test("a hold keeps others out, extends or replaces itself, and always gives back
   await assert.rejects(admin.hold(tenant, { jobs: 1 }, work), /broken/);
   assert.equal(await used(tenant, "jobs"), 0n);
 });
+
+test("every call carries its entities, and a denial tells a budget and whose it is", async () => {
+  const tenantId = await newTenant("team");
+  const entities = { member: "ana", workspace: "design" };
+  const counts = async () => {
+    const { quotas } = await admin.getEntitlements(tenantId, { entities });
+    return Object.fromEntries(quotas.filter((q) => q.entity).map((q) => [q.entity, q.used]));
+  };
+  await admin.consume(tenantId, { credits: 1, projects: 3 }, { entities });
+  await admin.recordUsage(tenantId, { credits: 2 }, { entities });
+  await admin.release(tenantId, { projects: 1 }, { entities });
+  const work = ({ use }) => use({ credits: 4 });
+  await admin.reserve(tenantId, { credits: 1 }, work, { entities, recordExcess: true });
+  const during = await admin.hold(tenantId, { projects: 4 }, counts, { entities });
+  assert.deepEqual(during, { ana: 7n, design: 6n });
+
+  await admin.tenants.setBudget({ tenantId, dimension: "member_credits", limit: 7n });
+  await assert.rejects(admin.consume(tenantId, { credits: 1 }, { entities }), {
+    message: "This would pass the budget of member_credits: 7 of 7 are used.",
+    reason: "budget_exceeded",
+    entity: "ana",
+    upgradePlan: undefined,
+  });
+  for (const wrong of [new Map([["member", "ana"]]), { member: 7 }, ["ana"]]) {
+    await assert.rejects(admin.hold(tenantId, { jobs: 1 }, counts, { entities: wrong }), TypeError);
+  }
+});

@@ -44,6 +44,7 @@ async def text_of(locator):
 class Host:
     def __init__(self, page, api):
         self.page, self.api, self.minted = page, api, 0
+        self.entities = {}
         self.dialog = page.get_by_role("dialog")
 
     @classmethod
@@ -73,4 +74,4 @@ class Host:
 
     async def _mint(self, tenant):
         self.minted += 1
-        return (await self.api.CreateWidgetToken(tenant_id=tenant)).token
+        return (await self.api.CreateWidgetToken(tenant_id=tenant, entities=self.entities)).token

@@ -31,3 +31,23 @@ async def test_pools_caps_and_actions_are_shown_as_what_they_are(api, deployment
     assert "Requests per minute 10 / 1 min Unlimited" in table
     assert await host.deny(MessageToDict(await api.consume(tenant, images=1)))
     assert "Daily credits 4 of 5 1 left Resets Mar 2" in await text_of(host.dialog)
+
+
+async def test_a_member_sees_their_own_meter_and_budget(api, deployment, page, origin):
+    await api.set_clock("2030-03-01T00:00")
+    await deployment.apply(price_list())
+    tenant, ana = await api.new_tenant("team"), {"member": "ana"}
+    await api.SetBudget(tenant_id=tenant, dimension="member_credits", entity="ana", limit=100)
+    await api.consume(tenant, by=ana, credits=30)
+    markup = MARKUP + "<quotum-meter dimension=member_credits></quotum-meter>"
+    host = await Host.open(page, api, origin, markup)
+
+    await host.show(tenant)
+    assert await host.meter("member_credits") == "Member credits Usage is unavailable"
+
+    host.entities = ana
+    await host.show(tenant)
+    assert await host.meter("member_credits") == "Member credits 30 of 100 70 left Resets Apr 1"
+    assert await host.deny(MessageToDict(await api.consume(tenant, by=ana, credits=71)))
+    assert "exceed your budget An admin" in await text_of(host.dialog)
+    assert await text_of(host.dialog.locator(".actions")) == "Close"

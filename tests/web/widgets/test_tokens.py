@@ -10,6 +10,7 @@ from quotum.base.settings import load_settings
 from tests.support.api import fails, when
 from tests.support.browser import WEB
 from tests.support.deployment import ENCRYPTION_KEY
+from tests.support.pricing import price_list
 from tests.support.stripe_events import http_client
 
 
@@ -50,6 +51,34 @@ async def test_a_token_reads_its_tenant_exactly_and_nothing_else(api, http):
         await api.using(token).GetEntitlements(tenant_id=own)
 
 
+async def test_a_token_shows_the_entities_that_it_names_and_no_other(api, deployment, http):
+    await deployment.apply(price_list())
+    tenant = await api.new_tenant("team", id="a?member=ana b")
+    await api.consume(tenant, by={"member": "ana"}, credits=7)
+    asking = {"tenant_id": tenant, "member": "ana", "entities": '{"member": "ana"}'}
+
+    async def shown(**entities):
+        headers = {"authorization": f"Bearer {await mint(api, tenant, entities=entities)}"}
+        usage = (await http.get("/widgets/v1/usage", params=asking, headers=headers)).json()
+        return [q["used"] for q in usage["quotas"] if q["dimension"] == "member_credits"]
+
+    assert await shown(member="ana") == ["7"]
+    assert await shown() == []
+    for other in ("bo", "bo&member=ana", "ana b", "%61na", "aná"):
+        assert await shown(member=other) == ["0"]
+    with fails("INVALID_ARGUMENT", "UNKNOWN_ENTITY_KIND", "'member'"):
+        await shown(membre="ana")
+    with fails("INVALID_ARGUMENT", saying="entities.member"):
+        await shown(member="")
+
+
+def test_a_token_of_the_last_release_is_still_read(deployment):
+    settings = deployment.settings()
+    signed = tokens._keys(settings)[0].encrypt(b"2999-01-01T00:00:00+00:00 a?member=ana b")
+
+    assert tokens.viewer_of(settings, f"qw_{signed.decode()}") == tokens.Viewer("a?member=ana b")
+
+
 async def test_nothing_else_passes_for_a_token(api, http):
     tenant = await api.new_tenant()
     token = await mint(api, tenant)
@@ -75,10 +104,10 @@ async def test_a_token_lasts_while_its_key_is_listed(api, deployment):
     token, new = await mint(api, await api.new_tenant(id="acme")), "n" * 32
 
     rotating = deployment.settings(encryption_keys=f"{new},{ENCRYPTION_KEY}")
-    assert tokens.tenant_of(rotating, token) == "acme"
+    assert tokens.viewer_of(rotating, token).tenant_id == "acme"
     for keys in (new, None):
         with pytest.raises(Unauthenticated):
-            tokens.tenant_of(deployment.settings(encryption_keys=keys), token)
+            tokens.viewer_of(deployment.settings(encryption_keys=keys), token)
 
 
 async def test_bad_tokens_are_not_made(api):

@@ -13,8 +13,16 @@ from quotum_client._async.holder import Holder
 from quotum_client._async.reader import Reader
 from quotum_client._async.transport import attempt, persist
 from quotum_client._base import BaseClient
-from quotum_client._cache import Entry, Feature
-from quotum_client._decisions import Decision, Items, aware, consumption, item_list
+from quotum_client._cache import Entry, Feature, Named, named
+from quotum_client._decisions import (
+    Decision,
+    Entities,
+    Items,
+    aware,
+    consumption,
+    entity_ids,
+    item_list,
+)
 from quotum_client._errors import QuotumError, Unavailable
 from quotum_client._reservations import (
     HOLD_FOR,
@@ -55,6 +63,7 @@ class AsyncClient(BaseClient):
         tenant_id: str,
         items: Items,
         *,
+        entities: Entities | None = None,
         idempotency_key: str | None = None,
         dry_run: bool = False,
         occurred_at: datetime | None = None,
@@ -65,7 +74,14 @@ class AsyncClient(BaseClient):
     ) -> Decision:
         """Uses all of the items or none. A denial is a false Decision, not an error."""
         request = consumption(
-            tenant_id, items, idempotency_key, dry_run, occurred_at, reference, reserve_for
+            tenant_id,
+            items,
+            entities,
+            idempotency_key,
+            dry_run,
+            occurred_at,
+            reference,
+            reserve_for,
         )
         return Decision(request, await self._decide(request, timeout, fail_open))
 
@@ -74,6 +90,7 @@ class AsyncClient(BaseClient):
         tenant_id: str,
         items: Items,
         *,
+        entities: Entities | None = None,
         idempotency_key: str | None = None,
         occurred_at: datetime | None = None,
         reference: str = "",
@@ -82,7 +99,7 @@ class AsyncClient(BaseClient):
     ) -> Decision:
         """The same, but a denial raises QuotaExceeded."""
         request = consumption(
-            tenant_id, items, idempotency_key, False, occurred_at, reference, None
+            tenant_id, items, entities, idempotency_key, False, occurred_at, reference, None
         )
         return Decision(request, await self._decide(request, timeout, fail_open)).raise_if_denied()
 
@@ -92,6 +109,7 @@ class AsyncClient(BaseClient):
         tenant_id: str,
         items: Items,
         *,
+        entities: Entities | None = None,
         reserve_for: float | timedelta = 300,
         record_excess: bool = False,
         idempotency_key: str | None = None,
@@ -105,7 +123,7 @@ class AsyncClient(BaseClient):
         back if the block raised. With `record_excess`, use above what was reserved is counted too.
         """
         request = consumption(
-            tenant_id, items, idempotency_key, False, None, reference, reserve_for
+            tenant_id, items, entities, idempotency_key, False, None, reference, reserve_for
         )
         decision = Decision(request, await self._decide(request, timeout, fail_open))
         reservation = Reservation(tenant_id, items, decision.raise_if_denied(), record_excess)
@@ -127,6 +145,7 @@ class AsyncClient(BaseClient):
         tenant_id: str,
         items: Items,
         *,
+        entities: Entities | None = None,
         reference: str = "",
         timeout: float | None = None,
         fail_open: bool | None = None,
@@ -135,10 +154,12 @@ class AsyncClient(BaseClient):
 
         They are always given back. If the process dies, they free up within a minute.
         """
-        items = dict(items)
+        items, entities = dict(items), entity_ids(entities)
 
         async def reserve() -> Decision:
-            request = consumption(tenant_id, items, None, False, None, reference, HOLD_FOR)
+            request = consumption(
+                tenant_id, items, entities, None, False, None, reference, HOLD_FOR
+            )
             response = await self._decide(request, timeout, fail_open)
             return Decision(request, response).raise_if_denied()
 
@@ -154,6 +175,7 @@ class AsyncClient(BaseClient):
         tenant_id: str,
         items: Items,
         *,
+        entities: Entities | None = None,
         idempotency_key: str | None = None,
         reference: str = "",
         timeout: float | None = None,
@@ -162,6 +184,7 @@ class AsyncClient(BaseClient):
         response: pb.ReleaseResponse = await self.entitlements.Release(
             tenant_id=tenant_id,
             items=item_list(items),
+            entities=entity_ids(entities),
             idempotency_key=idempotency_key,
             reference=reference,
             timeout=timeout,
@@ -192,6 +215,7 @@ class AsyncClient(BaseClient):
         tenant_id: str,
         items: Items,
         *,
+        entities: Entities | None = None,
         idempotency_key: str | None = None,
         occurred_at: datetime | None = None,
         timeout: float | None = None,
@@ -200,6 +224,7 @@ class AsyncClient(BaseClient):
         response: pb.RecordUsageResponse = await self.entitlements.RecordUsage(
             tenant_id=tenant_id,
             items=item_list(items),
+            entities=entity_ids(entities),
             idempotency_key=idempotency_key,
             occurred_at=occurred_at and aware(occurred_at),
             timeout=timeout,
@@ -207,10 +232,15 @@ class AsyncClient(BaseClient):
         return response
 
     async def get_entitlements(
-        self, tenant_id: str, *, timeout: float | None = None
+        self, tenant_id: str, *, entities: Entities | None = None, timeout: float | None = None
     ) -> pb.GetEntitlementsResponse:
-        """From the cache, if its usage is no older than `max_usage_age`."""
-        entry = self._cache.fresh(tenant_id, True) or await self._read(tenant_id, True, timeout)
+        """From the cache, if its usage is no older than `max_usage_age`.
+
+        Caps with `per` are there only for the entities named.
+        """
+        who = named(entities)
+        entry = self._cache.fresh(tenant_id, True, who)
+        entry = entry or await self._read(tenant_id, True, timeout, who)
         return entry.response()
 
     async def feature(
@@ -249,15 +279,17 @@ class AsyncClient(BaseClient):
         finally:
             self._note_call(method, request)
 
-    async def _read(self, tenant_id: str, with_usage: bool, timeout: float | None) -> Entry:
-        has_fallback = self._cache.stale(tenant_id) is not None
+    async def _read(
+        self, tenant_id: str, with_usage: bool, timeout: float | None, who: Named = ()
+    ) -> Entry:
+        has_fallback = self._cache.stale(tenant_id, who) is not None
         deadline = self._deadline(timeout, has_fallback)
         self._reader.keep_watching()
-        fetch = partial(self._reader.fetch, tenant_id, with_usage, deadline)
+        fetch = partial(self._reader.fetch, tenant_id, who, with_usage, deadline)
         try:
             return await persist(fetch, deadline, len(self._replicas) if has_fallback else None)
         except Unavailable:
-            if entry := self._cache.stale(tenant_id):
+            if entry := self._cache.stale(tenant_id, who):
                 return entry
             raise
 

@@ -9,7 +9,7 @@ import grpc
 from grpc.aio import EOF
 
 from quotum_client._async.transport import attempt
-from quotum_client._cache import RECONNECT_SECONDS, SILENCE_SECONDS, Cache, Entry, Fetch
+from quotum_client._cache import RECONNECT_SECONDS, SILENCE_SECONDS, Cache, Entry, Fetch, Named
 from quotum_client._errors import QuotumError, Unavailable, own_copy, too_late, translated
 from quotum_client._replicas import Replicas
 from quotum_client._wire import GET_ENTITLEMENTS, WATCH
@@ -32,10 +32,10 @@ class Reader:
             self._watching.cancel()
             await asyncio.wait([self._watching])
 
-    async def fetch(self, tenant_id: str, with_usage: bool, deadline: float) -> Entry:
+    async def fetch(self, tenant_id: str, who: Named, with_usage: bool, deadline: float) -> Entry:
         """Tasks share one answer, which has the usage whether or not they want it."""
-        request = pb.GetEntitlementsRequest(tenant_id=tenant_id)
-        fetch = self._cache.begin(tenant_id)
+        request = pb.GetEntitlementsRequest(tenant_id=tenant_id, entities=dict(who))
+        fetch = self._cache.begin(tenant_id, who)
         if fetch not in self._fetching:
             self._fetching[fetch] = asyncio.create_task(self._fetch(fetch, request, deadline))
         done, _ = await asyncio.wait([self._fetching[fetch]], timeout=deadline - time.monotonic())

@@ -9,8 +9,16 @@ from functools import partial
 from typing import Any, Self
 
 from quotum_client._base import BaseClient
-from quotum_client._cache import Entry, Feature
-from quotum_client._decisions import Decision, Items, aware, consumption, item_list
+from quotum_client._cache import Entry, Feature, Named, named
+from quotum_client._decisions import (
+    Decision,
+    Entities,
+    Items,
+    aware,
+    consumption,
+    entity_ids,
+    item_list,
+)
 from quotum_client._errors import QuotumError, Unavailable
 from quotum_client._reservations import (
     HOLD_FOR,
@@ -56,6 +64,7 @@ class Client(BaseClient):
         tenant_id: str,
         items: Items,
         *,
+        entities: Entities | None = None,
         idempotency_key: str | None = None,
         dry_run: bool = False,
         occurred_at: datetime | None = None,
@@ -66,7 +75,14 @@ class Client(BaseClient):
     ) -> Decision:
         """Uses all of the items or none. A denial is a false Decision, not an error."""
         request = consumption(
-            tenant_id, items, idempotency_key, dry_run, occurred_at, reference, reserve_for
+            tenant_id,
+            items,
+            entities,
+            idempotency_key,
+            dry_run,
+            occurred_at,
+            reference,
+            reserve_for,
         )
         return Decision(request, self._decide(request, timeout, fail_open))
 
@@ -75,6 +91,7 @@ class Client(BaseClient):
         tenant_id: str,
         items: Items,
         *,
+        entities: Entities | None = None,
         idempotency_key: str | None = None,
         occurred_at: datetime | None = None,
         reference: str = "",
@@ -83,7 +100,7 @@ class Client(BaseClient):
     ) -> Decision:
         """The same, but a denial raises QuotaExceeded."""
         request = consumption(
-            tenant_id, items, idempotency_key, False, occurred_at, reference, None
+            tenant_id, items, entities, idempotency_key, False, occurred_at, reference, None
         )
         return Decision(request, self._decide(request, timeout, fail_open)).raise_if_denied()
 
@@ -93,6 +110,7 @@ class Client(BaseClient):
         tenant_id: str,
         items: Items,
         *,
+        entities: Entities | None = None,
         reserve_for: float | timedelta = 300,
         record_excess: bool = False,
         idempotency_key: str | None = None,
@@ -106,7 +124,7 @@ class Client(BaseClient):
         back if the block raised. With `record_excess`, use above what was reserved is counted too.
         """
         request = consumption(
-            tenant_id, items, idempotency_key, False, None, reference, reserve_for
+            tenant_id, items, entities, idempotency_key, False, None, reference, reserve_for
         )
         decision = Decision(request, self._decide(request, timeout, fail_open))
         reservation = Reservation(tenant_id, items, decision.raise_if_denied(), record_excess)
@@ -128,6 +146,7 @@ class Client(BaseClient):
         tenant_id: str,
         items: Items,
         *,
+        entities: Entities | None = None,
         reference: str = "",
         timeout: float | None = None,
         fail_open: bool | None = None,
@@ -136,10 +155,12 @@ class Client(BaseClient):
 
         They are always given back. If the process dies, they free up within a minute.
         """
-        items = dict(items)
+        items, entities = dict(items), entity_ids(entities)
 
         def reserve() -> Decision:
-            request = consumption(tenant_id, items, None, False, None, reference, HOLD_FOR)
+            request = consumption(
+                tenant_id, items, entities, None, False, None, reference, HOLD_FOR
+            )
             response = self._decide(request, timeout, fail_open)
             return Decision(request, response).raise_if_denied()
 
@@ -153,6 +174,7 @@ class Client(BaseClient):
         tenant_id: str,
         items: Items,
         *,
+        entities: Entities | None = None,
         idempotency_key: str | None = None,
         reference: str = "",
         timeout: float | None = None,
@@ -161,6 +183,7 @@ class Client(BaseClient):
         response: pb.ReleaseResponse = self.entitlements.Release(
             tenant_id=tenant_id,
             items=item_list(items),
+            entities=entity_ids(entities),
             idempotency_key=idempotency_key,
             reference=reference,
             timeout=timeout,
@@ -191,6 +214,7 @@ class Client(BaseClient):
         tenant_id: str,
         items: Items,
         *,
+        entities: Entities | None = None,
         idempotency_key: str | None = None,
         occurred_at: datetime | None = None,
         timeout: float | None = None,
@@ -199,6 +223,7 @@ class Client(BaseClient):
         response: pb.RecordUsageResponse = self.entitlements.RecordUsage(
             tenant_id=tenant_id,
             items=item_list(items),
+            entities=entity_ids(entities),
             idempotency_key=idempotency_key,
             occurred_at=occurred_at and aware(occurred_at),
             timeout=timeout,
@@ -206,10 +231,15 @@ class Client(BaseClient):
         return response
 
     def get_entitlements(
-        self, tenant_id: str, *, timeout: float | None = None
+        self, tenant_id: str, *, entities: Entities | None = None, timeout: float | None = None
     ) -> pb.GetEntitlementsResponse:
-        """From the cache, if its usage is no older than `max_usage_age`."""
-        entry = self._cache.fresh(tenant_id, True) or self._read(tenant_id, True, timeout)
+        """From the cache, if its usage is no older than `max_usage_age`.
+
+        Caps with `per` are there only for the entities named.
+        """
+        who = named(entities)
+        entry = self._cache.fresh(tenant_id, True, who)
+        entry = entry or self._read(tenant_id, True, timeout, who)
         return entry.response()
 
     def feature(self, tenant_id: str, name: str, *, timeout: float | None = None) -> Feature | None:
@@ -246,15 +276,17 @@ class Client(BaseClient):
         finally:
             self._note_call(method, request)
 
-    def _read(self, tenant_id: str, with_usage: bool, timeout: float | None) -> Entry:
-        has_fallback = self._cache.stale(tenant_id) is not None
+    def _read(
+        self, tenant_id: str, with_usage: bool, timeout: float | None, who: Named = ()
+    ) -> Entry:
+        has_fallback = self._cache.stale(tenant_id, who) is not None
         deadline = self._deadline(timeout, has_fallback)
         self._reader.keep_watching()
-        fetch = partial(self._reader.fetch, tenant_id, with_usage, deadline)
+        fetch = partial(self._reader.fetch, tenant_id, who, with_usage, deadline)
         try:
             return persist(fetch, deadline, len(self._replicas) if has_fallback else None)
         except Unavailable:
-            if entry := self._cache.stale(tenant_id):
+            if entry := self._cache.stale(tenant_id, who):
                 return entry
             raise
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import grpc
 
-from quotum_client._cache import RECONNECT_SECONDS, SILENCE_SECONDS, Cache, Entry
+from quotum_client._cache import RECONNECT_SECONDS, SILENCE_SECONDS, Cache, Entry, Named
 from quotum_client._errors import QuotumError, Unavailable, too_late, translated
 from quotum_client._replicas import Replicas
 from quotum_client._sync.transport import attempt
@@ -37,14 +37,14 @@ class Reader:
         if self._stream is not None:
             self._stream.cancel()
 
-    def fetch(self, tenant_id: str, with_usage: bool, deadline: float) -> Entry:
-        request = pb.GetEntitlementsRequest(tenant_id=tenant_id)
-        fetch = self._cache.begin(tenant_id)
+    def fetch(self, tenant_id: str, who: Named, with_usage: bool, deadline: float) -> Entry:
+        request = pb.GetEntitlementsRequest(tenant_id=tenant_id, entities=dict(who))
+        fetch = self._cache.begin(tenant_id, who)
         if not fetch.turn.acquire(timeout=min(max(deadline - time.monotonic(), 0), 86400)):
             raise too_late()
         try:
             # The thread that had the turn before may have fetched it.
-            return self._cache.fresh(tenant_id, with_usage) or self._cache.keep(
+            return self._cache.fresh(tenant_id, with_usage, who) or self._cache.keep(
                 fetch, attempt(self._replicas, GET_ENTITLEMENTS, request, deadline)
             )
         finally:

@@ -17,6 +17,7 @@ from prometheus_client import Counter
 from quotum_client import AsyncClient, QuotumError, Unavailable, _tracing
 from quotum_client import _wire as wire
 from quotum_client._base import FALLBACK_SECONDS
+from quotum_client._cache import named
 from quotum_client._errors import queue_full, translated
 from quotum_client._wire import Method
 from quotum_client.v1 import entitlement_service_pb2 as pb
@@ -120,9 +121,11 @@ class Relay:
     async def _read(
         self, request: pb.GetEntitlementsRequest, timeout: float
     ) -> pb.GetEntitlementsResponse:
-        if self._client._cache.stale(request.tenant_id):
+        if self._client._cache.stale(request.tenant_id, named(request.entities)):
             timeout = min(timeout, FALLBACK_SECONDS)
-        response = await self._client.get_entitlements(request.tenant_id, timeout=timeout)
+        response = await self._client.get_entitlements(
+            request.tenant_id, entities=request.entities, timeout=timeout
+        )
         if response.stale:
             _STALE.inc()
         return response

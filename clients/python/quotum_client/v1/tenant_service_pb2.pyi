@@ -244,12 +244,21 @@ class EraseTenantResponse(_message.Message):
     def __init__(self) -> None: ...
 
 class CreateWidgetTokenRequest(_message.Message):
-    __slots__ = ("tenant_id", "lifetime")
+    __slots__ = ("tenant_id", "lifetime", "entities")
+    class EntitiesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     TENANT_ID_FIELD_NUMBER: _ClassVar[int]
     LIFETIME_FIELD_NUMBER: _ClassVar[int]
+    ENTITIES_FIELD_NUMBER: _ClassVar[int]
     tenant_id: str
     lifetime: _duration_pb2.Duration
-    def __init__(self, tenant_id: _Optional[str] = ..., lifetime: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
+    entities: _containers.ScalarMap[str, str]
+    def __init__(self, tenant_id: _Optional[str] = ..., lifetime: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., entities: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class CreateWidgetTokenResponse(_message.Message):
     __slots__ = ("token", "expires_at")

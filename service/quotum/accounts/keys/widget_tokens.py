@@ -2,8 +2,10 @@
 
 import base64
 import hmac
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from urllib.parse import parse_qsl, urlencode
 
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 
@@ -26,22 +28,32 @@ class WidgetToken:
     expires_at: datetime
 
 
+@dataclass(frozen=True, slots=True)
+class Viewer:
+    """Whose usage a token shows."""
+
+    tenant_id: str
+    entities: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+
 async def create_token(
-    tx: Transaction, settings: Settings, tenant_id: str, lifetime: timedelta | None = None
+    tx: Transaction, settings: Settings, viewer: Viewer, lifetime: timedelta | None = None
 ) -> WidgetToken:
     lifetime = USUAL_LIFETIME if lifetime is None else lifetime
     if not MIN_LIFETIME <= lifetime <= MAX_LIFETIME:
         raise Invalid("INVALID_FIELD", "lifetime must be from one second to one hour.")
-    await get_tenant(tx, tenant_id)
+    await get_tenant(tx, viewer.tenant_id)
     keys = _keys(settings)
     if not keys:
         raise no_encryption_key()
     expires_at = _real_time() + lifetime
-    signed = keys[0].encrypt(f"{expires_at.isoformat()} {tenant_id}".encode())
+    # Escaped, and before the tenant, so that no id can pass for another part of the claim.
+    named = f"?{urlencode(viewer.entities)}" if viewer.entities else ""
+    signed = keys[0].encrypt(f"{expires_at.isoformat()}{named} {viewer.tenant_id}".encode())
     return WidgetToken(_PREFIX + signed.decode(), expires_at)
 
 
-def tenant_of(settings: Settings, secret: str) -> str:
+def viewer_of(settings: Settings, secret: str) -> Viewer:
     keys = _keys(settings)
     try:
         if not (keys and secret.startswith(_PREFIX) and secret.isascii()):
@@ -52,12 +64,13 @@ def tenant_of(settings: Settings, secret: str) -> str:
             "INVALID_WIDGET_TOKEN",
             "Send a token from CreateWidgetToken, as `authorization: Bearer TOKEN`.",
         ) from None
-    expires_at, _, tenant_id = claim.partition(" ")
+    terms, _, tenant_id = claim.partition(" ")
+    expires_at, _, named = terms.partition("?")
     if datetime.fromisoformat(expires_at) <= _real_time():
         raise Unauthenticated(
             "WIDGET_TOKEN_EXPIRED", "The token has expired. Get another from CreateWidgetToken."
         )
-    return tenant_id
+    return Viewer(tenant_id, dict(parse_qsl(named)))
 
 
 def _keys(settings: Settings) -> list[Fernet]:

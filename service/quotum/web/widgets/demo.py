@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
 
-from quotum.accounts.keys.widget_tokens import create_token
+from quotum.accounts.keys.widget_tokens import Viewer, create_token
 from quotum.backend import Backend
 from quotum.base.caller import Caller
 from quotum.limits.decisions import requests
@@ -38,7 +38,7 @@ async def _token(request: Request) -> object:
     tenant_id = request.query_params.get("tenant_id", "")
     async with backend.database.reading(Caller(_ACTOR)) as tx:
         await require_demo_tenant(tx, tenant_id)
-        return {"token": (await create_token(tx, backend.settings, tenant_id)).secret}
+        return {"token": (await create_token(tx, backend.settings, Viewer(tenant_id))).secret}
 
 
 async def _denial(request: Request) -> object:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from quotum.accounts.keys.widget_tokens import Viewer
 from quotum.base.caller import Caller
 from quotum.base.db.transactions import Database
 from quotum.limits.rights.model import Entitlements, Quota
@@ -43,10 +44,11 @@ class Outlook:
         return None if is_idle else quota.window_end
 
 
-async def read_outlook(database: Database, tenant_id: str) -> Outlook:
+async def read_outlook(database: Database, viewer: Viewer) -> Outlook:
+    tenant_id = viewer.tenant_id
     caller = Caller("widget", bound_tenant=tenant_id)
     async with database.widget_readers.of(tenant_id), database.reading(caller) as tx:
-        rights = await get_entitlements(tx, tenant_id)
+        rights = await get_entitlements(tx, tenant_id, viewer.entities)
         stored = await load_catalog(tx)
         if stored is None:
             raise no_catalog()

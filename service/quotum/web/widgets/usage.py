@@ -8,7 +8,7 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.routing import Route
 
-from quotum.accounts.keys.widget_tokens import tenant_of
+from quotum.accounts.keys.widget_tokens import viewer_of
 from quotum.backend import Backend
 from quotum.base import fields
 from quotum.base.errors import Forbidden
@@ -35,13 +35,15 @@ def route(origins: Sequence[str]) -> Route:
 async def _usage(request: Request) -> object:
     backend: Backend = request.app.state.backend
     secret = request.headers.get("authorization", "").removeprefix("Bearer ")
-    tenant_id = tenant_of(backend.settings, secret)
+    viewer = viewer_of(backend.settings, secret)
+    tenant_id = viewer.tenant_id
     if fields.identifier("tenant_id", request.query_params.get("tenant_id", "")) != tenant_id:
         raise Forbidden("OTHER_TENANT", "This token is for another tenant. Get one for this one.")
-    outlook = await read_outlook(backend.database, tenant_id)
+    outlook = await read_outlook(backend.database, viewer)
     rights, catalog, changes_in = outlook.rights, outlook.catalog, outlook.changes_in
     return {
         "tenant_id": tenant_id,
+        "entity_kinds": sorted(viewer.entities),
         "as_of": rights.as_of,
         "changes_in_seconds": None if changes_in is None else changes_in.total_seconds(),
         "plan": rights.plan,
@@ -76,6 +78,7 @@ def _dimension(key: str, dimension: Dimension) -> object:
         "window": _text(dimension.window),
         "costs": {pool: spell_rate(rate) for pool, rate in dimension.costs.items()},
         "caps": dimension.caps,
+        "per": dimension.per,
     }
 
 
