@@ -64,15 +64,30 @@ async def test_the_recipes_give_what_they_say(tmp_path):
     assert last_answer(rollout)["denial_reason"] == "DENIAL_REASON_LIMIT_EXCEEDED"
 
 
-async def test_the_ai_price_list_gives_what_it_says(api, deployment, tmp_path):
-    await deployment.apply(yaml.safe_load(example("docs/recipes.md", "# ai.yaml")))
+async def follow_recipe(api, deployment, tmp_path, catalog, containing):
+    await deployment.apply(yaml.safe_load(example("docs/recipes.md", catalog)))
     (tmp_path / ".quotum").mkdir()
     (tmp_path / ".quotum/dev.env").write_text(
         f"QUOTUM_ADDRESS={api.replica.grpc_address} QUOTUM_ADMIN_KEY={api.key}"
     )
-    script = example("docs/recipes.md", "call() {") + example("docs/recipes.md", "artist")
+    script = example("docs/recipes.md", "call() {") + example("docs/recipes.md", containing)
+    return await paste(script, tmp_path)
 
-    printed = await paste(script, tmp_path)
+
+async def test_the_team_plan_gives_what_it_says(api, deployment, tmp_path):
+    printed = await follow_recipe(api, deployment, tmp_path, "# team.yaml", "spend()")
+
+    assert re.findall(r'"(?:denial_reason|denied_dimension)": "(.*)"', printed) == [
+        *("DENIAL_REASON_BUDGET_EXCEEDED", "member_credits"),
+        *("DENIAL_REASON_LIMIT_EXCEEDED", "member_credits"),
+        *("DENIAL_REASON_LIMIT_EXCEEDED", "credits"),
+    ]
+    listed = [(each["entity"], each["used"]) for each in last_answer(printed)["quotas"]]
+    assert listed == [("ana", "90"), ("bo", "1200")]
+
+
+async def test_the_ai_price_list_gives_what_it_says(api, deployment, tmp_path):
+    printed = await follow_recipe(api, deployment, tmp_path, "# ai.yaml", "artist")
 
     assert re.findall(r'"(?:denied_dimension|retry_at|upgrade_plan)": "(.*)"', printed) == [
         *("daily_credits", "pro", "2040-03-02T00:00:00Z"),

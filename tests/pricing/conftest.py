@@ -26,3 +26,10 @@ async def uncapped(api, pro):
     """On Pro, with no limit for a session."""
     await api.override(pro, "LIMIT", "session_credits", unlimited=True)
     return pro
+
+
+@pytest.fixture
+async def team(api):
+    tenant = await api.new_tenant()
+    await api.subscribe(tenant, "team", quantity=2)
+    return tenant

@@ -3,21 +3,12 @@
 import asyncio
 from datetime import date
 
-import pytest
-
 from quotum_client.v1 import entitlement_service_pb2 as pb
 from tests.support.api import at, fails, when
 from tests.support.pricing import price_list
 
 ANA, BO = {"member": "ana"}, {"member": "bo"}
 DESIGN, SALES = {"workspace": "design"}, {"workspace": "sales"}
-
-
-@pytest.fixture
-async def team(api):
-    tenant = await api.new_tenant()
-    await api.subscribe(tenant, "team", quantity=2)
-    return tenant
 
 
 async def budget(api, tenant, dimension, limit, entity=""):

@@ -151,3 +151,20 @@ async def test_the_console_shows_pools_caps_and_short_windows(api, free):
         for page, shown in pages.items():
             text = (await console.get(f"/console/{page}")).text
             assert [each for each in shown if each not in text] == [], page
+
+
+async def test_the_command_and_the_console_show_budgets_and_ids_as_text(api, deployment, team):
+    held = (await api.GetEntitlements(tenant_id=team)).subscription_id
+    await api.SetBudget(tenant_id=team, dimension="credits", limit=50)
+    await api.override(team, "LIMIT", "member_credits", limit=9, entity="<b>", subscription_id=held)
+    await api.consume(team, by={"member": "<b>"}, credits=8)
+
+    printed = (await quotum("explain", team, env=deployment.env)).succeeded()
+    async with console_at(api.replica.http_url, api.key) as console:
+        page = (await console.get(f"/console/tenant?tenant={team}")).text
+
+    for shown in "budget on credits binds: 42", "for each member", f"while {held} lasts":
+        assert shown in printed
+        assert shown in page
+    assert "member_credits of <b>: limit 9" in printed
+    assert "member_credits of &lt;b&gt;" in page

@@ -28,8 +28,11 @@ async def tell_rare_events(story, deployment, redis_url):
         await _gateways(api, stripe, worker)
         await _batches(api, stripe, worker)
         changed = CATALOG.read_bytes().replace(b"name: Pro", b"name: Plus")
+        cap = b"\n  member_reports: {caps: reports, window: month, per: member}\n"
+        changed = changed.replace(b"\ndimensions:\n", b"\ndimensions:" + cap)
         async with worker.database.writing(Caller("cli")) as tx:
             await apply_catalog(tx, parse_catalog(changed, CATALOG.name))
+        await api.EraseEntity(tenant_id="acme", kind="member", entity="ana")
         await worker.idle()
 
 

@@ -14,9 +14,12 @@ from quotum.base.db.transactions import Database
 from quotum.cli import arguments
 from quotum.cli.running import with_database
 from quotum.limits.reservations.lapsing import reading_usage
-from quotum.limits.rights.overrides import Kind
+from quotum.limits.rights.overrides import Kind, Override
 from quotum.limits.usage import explaining
 from quotum.limits.usage.explaining import Explanation, Limit
+from quotum.limits.usage.sources import reason_for
+
+_SIGNS = {"override": "=", "budget": "at most"}
 
 
 def explain(
@@ -33,7 +36,8 @@ def explain(
             return await explaining.explain(tx, tenant_id, entries)
 
     found = with_database(work)
-    for line in (*_plan(found), *(each for limit in found.limits for each in _limit(limit))):
+    limits = (each for limit in found.limits for each in _limit(limit))
+    for line in (*_plan(found), *limits, *_entities(found)):
         print(_printable(line))
     print("\nLatest usage, newest first:" if found.entries else "\nNo usage yet.")
     for entry in found.entries:
@@ -42,7 +46,8 @@ def explain(
         notes = "  ".join(filter(None, (entry.idempotency_key, entry.reference)))
         print(_printable(f"  {_time(entry.recorded_at)}  {change}  {notes}".rstrip()))
         if entry.postings:
-            print("    " + ", ".join(f"{p.amount:+f} {p.dimension}" for p in entry.postings))
+            postings = (f"{p.amount:+f} {p.dimension}{_of(p.entity)}" for p in entry.postings)
+            print(_printable("    " + ", ".join(postings)))
 
 
 def _plan(found: Explanation) -> Iterator[str]:
@@ -62,12 +67,12 @@ def _plan(found: Explanation) -> Iterator[str]:
     overridden = {each.name: each for each in found.overrides if each.kind is Kind.FEATURE}
     for name, value in sorted(rights.features.items()):
         own = overridden.get(name)
-        why = f", by override: {own.reason}{_until(own.expires_at)}" if own else ""
+        why = _why(own) if own else ""
         yield f"Feature {name} is {json.dumps(value, ensure_ascii=False)}{why}"
     for each in found.overrides:
         if each.kind is Kind.OBSERVE:
             mode = f"{'on' if each.value else 'off'} for {each.name or 'every dimension'}"
-            yield f"Observe mode is {mode}, by override: {each.reason}{_until(each.expires_at)}"
+            yield f"Observe mode is {mode}{_why(each)}"
 
 
 def _limit(limit: Limit) -> Iterator[str]:
@@ -93,7 +98,7 @@ def _limit(limit: Limit) -> Iterator[str]:
     elif quota.window_start and quota.window_end:
         yield f"  window from {_time(quota.window_start)} to {_time(quota.window_end)}"
     for source in limit.sources:
-        sign = "=" if source.kind == "override" else "-" if (source.units or 0) < 0 else "+"
+        sign = _SIGNS.get(source.kind, "-" if (source.units or 0) < 0 else "+")
         units = "unlimited" if source.units is None else f"{abs(Decimal(source.units)):f}"
         what = f"{source.kind.replace('_', ' ')} {source.name}".rstrip()
         yield f"  {sign} {units}  {what}: {source.detail}{_until(source.expires_at)}"
@@ -101,9 +106,37 @@ def _limit(limit: Limit) -> Iterator[str]:
         how = {"": "before the entries summed here", quota.dimension: "directly"}
         yield f"  {amount:f} spent {how.get(spender, f'on {spender}')}"
     if cap := limit.binding_cap:
-        yield f"  the cap {cap.dimension} binds: {cap.usable:f} can be used now"
+        what = "budget on" if cap.is_budget else "cap"
+        yield f"  the {what} {cap.dimension} binds: {cap.usable:f} can be used now"
     for each in limit.holds:
         yield f"  {each.quantity} reserved by {each.reservation_id}{_until(each.reserved_until)}"
+
+
+def _entities(found: Explanation) -> Iterator[str]:
+    for cap in found.entity_caps:
+        limit = "unlimited" if cap.limit is None else f"limit {cap.limit}"
+        budget = "" if cap.budget is None else f", budget {cap.budget}"
+        yield from (
+            "",
+            f"{cap.dimension}: {limit}{budget} for each {cap.per}",
+            f"  caps {cap.caps}",
+        )
+    if found.adjustments:
+        yield from ("", "Budgets, and overrides for one entity:")
+    for each in found.adjustments:
+        value = "unlimited" if each.value is None else json.dumps(each.value)
+        why = "" if each.kind is Kind.BUDGET else _why(each)
+        yield f"  {each.name}{_of(each.entity)}: {each.kind} {value}{why}"
+    if found.has_more_adjustments:
+        yield "  and more. ListEntities and ListOverrides page through them."
+
+
+def _why(override: Override) -> str:
+    return f", by override: {reason_for(override)}{_until(override.expires_at)}"
+
+
+def _of(entity: str) -> str:
+    return f" of {entity}" if entity else ""
 
 
 def _until(moment: datetime | None) -> str:

@@ -4,6 +4,7 @@ from decimal import Decimal
 from math import ceil
 from typing import Any
 
+from quotum.limits.rights.overrides import Override
 from quotum.limits.usage.entries import Entry
 from quotum.limits.usage.explaining import Limit
 from quotum.limits.usage.sources import Source, whole_units
@@ -22,10 +23,16 @@ def limit_message(limit: Limit) -> pb.LimitExplanation:
             pb.Spending(dimension=each.dimension, amount=f"{each.amount:f}")
             for each in limit.spent_by
         ],
-        binding_cap=pb.BindingCap(dimension=cap.dimension, usable=f"{cap.usable:f}")
+        binding_cap=pb.BindingCap(
+            dimension=cap.dimension, usable=f"{cap.usable:f}", is_budget=cap.is_budget
+        )
         if cap
         else None,
     )
+
+
+def budget_message(budget: Override) -> pb.Budget:
+    return pb.Budget(dimension=budget.name, entity=budget.entity, limit=int(budget.value or 0))
 
 
 def _source(source: Source, units: int | None) -> pb.LimitSource:
@@ -47,7 +54,12 @@ def entry_message(entry: Entry) -> pb.LedgerEntry:
         "exact_quantity": f"{entry.quantity:f}",
         "exact_used_after": f"{entry.used_after:f}",
         "postings": [
-            pb.Posting(dimension=each.dimension, amount=f"{each.amount:f}", rate=f"{each.rate:f}")
+            pb.Posting(
+                dimension=each.dimension,
+                amount=f"{each.amount:f}",
+                rate=f"{each.rate:f}",
+                entity=each.entity,
+            )
             for each in entry.postings
         ],
     }

@@ -21,6 +21,7 @@ from quotum.rpc import (
     order_service,
     settlement_service,
     subscription_service,
+    tenant_entities,  # noqa: F401  Adds its methods to TenantService.
     tenant_limits,  # noqa: F401  Adds its methods to TenantService.
     tenant_service,
     webhook_service,

@@ -15,7 +15,7 @@ from quotum.limits.rights import overrides
 from quotum.limits.rights.overrides import Kind, Override
 from quotum.limits.usage import corrections, explaining
 from quotum.rpc import wire
-from quotum.rpc.explanations import entry_message, limit_message
+from quotum.rpc.explanations import budget_message, entry_message, limit_message
 from quotum.rpc.rights import entitlements_message, quota_message
 from quotum.rpc.subscription_service import subscription_message
 from quotum.rpc.tenant_service import service
@@ -134,7 +134,14 @@ async def explain_tenant(
         entitlements=entitlements_message(found.entitlements),
         subscription=subscription_message(found.subscription) if found.subscription else None,
         limits=map(limit_message, found.limits),
-        overrides=map(_override, found.overrides),
+        overrides=[
+            _override(each)
+            for each in (*found.overrides, *found.adjustments)
+            if each.kind is not Kind.BUDGET
+        ],
+        budgets=[budget_message(each) for each in found.adjustments if each.kind is Kind.BUDGET],
+        is_truncated=found.has_more_adjustments,
+        entity_caps=[explanation.EntityCap(**each._asdict()) for each in found.entity_caps],
         entries=map(entry_message, found.entries),
     )
 

@@ -48,7 +48,7 @@ async def test_every_method_needs_a_key(api, key):
 
 
 READ = {"GetEntitlements", "ListUsage", "GetSubscription", "ListSubscriptions", "GetCatalog"}
-READ |= {"ListGrants", "WatchEntitlements", "BatchCheckAndConsume"}
+READ |= {"ListGrants", "ListEntities", "WatchEntitlements", "BatchCheckAndConsume"}
 SOLD = ("Customer", "Product", "RecurringSale", "Order")
 ALLOWED = {
     "read": READ,
@@ -56,6 +56,7 @@ ALLOWED = {
         *("CheckAndConsume", "BatchCheckAndConsume", "Release", "Refund"),
         *("SettleReservation", "ExtendReservation"),
     },
+    "budget": {"SetBudget"},
     "record": {"RecordUsage"},
     "gateway": {"ApplyGatewayEvent"},
     "provision": {
@@ -63,6 +64,7 @@ ALLOWED = {
         *("CreateSubscription", "GetSubscription", "ChangePlan", "CancelSubscription"),
         *("ListSubscriptions", "RecordPayment", "ExtendTrial", "UndoCancellation"),
         *("PauseSubscription", "ResumeSubscription", "DeleteSubscription", "ChangeQuantities"),
+        "SetBudget",
     },
     "support": READ
     | {"GetTenant", "ListTenants", "ListApiKeys", "ListBillingEvents", "ListParkedEvents"}

@@ -21,18 +21,48 @@ class ExplainTenantRequest(_message.Message):
     def __init__(self, tenant_id: _Optional[str] = ..., entry_count: _Optional[int] = ...) -> None: ...
 
 class ExplainTenantResponse(_message.Message):
-    __slots__ = ("entitlements", "subscription", "limits", "overrides", "entries")
+    __slots__ = ("entitlements", "subscription", "limits", "overrides", "entries", "entity_caps", "budgets", "is_truncated")
     ENTITLEMENTS_FIELD_NUMBER: _ClassVar[int]
     SUBSCRIPTION_FIELD_NUMBER: _ClassVar[int]
     LIMITS_FIELD_NUMBER: _ClassVar[int]
     OVERRIDES_FIELD_NUMBER: _ClassVar[int]
     ENTRIES_FIELD_NUMBER: _ClassVar[int]
+    ENTITY_CAPS_FIELD_NUMBER: _ClassVar[int]
+    BUDGETS_FIELD_NUMBER: _ClassVar[int]
+    IS_TRUNCATED_FIELD_NUMBER: _ClassVar[int]
     entitlements: _entitlement_service_pb2.GetEntitlementsResponse
     subscription: _subscription_service_pb2.Subscription
     limits: _containers.RepeatedCompositeFieldContainer[LimitExplanation]
     overrides: _containers.RepeatedCompositeFieldContainer[_adjustments_pb2.Override]
     entries: _containers.RepeatedCompositeFieldContainer[LedgerEntry]
-    def __init__(self, entitlements: _Optional[_Union[_entitlement_service_pb2.GetEntitlementsResponse, _Mapping]] = ..., subscription: _Optional[_Union[_subscription_service_pb2.Subscription, _Mapping]] = ..., limits: _Optional[_Iterable[_Union[LimitExplanation, _Mapping]]] = ..., overrides: _Optional[_Iterable[_Union[_adjustments_pb2.Override, _Mapping]]] = ..., entries: _Optional[_Iterable[_Union[LedgerEntry, _Mapping]]] = ...) -> None: ...
+    entity_caps: _containers.RepeatedCompositeFieldContainer[EntityCap]
+    budgets: _containers.RepeatedCompositeFieldContainer[Budget]
+    is_truncated: bool
+    def __init__(self, entitlements: _Optional[_Union[_entitlement_service_pb2.GetEntitlementsResponse, _Mapping]] = ..., subscription: _Optional[_Union[_subscription_service_pb2.Subscription, _Mapping]] = ..., limits: _Optional[_Iterable[_Union[LimitExplanation, _Mapping]]] = ..., overrides: _Optional[_Iterable[_Union[_adjustments_pb2.Override, _Mapping]]] = ..., entries: _Optional[_Iterable[_Union[LedgerEntry, _Mapping]]] = ..., entity_caps: _Optional[_Iterable[_Union[EntityCap, _Mapping]]] = ..., budgets: _Optional[_Iterable[_Union[Budget, _Mapping]]] = ..., is_truncated: _Optional[bool] = ...) -> None: ...
+
+class EntityCap(_message.Message):
+    __slots__ = ("dimension", "caps", "per", "limit", "budget")
+    DIMENSION_FIELD_NUMBER: _ClassVar[int]
+    CAPS_FIELD_NUMBER: _ClassVar[int]
+    PER_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    BUDGET_FIELD_NUMBER: _ClassVar[int]
+    dimension: str
+    caps: str
+    per: str
+    limit: int
+    budget: int
+    def __init__(self, dimension: _Optional[str] = ..., caps: _Optional[str] = ..., per: _Optional[str] = ..., limit: _Optional[int] = ..., budget: _Optional[int] = ...) -> None: ...
+
+class Budget(_message.Message):
+    __slots__ = ("dimension", "entity", "limit")
+    DIMENSION_FIELD_NUMBER: _ClassVar[int]
+    ENTITY_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    dimension: str
+    entity: str
+    limit: int
+    def __init__(self, dimension: _Optional[str] = ..., entity: _Optional[str] = ..., limit: _Optional[int] = ...) -> None: ...
 
 class LimitExplanation(_message.Message):
     __slots__ = ("quota", "observed", "sources", "holds", "spent_by", "binding_cap")
@@ -59,12 +89,14 @@ class Spending(_message.Message):
     def __init__(self, dimension: _Optional[str] = ..., amount: _Optional[str] = ...) -> None: ...
 
 class BindingCap(_message.Message):
-    __slots__ = ("dimension", "usable")
+    __slots__ = ("dimension", "usable", "is_budget")
     DIMENSION_FIELD_NUMBER: _ClassVar[int]
     USABLE_FIELD_NUMBER: _ClassVar[int]
+    IS_BUDGET_FIELD_NUMBER: _ClassVar[int]
     dimension: str
     usable: str
-    def __init__(self, dimension: _Optional[str] = ..., usable: _Optional[str] = ...) -> None: ...
+    is_budget: bool
+    def __init__(self, dimension: _Optional[str] = ..., usable: _Optional[str] = ..., is_budget: _Optional[bool] = ...) -> None: ...
 
 class LimitSource(_message.Message):
     __slots__ = ("kind", "name", "units", "unlimited", "detail", "expires_at", "exact_units")
@@ -125,11 +157,13 @@ class LedgerEntry(_message.Message):
     def __init__(self, dimension: _Optional[str] = ..., operation: _Optional[str] = ..., quantity: _Optional[int] = ..., used_after: _Optional[int] = ..., occurred_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., recorded_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., idempotency_key: _Optional[str] = ..., reference: _Optional[str] = ..., actor: _Optional[str] = ..., exact_quantity: _Optional[str] = ..., exact_used_after: _Optional[str] = ..., postings: _Optional[_Iterable[_Union[Posting, _Mapping]]] = ...) -> None: ...
 
 class Posting(_message.Message):
-    __slots__ = ("dimension", "amount", "rate")
+    __slots__ = ("dimension", "amount", "rate", "entity")
     DIMENSION_FIELD_NUMBER: _ClassVar[int]
     AMOUNT_FIELD_NUMBER: _ClassVar[int]
     RATE_FIELD_NUMBER: _ClassVar[int]
+    ENTITY_FIELD_NUMBER: _ClassVar[int]
     dimension: str
     amount: str
     rate: str
-    def __init__(self, dimension: _Optional[str] = ..., amount: _Optional[str] = ..., rate: _Optional[str] = ...) -> None: ...
+    entity: str
+    def __init__(self, dimension: _Optional[str] = ..., amount: _Optional[str] = ..., rate: _Optional[str] = ..., entity: _Optional[str] = ...) -> None: ...

@@ -5,6 +5,7 @@ from google.protobuf import field_mask_pb2 as _field_mask_pb2
 from google.protobuf import struct_pb2 as _struct_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from quotum_client.v1 import adjustments_pb2 as _adjustments_pb2
+from quotum_client.v1 import entitlement_service_pb2 as _entitlement_service_pb2
 from quotum_client.v1 import explanation_pb2 as _explanation_pb2
 from quotum_client.v1 import subscription_service_pb2 as _subscription_service_pb2
 from google.protobuf.internal import containers as _containers
@@ -240,6 +241,40 @@ class EraseTenantRequest(_message.Message):
     def __init__(self, tenant_id: _Optional[str] = ...) -> None: ...
 
 class EraseTenantResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class ListEntitiesRequest(_message.Message):
+    __slots__ = ("tenant_id", "dimension", "page_size", "page_token")
+    TENANT_ID_FIELD_NUMBER: _ClassVar[int]
+    DIMENSION_FIELD_NUMBER: _ClassVar[int]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    tenant_id: str
+    dimension: str
+    page_size: int
+    page_token: str
+    def __init__(self, tenant_id: _Optional[str] = ..., dimension: _Optional[str] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListEntitiesResponse(_message.Message):
+    __slots__ = ("quotas", "next_page_token")
+    QUOTAS_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    quotas: _containers.RepeatedCompositeFieldContainer[_entitlement_service_pb2.Quota]
+    next_page_token: str
+    def __init__(self, quotas: _Optional[_Iterable[_Union[_entitlement_service_pb2.Quota, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class EraseEntityRequest(_message.Message):
+    __slots__ = ("tenant_id", "kind", "entity")
+    TENANT_ID_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    ENTITY_FIELD_NUMBER: _ClassVar[int]
+    tenant_id: str
+    kind: str
+    entity: str
+    def __init__(self, tenant_id: _Optional[str] = ..., kind: _Optional[str] = ..., entity: _Optional[str] = ...) -> None: ...
+
+class EraseEntityResponse(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
 

@@ -112,6 +112,16 @@ class TenantServiceStub:
                 request_serializer=quotum_dot_v1_dot_adjustments__pb2.SetBudgetRequest.SerializeToString,
                 response_deserializer=quotum_dot_v1_dot_adjustments__pb2.SetBudgetResponse.FromString,
                 _registered_method=True)
+        self.ListEntities = channel.unary_unary(
+                '/quotum.v1.TenantService/ListEntities',
+                request_serializer=quotum_dot_v1_dot_tenant__service__pb2.ListEntitiesRequest.SerializeToString,
+                response_deserializer=quotum_dot_v1_dot_tenant__service__pb2.ListEntitiesResponse.FromString,
+                _registered_method=True)
+        self.EraseEntity = channel.unary_unary(
+                '/quotum.v1.TenantService/EraseEntity',
+                request_serializer=quotum_dot_v1_dot_tenant__service__pb2.EraseEntityRequest.SerializeToString,
+                response_deserializer=quotum_dot_v1_dot_tenant__service__pb2.EraseEntityResponse.FromString,
+                _registered_method=True)
         self.CreateApiKey = channel.unary_unary(
                 '/quotum.v1.TenantService/CreateApiKey',
                 request_serializer=quotum_dot_v1_dot_tenant__service__pb2.CreateApiKeyRequest.SerializeToString,
@@ -248,6 +258,20 @@ class TenantServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListEntities(self, request, context):
+        """Lists the entities of a cap, fullest first. Scope: read.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def EraseEntity(self, request, context):
+        """Removes an entity's id for good, and keeps the tenant's totals. Scope: admin.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CreateApiKey(self, request, context):
         """Makes an API key. Scope: admin.
         """
@@ -360,6 +384,16 @@ def add_TenantServiceServicer_to_server(servicer, server):
                     servicer.SetBudget,
                     request_deserializer=quotum_dot_v1_dot_adjustments__pb2.SetBudgetRequest.FromString,
                     response_serializer=quotum_dot_v1_dot_adjustments__pb2.SetBudgetResponse.SerializeToString,
+            ),
+            'ListEntities': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListEntities,
+                    request_deserializer=quotum_dot_v1_dot_tenant__service__pb2.ListEntitiesRequest.FromString,
+                    response_serializer=quotum_dot_v1_dot_tenant__service__pb2.ListEntitiesResponse.SerializeToString,
+            ),
+            'EraseEntity': grpc.unary_unary_rpc_method_handler(
+                    servicer.EraseEntity,
+                    request_deserializer=quotum_dot_v1_dot_tenant__service__pb2.EraseEntityRequest.FromString,
+                    response_serializer=quotum_dot_v1_dot_tenant__service__pb2.EraseEntityResponse.SerializeToString,
             ),
             'CreateApiKey': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateApiKey,
@@ -793,6 +827,60 @@ class TenantService:
             '/quotum.v1.TenantService/SetBudget',
             quotum_dot_v1_dot_adjustments__pb2.SetBudgetRequest.SerializeToString,
             quotum_dot_v1_dot_adjustments__pb2.SetBudgetResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListEntities(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quotum.v1.TenantService/ListEntities',
+            quotum_dot_v1_dot_tenant__service__pb2.ListEntitiesRequest.SerializeToString,
+            quotum_dot_v1_dot_tenant__service__pb2.ListEntitiesResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EraseEntity(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quotum.v1.TenantService/EraseEntity',
+            quotum_dot_v1_dot_tenant__service__pb2.EraseEntityRequest.SerializeToString,
+            quotum_dot_v1_dot_tenant__service__pb2.EraseEntityResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -65,6 +65,10 @@ class TenantServiceStub:
     """Ends an override. Scope: admin."""
     SetBudget: _grpc.UnaryUnaryMultiCallable[_adjustments_pb2.SetBudgetRequest, _adjustments_pb2.SetBudgetResponse]
     """Sets or removes the customer's own ceiling. Scope: budget or provision."""
+    ListEntities: _grpc.UnaryUnaryMultiCallable[_tenant_service_pb2.ListEntitiesRequest, _tenant_service_pb2.ListEntitiesResponse]
+    """Lists the entities of a cap, fullest first. Scope: read."""
+    EraseEntity: _grpc.UnaryUnaryMultiCallable[_tenant_service_pb2.EraseEntityRequest, _tenant_service_pb2.EraseEntityResponse]
+    """Removes an entity's id for good, and keeps the tenant's totals. Scope: admin."""
     CreateApiKey: _grpc.UnaryUnaryMultiCallable[_tenant_service_pb2.CreateApiKeyRequest, _tenant_service_pb2.CreateApiKeyResponse]
     """Makes an API key. Scope: admin."""
     ListApiKeys: _grpc.UnaryUnaryMultiCallable[_tenant_service_pb2.ListApiKeysRequest, _tenant_service_pb2.ListApiKeysResponse]
@@ -111,6 +115,10 @@ class TenantServiceAsyncStub(TenantServiceStub):
     """Ends an override. Scope: admin."""
     SetBudget: _aio.UnaryUnaryMultiCallable[_adjustments_pb2.SetBudgetRequest, _adjustments_pb2.SetBudgetResponse]  # type: ignore[assignment]
     """Sets or removes the customer's own ceiling. Scope: budget or provision."""
+    ListEntities: _aio.UnaryUnaryMultiCallable[_tenant_service_pb2.ListEntitiesRequest, _tenant_service_pb2.ListEntitiesResponse]  # type: ignore[assignment]
+    """Lists the entities of a cap, fullest first. Scope: read."""
+    EraseEntity: _aio.UnaryUnaryMultiCallable[_tenant_service_pb2.EraseEntityRequest, _tenant_service_pb2.EraseEntityResponse]  # type: ignore[assignment]
+    """Removes an entity's id for good, and keeps the tenant's totals. Scope: admin."""
     CreateApiKey: _aio.UnaryUnaryMultiCallable[_tenant_service_pb2.CreateApiKeyRequest, _tenant_service_pb2.CreateApiKeyResponse]  # type: ignore[assignment]
     """Makes an API key. Scope: admin."""
     ListApiKeys: _aio.UnaryUnaryMultiCallable[_tenant_service_pb2.ListApiKeysRequest, _tenant_service_pb2.ListApiKeysResponse]  # type: ignore[assignment]
@@ -244,6 +252,22 @@ class TenantServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_adjustments_pb2.SetBudgetResponse, _abc.Awaitable[_adjustments_pb2.SetBudgetResponse]]:
         """Sets or removes the customer's own ceiling. Scope: budget or provision."""
+
+    @_abc_1.abstractmethod
+    def ListEntities(
+        self,
+        request: _tenant_service_pb2.ListEntitiesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tenant_service_pb2.ListEntitiesResponse, _abc.Awaitable[_tenant_service_pb2.ListEntitiesResponse]]:
+        """Lists the entities of a cap, fullest first. Scope: read."""
+
+    @_abc_1.abstractmethod
+    def EraseEntity(
+        self,
+        request: _tenant_service_pb2.EraseEntityRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tenant_service_pb2.EraseEntityResponse, _abc.Awaitable[_tenant_service_pb2.EraseEntityResponse]]:
+        """Removes an entity's id for good, and keeps the tenant's totals. Scope: admin."""
 
     @_abc_1.abstractmethod
     def CreateApiKey(

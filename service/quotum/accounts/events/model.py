@@ -71,6 +71,7 @@ class EventType(StrEnum):
     SUBSCRIPTION_UPDATED = "subscription.updated"
     TENANT_CREATED = "tenant.created"
     TENANT_ERASED = "tenant.erased"
+    ENTITY_ERASED = "entity.erased"
     TENANT_UPDATED = "tenant.updated"
     TRIAL_EXPIRED = "trial.expired"
     TRIAL_EXTENDED = "trial.extended"

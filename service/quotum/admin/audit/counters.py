@@ -94,10 +94,11 @@ def _describe_window(row: RowMapping) -> Flaw:
     else:
         column, wanted = "reserved", row["held"]
         words = f"{row['reserved']:f} is reserved, and open reservations hold {wanted:f}"
+    copy = f", entity_used = {wanted:f}" if row["entity"] and column == "used" else ""
     # Conditional, so that it does nothing if the counter has moved since.
     return Flaw(
         f"{whose}: {words}.",
-        f"UPDATE quotum.counters SET {column} = {wanted:f}"
+        f"UPDATE quotum.counters SET {column} = {wanted:f}{copy}"
         f" WHERE {row['key']} AND {column} = {row[column]:f};",
     )
 

@@ -30,8 +30,11 @@ _UNCHECKED_KEYS = """
     GROUP BY 1, 2 ORDER BY 1, 2
 """
 _OBSERVED_TENANTS = f"""
-    SELECT tenant_id, name FROM quotum.overrides
-    WHERE {IN_PAGE} AND kind = 'observe' AND value = 'true' AND expires_at > :now
+    SELECT tenant_id, name, bool_and(entity <> '') AS is_for_entities
+    FROM (
+        SELECT DISTINCT tenant_id FROM quotum.overrides WHERE {IN_PAGE} AND kind = 'observe'
+    ) AS observed, quotum.overrides_at(tenant_id, :now)
+    WHERE kind = 'observe' AND value = 'true' GROUP BY tenant_id, name
 """
 
 
@@ -132,6 +135,7 @@ async def additions(site: Site) -> Flaws:
 async def observe_mode(site: Site) -> Flaws:
     def describe(row: RowMapping) -> Flaw:
         observed = repr(row["name"]) if row["name"] else "every dimension"
+        observed += " for some entities" if row["is_for_entities"] else ""
         return Flaw(f"Tenant {row['tenant_id']!r} has an override that observes {observed}.")
 
     for row in await site.shared_rows("SELECT id FROM quotum.dimensions WHERE observe ORDER BY id"):

@@ -14,6 +14,23 @@ LANGUAGE sql STABLE AS $$
     WHERE relnamespace = 'quotum'::regnamespace AND relkind = 'r'
 $$;
 
+-- Whether an event's data has that id, or any if it is NULL, other than for a cap that is spared.
+CREATE OR REPLACE FUNCTION quotum.names_entity(data jsonb, erased text, spared text[]) RETURNS boolean
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT data ->> 'entity' = coalesce(erased, data ->> 'entity')
+        AND coalesce(data ->> 'dimension', data ->> 'name', '') <> ALL (spared)
+$$;
+
+CREATE OR REPLACE FUNCTION quotum.erase_from_events(tenant text, erased text, spared text[]) RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM set_config('quotum.is_erasing', 'on', true);
+    UPDATE quotum.billing_events SET data = data - 'entity'
+    WHERE tenant_id = tenant AND quotum.names_entity(data, erased, spared);
+    PERFORM set_config('quotum.is_erasing', 'off', true);
+END
+$$;
+
 -- The caller holds the tenant's gate.
 CREATE OR REPLACE FUNCTION quotum.erase_tenant(tenant text) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER
@@ -44,6 +61,8 @@ BEGIN
     );
     DELETE FROM quotum.idempotent_calls
     WHERE (tenant_id, operation, resource_id) = ('', 'create_tenant', tenant);
+
+    PERFORM quotum.erase_from_events(tenant, NULL, '{}');
 
     -- In one statement, so that the order of foreign keys cannot matter.
     EXECUTE (

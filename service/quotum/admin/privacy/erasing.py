@@ -1,10 +1,12 @@
-"""Erases a tenant. Its billing events stay: they hold only ids."""
+"""Erases a tenant, or one of its entities. Billing events stay, less the entities' ids."""
 
 from quotum.accounts.events import log
 from quotum.accounts.events.model import Event, EventType
 from quotum.accounts.tenants.store import erased_among
+from quotum.base import fields
 from quotum.base.db.transactions import Transaction, unknown_tenant
 from quotum.base.errors import Refused
+from quotum.limits.rights.entities import entity_id, require_kinds
 from quotum.plans.subscriptions.changes import Change
 from quotum.plans.subscriptions.store import stored_for_tenants
 
@@ -29,3 +31,15 @@ async def erase_tenant(tx: Transaction, tenant_id: str) -> None:
         )
     await tx.execute("SELECT quotum.erase_tenant(:id)", id=tenant_id)
     await log.append(tx, Event(EventType.TENANT_ERASED, tenant_id))
+
+
+async def erase_entity(tx: Transaction, tenant_id: str, kind: str, entity: str) -> None:
+    kinds = await tx.values("SELECT DISTINCT per FROM quotum.dimensions WHERE per IS NOT NULL")
+    require_kinds([fields.identifier("kind", kind)], kinds)
+    await tx.execute(
+        "SELECT quotum.erase_entity(:id, :kind, :entity)",
+        id=tenant_id,
+        kind=kind,
+        entity=entity_id("entity", entity),
+    )
+    await log.append(tx, Event(EventType.ENTITY_ERASED, tenant_id, data={"kind": kind}))

@@ -16,6 +16,7 @@ PAGE_BYTES = 2**20
 
 _NOT_THE_TENANTS = [
     "credit",
+    "entity_used",
     "fingerprint",
     "headroom",
     "is_wanted_again",

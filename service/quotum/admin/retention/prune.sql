@@ -35,7 +35,7 @@ LANGUAGE sql AS $$
         SELECT tenant_id, -nextval('quotum.ledger_id_seq'), dimension, entity, window_start, amount,
             amount, occurred_at, recorded_at, 'carried_forward', '', '', 'sweep:retention', ''
         FROM balances JOIN quotum.dimensions AS counted ON counted.id = dimension
-        WHERE quotum.lingering(counted) IS NULL AND (caps IS NULL OR (
+        WHERE quotum.lingering(counted) IS NULL AND (caps IS NULL OR window_start = '-infinity' OR (
             SELECT true FROM quotum.counters
             WHERE (tenant_id, dimension, entity, window_start)
                 = (balances.tenant_id, balances.dimension, balances.entity, balances.window_start)
@@ -67,6 +67,23 @@ BEGIN
 END
 $$;
 
+-- An entity may never come back, so its last window is over once late usage would open another.
+CREATE OR REPLACE FUNCTION quotum.over_since(counter quotum.counters) RETURNS timestamptz
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    next_start timestamptz := quotum.next_window_start(counter);
+    horizon timestamptz := quotum.late_usage_horizon();
+    key quotum.counter_key := ROW(counter.tenant_id, counter.dimension, counter.entity, horizon, NULL);
+BEGIN
+    IF next_start IS NULL AND counter.entity <> '' AND counter.window_end < horizon THEN
+        IF (quotum.load_counters(ARRAY[key], quotum.business_time()))[1].window_start > counter.window_start THEN
+            RETURN counter.window_end;
+        END IF;
+    END IF;
+    RETURN next_start;
+END
+$$;
+
 -- A closed window goes together with its balance. That of a cap which limited nothing only repeats
 -- what the ledger says, so it goes as soon as late usage cannot reach it.
 CREATE OR REPLACE FUNCTION quotum.drop_closed_windows(first tid, beyond tid, cutoff timestamptz)
@@ -78,10 +95,10 @@ LANGUAGE sql AS $$
             WHEN (terms).role = 'cap' AND (terms).allowance = 'Infinity' AND carried IS NULL THEN
                 (SELECT quotum.late_usage_horizon()) > CASE
                     WHEN (SELECT quotum.is_billed(window_kind) FROM quotum.dimensions WHERE id = dimension)
-                    THEN quotum.next_window_start(closed) ELSE window_end
+                    THEN quotum.over_since(closed) ELSE window_end
                 END
             WHEN window_end < cutoff THEN
-                quotum.next_window_start(closed) < cutoff AND used = coalesce((
+                quotum.over_since(closed) < cutoff AND used = coalesce((
                     SELECT quantity FROM quotum.ledger
                     WHERE operation = 'carried_forward' AND (tenant_id, dimension, entity, window_start)
                         = (closed.tenant_id, closed.dimension, closed.entity, closed.window_start)
@@ -97,12 +114,16 @@ LANGUAGE sql AS $$
 $$;
 
 -- Decisions remove the short windows that they pass. These are the last ones of tenants gone idle.
+-- An entity that holds none of a stock goes too. Its balance stays until its entries are folded into it.
 CREATE OR REPLACE FUNCTION quotum.drop_short_windows(first tid, beyond tid) RETURNS bigint
 LANGUAGE sql AS $$
     WITH dropped AS (
         DELETE FROM quotum.counters WHERE ctid = ANY (ARRAY(
             SELECT ctid FROM quotum.counters AS short
-            WHERE ctid >= first AND ctid < beyond AND quotum.is_spent(short, (SELECT quotum.business_time()))
+            WHERE ctid >= first AND ctid < beyond AND (
+                quotum.is_spent(short, (SELECT quotum.business_time()))
+                OR entity <> '' AND used = 0 AND window_start = '-infinity'
+            )
             FOR UPDATE SKIP LOCKED
         ))
         RETURNING true

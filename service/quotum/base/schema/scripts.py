@@ -49,6 +49,7 @@ ROUTINES = tuple(
         "limits/reservations/refunds.sql",
         "limits/rights/reading.sql",
         "limits/usage/corrections.sql",
+        "limits/usage/fullest.sql",
         "limits/guards/counting.sql",
         "limits/guards/triggers.sql",
         "limits/guards/recounting.sql",
@@ -65,6 +66,7 @@ ROUTINES = tuple(
         "billing/orders/generating.sql",
         "admin/retention/prune.sql",
         "admin/privacy/erase.sql",
+        "admin/privacy/erase_entity.sql",
         "base/schema/access.sql",
     )
 )

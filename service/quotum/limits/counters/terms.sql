@@ -192,10 +192,10 @@ BEGIN
 END
 $$;
 
-CREATE OR REPLACE FUNCTION quotum.open_counter(tenant text, counted text, moment timestamptz)
+CREATE OR REPLACE FUNCTION quotum.open_counter(tenant text, counted text, moment timestamptz, entity text DEFAULT '')
 RETURNS quotum.counters
 LANGUAGE sql STABLE AS $$
     SELECT (quotum.load_counters(
-        ARRAY[ROW(tenant, counted, '', moment, NULL)::quotum.counter_key], moment
+        ARRAY[ROW(tenant, counted, entity, moment, NULL)::quotum.counter_key], moment
     ))[1]
 $$;

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 
 from quotum.base import fields
+from quotum.base.db.transactions import Transaction
 from quotum.base.errors import Invalid
 
 MAX_KINDS = 16
@@ -32,3 +33,19 @@ def require_kinds(named: Iterable[str], known: Collection[str]) -> None:
                 "UNKNOWN_ENTITY_KIND",
                 f"No cap of the catalog counts per {kind!r}.{fields.suggestion(kind, known)}",
             )
+
+
+async def counted_per(tx: Transaction, dimension: str) -> str | None:
+    kind: str | None = await tx.value(
+        "SELECT per FROM quotum.dimensions WHERE id = :id",
+        id=fields.identifier("dimension", dimension),
+    )
+    return kind
+
+
+async def require_entities(tx: Transaction, dimension: str) -> None:
+    if not await counted_per(tx, dimension):
+        raise Invalid(
+            "NOT_COUNTED_PER_ENTITY",
+            f"{dimension!r} is not a cap with `per`, so it has no entities. Name such a cap.",
+        )

@@ -134,6 +134,14 @@ async def overrides_in_force(tx: Transaction, tenant_id: str) -> list[Override]:
     return await _overrides(tx, tenant_id, "entity = '' AND kind <> 'budget' ORDER BY kind, name")
 
 
+async def budgets_and_entity_overrides(
+    tx: Transaction, tenant_id: str, most: int
+) -> list[Override]:
+    """The budgets for the tenant as a whole come first."""
+    condition = "(entity <> '' OR kind = 'budget') ORDER BY entity, kind, name LIMIT :most"
+    return await _overrides(tx, tenant_id, condition, most=most)
+
+
 async def _check(tx: Transaction, tenant_id: str, wanted: Override) -> None:
     fields.reason(wanted.reason)
     check_expiry(wanted.expires_at, tx.now)

@@ -46,6 +46,7 @@ class Posting(NamedTuple):
     dimension: str
     amount: Decimal
     rate: Decimal
+    entity: str
 
 
 class Entry(NamedTuple):
@@ -73,7 +74,8 @@ async def latest_entries(tx: Transaction, tenant_id: str, count: int) -> list[En
         SELECT dimension, operation, trim_scale(quantity) AS quantity,
             trim_scale(used_after) AS used_after,
             occurred_at, recorded_at, idempotency_key, reference, actor, ARRAY(
-                SELECT ROW(dimension, trim_scale(amount), trim_scale(rate)) FROM unnest(postings)
+                SELECT ROW(dimension, trim_scale(amount), trim_scale(rate), entity)
+                FROM unnest(postings)
                 WHERE entity <> '' OR dimension NOT IN (
                     SELECT id FROM quotum.dimensions WHERE per IS NOT NULL
                 )

@@ -14,7 +14,12 @@ from quotum.base.db.transactions import Transaction
 from quotum.base.errors import Invalid
 from quotum.limits.grants.grants import active_grants
 from quotum.limits.rights.model import Entitlements, Quota
-from quotum.limits.rights.overrides import Kind, Override, overrides_in_force
+from quotum.limits.rights.overrides import (
+    Kind,
+    Override,
+    budgets_and_entity_overrides,
+    overrides_in_force,
+)
 from quotum.limits.rights.reading import get_entitlements
 from quotum.limits.usage.entries import Entry, Spending, latest_entries, spending
 from quotum.limits.usage.sources import Source, sources_of
@@ -24,12 +29,14 @@ from quotum.plans.subscriptions.store import get_subscription, newest_subscripti
 
 DEFAULT_ENTRIES = 20
 MAX_RESERVATIONS = 100
+MAX_ADJUSTMENTS = 100
 
 _TERMS = """
     SELECT dimensions.id AS dimension, costs, caps, applies_to, is_exact, window_kind,
         window_seconds, (terms).is_observed, (counter).credit, trim_scale(carried) AS carried,
         trim_scale(quotum.granted(counter)) AS granted,
         quotum.room((terms).allowance, quotum.charged(counter), (counter).credit) AS room,
+        (terms).budget, quotum.budget_room(counter) AS budget_room,
         CASE WHEN (terms).allowance < 'Infinity' THEN
             trim_scale((terms).renewed + carried - (terms).allowance)
         END AS used_earlier,
@@ -48,6 +55,14 @@ _TERMS = """
     LEFT JOIN quotum.plan_limits AS limits
         ON (limits.plan, version, dimension) = (rights.plan, plan_version, dimensions.id)
 """
+_ENTITY_CAPS = """
+    SELECT id AS dimension, caps, per, quotum.capped((terms).renewed) AS limit,
+        quotum.capped((terms).budget) AS budget
+    FROM quotum.dimensions, LATERAL (
+        SELECT (quotum.newcomer(:tenant_id, id, :now)).terms WHERE per IS NOT NULL OFFSET 0
+    ) AS newcomer
+    WHERE least((terms).renewed, (terms).budget) < 'Infinity' ORDER BY position
+"""
 
 
 class Reservation(NamedTuple):
@@ -60,6 +75,17 @@ class Reservation(NamedTuple):
 class BindingCap(NamedTuple):
     dimension: str
     usable: Decimal
+    is_budget: bool
+
+
+class EntityCap(NamedTuple):
+    """What holds for each entity that has no override or budget of its own."""
+
+    dimension: str
+    caps: str
+    per: str
+    limit: int | None
+    budget: int | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +108,10 @@ class Explanation:
     limits: Sequence[Limit]
     overrides: Sequence[Override]
     entries: Sequence[Entry]
+    entity_caps: Sequence[EntityCap]
+    adjustments: Sequence[Override]
+    """The first of its budgets, and of its overrides for one entity."""
+    has_more_adjustments: bool
 
 
 async def explain(tx: Transaction, tenant_id: str, entry_count: int = 0) -> Explanation:
@@ -98,7 +128,12 @@ async def explain(tx: Transaction, tenant_id: str, entry_count: int = 0) -> Expl
         tx, tenant_id, min(entry_count or DEFAULT_ENTRIES, MAX_PAGE_SIZE)
     )
     limits = await _limits(tx, tenant_id, rights.quotas, overrides)
-    return Explanation(rights, held, limits, overrides, entries)
+    caps = [
+        EntityCap(**row) for row in await tx.rows(_ENTITY_CAPS, tenant_id=tenant_id, now=tx.now)
+    ]
+    adjustments = await budgets_and_entity_overrides(tx, tenant_id, MAX_ADJUSTMENTS + 1)
+    shown = adjustments[:MAX_ADJUSTMENTS]
+    return Explanation(rights, held, limits, overrides, entries, caps, shown, shown != adjustments)
 
 
 async def _limits(
@@ -140,12 +175,14 @@ async def _limits(
 
 
 def _binding_cap(capped: RowMapping, caps: Sequence[RowMapping]) -> BindingCap | None:
-    """The cap that would deny first, if any would before the dimension's own limit."""
+    """The cap or budget that would deny first, if any would before the dimension's own limit."""
     binding, least = None, Decimal("Infinity") if capped["is_observed"] else capped["room"]
-    for cap in caps:
-        usable = cap["room"] + (capped["credit"] if cap["applies_to"] == "allowance" else 0)
-        if usable < least and not cap["is_observed"]:
-            binding, least = BindingCap(cap["dimension"], usable.normalize()), usable
+    for each in (capped, *caps):
+        from_grants = capped["credit"] if each["applies_to"] == "allowance" else 0
+        for room, is_budget in (each["room"], False), (each["budget_room"], True):
+            if room is not None and room + from_grants < least and not each["is_observed"]:
+                least = room + from_grants
+                binding = BindingCap(each["dimension"], least.normalize(), is_budget)
     return binding
 
 

@@ -23,7 +23,7 @@ class UsageWindow:
 async def list_usage(
     tx: Transaction, tenant_id: str, dimension: str, page_size: int, page_token: str
 ) -> Page[UsageWindow]:
-    """A rolling window has none to list: its counters are only slices."""
+    """A rolling window has none to list: its counters are only slices. Nor has a cap with `per`."""
     await get_tenant(tx, tenant_id)
     if dimension:
         await require_dimension(tx, dimension)
@@ -34,10 +34,13 @@ async def list_usage(
             nullif(window_start, '-infinity') AS window_start,
             nullif(window_end, 'infinity') AS window_end
         FROM quotum.counters
-        WHERE tenant_id = :tenant_id AND entity = '' AND :dimension IN ('', dimension) AND (
+        WHERE tenant_id = :tenant_id AND entity = '' AND (
             dimension > :last_dimension
             OR dimension = :last_dimension AND isfinite(window_start) AND window_start < :last_start
-        ) AND dimension NOT IN (SELECT id FROM quotum.dimensions WHERE window_kind = 'rolling')
+        ) AND dimension = ANY (ARRAY(
+            SELECT id FROM quotum.dimensions
+            WHERE :dimension IN ('', id) AND window_kind IS DISTINCT FROM 'rolling' AND per IS NULL
+        ))
         ORDER BY dimension, counters.window_start DESC LIMIT :limit
         """,
         tenant_id=tenant_id,

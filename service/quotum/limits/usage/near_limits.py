@@ -30,16 +30,18 @@ async def list_near_limits(tx: Transaction, page_size: int, page_token: str) -> 
         SELECT id, tenant_id, occurred_at,
             (SELECT name FROM quotum.tenants WHERE id = warning.tenant_id),
             (
-                SELECT quotum.quota(quotum.open_counter(tenant_id, dimension, :now))
+                SELECT quotum.quota(quotum.open_counter(tenant_id, dimension, :now, entity))
                 WHERE NOT EXISTS (
                     SELECT FROM quotum.billing_events AS later
                     WHERE later.tenant_id = warning.tenant_id AND later.id > warning.id
                         -- Not the bare column, or this would search every later warning.
                         AND type || '' IN {_LEVELS} AND data ->> 'dimension' = warning.dimension
+                        AND coalesce(data ->> 'entity', '') = warning.entity
                 )
             ) AS quota
         FROM (
-            SELECT id, tenant_id, occurred_at, data ->> 'dimension' AS dimension
+            SELECT id, tenant_id, occurred_at, data ->> 'dimension' AS dimension,
+                coalesce(data ->> 'entity', '') AS entity
             FROM quotum.billing_events
             WHERE type IN {_LEVELS} AND id < :after ORDER BY id DESC LIMIT :limit
         ) AS warning

@@ -37,7 +37,7 @@ def sources_of(
         yield Source("add_on", add_on, added, f"quantity {quantity}")
     if override:
         limit = None if override.value is None else int(override.value)
-        yield Source("override", "", limit, override.reason, override.expires_at)
+        yield Source("override", "", limit, reason_for(override), override.expires_at)
     if terms["used_earlier"]:
         yield Source("used_earlier", "", -terms["used_earlier"], "in this billing period")
     if terms["carried"]:
@@ -46,6 +46,13 @@ def sources_of(
         yield Source("spent_grants", "", terms["granted"], "in this window")
     for grant in grants:
         yield Source("grant", grant.id, grant.exact_remaining, grant.reason, grant.expires_at)
+    if terms["budget"] is not None:
+        yield Source("budget", "", int(terms["budget"]), "the customer's own ceiling")
+
+
+def reason_for(override: Override) -> str:
+    tie = override.subscription_id
+    return f"{override.reason}, while {tie} lasts" if tie else override.reason
 
 
 def whole_units(sources: Sequence[Source]) -> Iterator[int | None]:

@@ -44,6 +44,8 @@ def _with_consequence(change: Change, old: Catalog, new: Catalog) -> Change:
         case ChangeKind.ADDED, ("dimensions", key) if capped := new.dimensions[key].caps:
             if capped in old.dimensions:
                 detail = f"caps {capped}. It counts from now on, without the use so far."
+                if (cap := new.dimensions[key]).per and not cap.optional:
+                    detail += f" Where a plan limits it, every use must name its {cap.per}."
                 return replace(change, detail=detail)
         case ChangeKind.ADDED | ChangeKind.CHANGED, ("dimensions", _, "costs", _):
             return replace(change, detail=f"{change.detail}, for use from now on")

@@ -84,9 +84,14 @@ async def _dimensions_in_use(tx: Transaction, old: Catalog, new: Catalog) -> lis
                 WHERE dimension = altered AND is_open AND expires_at > :now
             ) THEN 'has active grants'
             WHEN EXISTS (
-                SELECT FROM quotum.overrides
-                WHERE name = altered AND kind <> 'feature' AND expires_at > :now
+                SELECT FROM (
+                    SELECT DISTINCT tenant_id FROM quotum.overrides WHERE name = altered
+                ) AS adjusted, quotum.overrides_at(tenant_id, :now)
+                WHERE name = altered AND kind IN ('limit', 'observe')
             ) THEN 'has overrides'
+            WHEN EXISTS (
+                SELECT FROM quotum.overrides WHERE name = altered AND kind = 'budget'
+            ) THEN 'has budgets'
             WHEN EXISTS (
                 SELECT FROM quotum.plan_limits AS limits JOIN quotum.subscriptions AS held
                     ON (limits.plan, version) IN (

@@ -33,7 +33,8 @@ async def _grant(tx: Transaction, tenant_id: str, form: Form) -> None:
 
 async def _override(tx: Transaction, tenant_id: str, form: Form) -> None:
     kind = next((each for each in Kind if each == form.text("kind")), None)
-    if kind is None:
+    if kind is None or kind is Kind.BUDGET:
+        kind = None
         form.errors["kind"] = "Choose what to override."
     value, expires_at = await _value(tx, kind, form), form.moment("expires_at")
     if await form.is_first(tx, "override", tenant_id) and kind:

@@ -15,7 +15,10 @@ SHOWN = 6
 
 _NEAR = Listing(
     "near_limits",
-    columns("tenant_id tenant_name quota.dimension quota.used quota.limit quota.level warned_at"),
+    columns(
+        "tenant_id tenant_name quota.dimension quota.used quota.limit quota.level warned_at"
+        " quota.entity"
+    ),
 )
 _PAST_DUE = Listing("past_due", columns("tenant_id tenant_name plan past_due_since grace_ends_at"))
 

@@ -16,6 +16,7 @@ from quotum.limits.reservations.lapsing import reading_usage
 from quotum.limits.usage.entries import Entry
 from quotum.limits.usage.explaining import explain
 from quotum.limits.usage.history import list_usage
+from quotum.limits.usage.sources import reason_for
 from quotum.plans.subscriptions.store import list_subscriptions
 from quotum.web.console.lists import Listing, columns, from_snapshots
 from quotum.web.console.serving import route
@@ -47,7 +48,13 @@ async def usage(visit: Visit) -> Response:
         charted = visit.query("chart") or next((e.quota.dimension for e in found.limits), "")
         bars = await _bars(tx, tenant, charted, found.entries)
     return visit.render(
-        "tenant", tenant=tenant, found=found, charted=charted, bars=bars, now=tx.now
+        "tenant",
+        tenant=tenant,
+        found=found,
+        charted=charted,
+        bars=bars,
+        now=tx.now,
+        reason_for=reason_for,
     )
 
 

@@ -6,7 +6,8 @@ ALTER TYPE quotum.quota ADD ATTRIBUTE entity text;
 
 -- A copy of `used` for entities alone. Indexing `used` itself would slow every decision.
 ALTER TABLE quotum.counters ADD entity_used numeric;
-CREATE INDEX counters_fullest_first ON quotum.counters (tenant_id, dimension, window_end, entity_used, entity)
+CREATE INDEX counters_fullest_first
+    ON quotum.counters (tenant_id, dimension, window_end, window_start, entity_used, entity)
     WHERE entity_used IS NOT NULL;
 
 -- A budget is the customer's own ceiling. It is kept among the overrides, which are the vendor's.
