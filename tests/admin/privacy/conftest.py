@@ -59,7 +59,7 @@ async def keys(deployment, redis_url, api, owner):
         )
         await api.set_clock(day(12))
         for tenant in ("ana", "bob"):
-            await api.override(tenant, "FEATURE", "sso", value={"bool_value": True})
+            await api.override(tenant, "LIMIT", "projects", limit=7)
         await worker.sweep("trial-warning")
         await worker.sweep("settlement")
         await worker.idle()
