@@ -70,7 +70,7 @@ BEGIN
         ceiling,
         CASE
             WHEN whole IS NULL OR remaining = 0 THEN 'exhausted'
-            WHEN used * 100 >= least(whole, 9223372036854775807) * (counter.terms).warn_at_percent
+            WHEN used * 100 >= least(whole, (counter.terms).budget, 9223372036854775807) * (counter.terms).warn_at_percent
                 AND ceiling IS NOT NULL THEN 'warning'
             ELSE quotum.usage_level 'ok'
         END,
