@@ -7,7 +7,7 @@ LANGUAGE sql IMMUTABLE STRICT AS $$
     SELECT ARRAY(
         SELECT ROW(
             dimension, CASE WHEN entity = erased AND dimension <> ALL (spared) THEN '' ELSE entity END,
-            window_start, amount, rate, item
+            window_start, amount, rate, item, prepaid
         )::quotum.posting
         FROM unnest(postings)
     )
