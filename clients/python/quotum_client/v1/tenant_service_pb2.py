@@ -27,69 +27,82 @@ from google.protobuf import field_mask_pb2 as google_dot_protobuf_dot_field__mas
 from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 from quotum_client.v1 import adjustments_pb2 as quotum_dot_v1_dot_adjustments__pb2
+from quotum_client.v1 import entitlement_service_pb2 as quotum_dot_v1_dot_entitlement__service__pb2
 from quotum_client.v1 import explanation_pb2 as quotum_dot_v1_dot_explanation__pb2
 from quotum_client.v1 import subscription_service_pb2 as quotum_dot_v1_dot_subscription__service__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1equotum/v1/tenant_service.proto\x12\tquotum.v1\x1a\x1egoogle/protobuf/duration.proto\x1a google/protobuf/field_mask.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bquotum/v1/adjustments.proto\x1a\x1bquotum/v1/explanation.proto\x1a$quotum/v1/subscription_service.proto\"\xed\x01\n\x06Tenant\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\r\n\x05\x65mail\x18\x03 \x01(\t\x12\x11\n\ttime_zone\x18\x04 \x01(\t\x12\x0e\n\x06locale\x18\x05 \x01(\t\x12\x1c\n\x0fregister_number\x18\x06 \x01(\x03H\x00\x88\x01\x01\x12\x1a\n\x12stripe_customer_id\x18\x07 \x01(\t\x12\x19\n\x11\x61saas_customer_id\x18\x08 \x01(\t\x12.\n\ncreated_at\x18\t \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x12\n\x10_register_number\"Q\n\x13\x43reateTenantRequest\x12!\n\x06tenant\x18\x01 \x01(\x0b\x32\x11.quotum.v1.Tenant\x12\x17\n\x0fidempotency_key\x18\x02 \x01(\t\"9\n\x14\x43reateTenantResponse\x12!\n\x06tenant\x18\x01 \x01(\x0b\x32\x11.quotum.v1.Tenant\"%\n\x10GetTenantRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\"6\n\x11GetTenantResponse\x12!\n\x06tenant\x18\x01 \x01(\x0b\x32\x11.quotum.v1.Tenant\";\n\x12ListTenantsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"R\n\x13ListTenantsResponse\x12\"\n\x07tenants\x18\x01 \x03(\x0b\x32\x11.quotum.v1.Tenant\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"i\n\x13UpdateTenantRequest\x12!\n\x06tenant\x18\x01 \x01(\x0b\x32\x11.quotum.v1.Tenant\x12/\n\x0bupdate_mask\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.FieldMask\"9\n\x14UpdateTenantResponse\x12!\n\x06tenant\x18\x01 \x01(\x0b\x32\x11.quotum.v1.Tenant\"\xa5\x01\n\x06\x41piKey\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06scopes\x18\x03 \x03(\t\x12\x11\n\ttenant_id\x18\x04 \x01(\t\x12.\n\ncreated_at\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12.\n\nrevoked_at\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"_\n\x13\x43reateApiKeyRequest\x12\x0e\n\x06scopes\x18\x01 \x03(\t\x12\x11\n\ttenant_id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x17\n\x0fidempotency_key\x18\x04 \x01(\t\"3\n\x14\x43reateApiKeyResponse\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0e\n\x06key_id\x18\x02 \x01(\t\"N\n\x12ListApiKeysRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"S\n\x13ListApiKeysResponse\x12#\n\x08\x61pi_keys\x18\x01 \x03(\x0b\x32\x11.quotum.v1.ApiKey\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"%\n\x13RevokeApiKeyRequest\x12\x0e\n\x06key_id\x18\x01 \x01(\t\":\n\x14RevokeApiKeyResponse\x12\"\n\x07\x61pi_key\x18\x01 \x01(\x0b\x32\x11.quotum.v1.ApiKey\"\xc9\x02\n\x0c\x42illingEvent\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04type\x18\x02 \x01(\t\x12\x11\n\ttenant_id\x18\x03 \x01(\t\x12\x17\n\x0fsubscription_id\x18\x04 \x01(\t\x12\x32\n\x0b\x66rom_status\x18\x05 \x01(\x0e\x32\x1d.quotum.v1.SubscriptionStatus\x12\x30\n\tto_status\x18\x06 \x01(\x0e\x32\x1d.quotum.v1.SubscriptionStatus\x12\r\n\x05\x61\x63tor\x18\x07 \x01(\t\x12\x0e\n\x06reason\x18\x08 \x01(\t\x12\x16\n\x0e\x63orrelation_id\x18\t \x01(\t\x12/\n\x0boccurred_at\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12%\n\x04\x64\x61ta\x18\x0b \x01(\x0b\x32\x17.google.protobuf.Struct\"y\n\x18ListBillingEventsRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12\r\n\x05types\x18\x02 \x03(\t\x12\x14\n\x0cnewest_first\x18\x03 \x01(\x08\x12\x11\n\tpage_size\x18\x04 \x01(\x05\x12\x12\n\npage_token\x18\x05 \x01(\t\"]\n\x19ListBillingEventsResponse\x12\'\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x17.quotum.v1.BillingEvent\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"O\n\x13\x45xportTenantRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\",\n\x0e\x45xportedRecord\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04json\x18\x02 \x01(\t\"[\n\x14\x45xportTenantResponse\x12*\n\x07records\x18\x01 \x03(\x0b\x32\x19.quotum.v1.ExportedRecord\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\'\n\x12\x45raseTenantRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\"\x15\n\x13\x45raseTenantResponse\"Z\n\x18\x43reateWidgetTokenRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12+\n\x08lifetime\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Duration\"Z\n\x19\x43reateWidgetTokenResponse\x12\r\n\x05token\x18\x01 \x01(\t\x12.\n\nexpires_at\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp2\xa5\r\n\rTenantService\x12O\n\x0c\x43reateTenant\x12\x1e.quotum.v1.CreateTenantRequest\x1a\x1f.quotum.v1.CreateTenantResponse\x12\x46\n\tGetTenant\x12\x1b.quotum.v1.GetTenantRequest\x1a\x1c.quotum.v1.GetTenantResponse\x12L\n\x0bListTenants\x12\x1d.quotum.v1.ListTenantsRequest\x1a\x1e.quotum.v1.ListTenantsResponse\x12O\n\x0cUpdateTenant\x12\x1e.quotum.v1.UpdateTenantRequest\x1a\x1f.quotum.v1.UpdateTenantResponse\x12O\n\x0c\x45xportTenant\x12\x1e.quotum.v1.ExportTenantRequest\x1a\x1f.quotum.v1.ExportTenantResponse\x12L\n\x0b\x45raseTenant\x12\x1d.quotum.v1.EraseTenantRequest\x1a\x1e.quotum.v1.EraseTenantResponse\x12R\n\rExplainTenant\x12\x1f.quotum.v1.ExplainTenantRequest\x1a .quotum.v1.ExplainTenantResponse\x12\x43\n\x08SetUsage\x12\x1a.quotum.v1.SetUsageRequest\x1a\x1b.quotum.v1.SetUsageResponse\x12L\n\x0b\x43reateGrant\x12\x1d.quotum.v1.CreateGrantRequest\x1a\x1e.quotum.v1.CreateGrantResponse\x12I\n\nListGrants\x12\x1c.quotum.v1.ListGrantsRequest\x1a\x1d.quotum.v1.ListGrantsResponse\x12L\n\x0bRevokeGrant\x12\x1d.quotum.v1.RevokeGrantRequest\x1a\x1e.quotum.v1.RevokeGrantResponse\x12L\n\x0bSetOverride\x12\x1d.quotum.v1.SetOverrideRequest\x1a\x1e.quotum.v1.SetOverrideResponse\x12R\n\rListOverrides\x12\x1f.quotum.v1.ListOverridesRequest\x1a .quotum.v1.ListOverridesResponse\x12U\n\x0e\x44\x65leteOverride\x12 .quotum.v1.DeleteOverrideRequest\x1a!.quotum.v1.DeleteOverrideResponse\x12\x46\n\tSetBudget\x12\x1b.quotum.v1.SetBudgetRequest\x1a\x1c.quotum.v1.SetBudgetResponse\x12L\n\x0bSetSpendCap\x12\x1d.quotum.v1.SetSpendCapRequest\x1a\x1e.quotum.v1.SetSpendCapResponse\x12O\n\x0c\x43reateApiKey\x12\x1e.quotum.v1.CreateApiKeyRequest\x1a\x1f.quotum.v1.CreateApiKeyResponse\x12L\n\x0bListApiKeys\x12\x1d.quotum.v1.ListApiKeysRequest\x1a\x1e.quotum.v1.ListApiKeysResponse\x12O\n\x0cRevokeApiKey\x12\x1e.quotum.v1.RevokeApiKeyRequest\x1a\x1f.quotum.v1.RevokeApiKeyResponse\x12^\n\x11\x43reateWidgetToken\x12#.quotum.v1.CreateWidgetTokenRequest\x1a$.quotum.v1.CreateWidgetTokenResponse\x12^\n\x11ListBillingEvents\x12#.quotum.v1.ListBillingEventsRequest\x1a$.quotum.v1.ListBillingEventsResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1equotum/v1/tenant_service.proto\x12\tquotum.v1\x1a\x1egoogle/protobuf/duration.proto\x1a google/protobuf/field_mask.proto\x1a\x1cgoogle/protobuf/struct.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bquotum/v1/adjustments.proto\x1a#quotum/v1/entitlement_service.proto\x1a\x1bquotum/v1/explanation.proto\x1a$quotum/v1/subscription_service.proto\"\xed\x01\n\x06Tenant\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\r\n\x05\x65mail\x18\x03 \x01(\t\x12\x11\n\ttime_zone\x18\x04 \x01(\t\x12\x0e\n\x06locale\x18\x05 \x01(\t\x12\x1c\n\x0fregister_number\x18\x06 \x01(\x03H\x00\x88\x01\x01\x12\x1a\n\x12stripe_customer_id\x18\x07 \x01(\t\x12\x19\n\x11\x61saas_customer_id\x18\x08 \x01(\t\x12.\n\ncreated_at\x18\t \x01(\x0b\x32\x1a.google.protobuf.TimestampB\x12\n\x10_register_number\"Q\n\x13\x43reateTenantRequest\x12!\n\x06tenant\x18\x01 \x01(\x0b\x32\x11.quotum.v1.Tenant\x12\x17\n\x0fidempotency_key\x18\x02 \x01(\t\"9\n\x14\x43reateTenantResponse\x12!\n\x06tenant\x18\x01 \x01(\x0b\x32\x11.quotum.v1.Tenant\"%\n\x10GetTenantRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\"6\n\x11GetTenantResponse\x12!\n\x06tenant\x18\x01 \x01(\x0b\x32\x11.quotum.v1.Tenant\";\n\x12ListTenantsRequest\x12\x11\n\tpage_size\x18\x01 \x01(\x05\x12\x12\n\npage_token\x18\x02 \x01(\t\"R\n\x13ListTenantsResponse\x12\"\n\x07tenants\x18\x01 \x03(\x0b\x32\x11.quotum.v1.Tenant\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"i\n\x13UpdateTenantRequest\x12!\n\x06tenant\x18\x01 \x01(\x0b\x32\x11.quotum.v1.Tenant\x12/\n\x0bupdate_mask\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.FieldMask\"9\n\x14UpdateTenantResponse\x12!\n\x06tenant\x18\x01 \x01(\x0b\x32\x11.quotum.v1.Tenant\"\xa5\x01\n\x06\x41piKey\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06scopes\x18\x03 \x03(\t\x12\x11\n\ttenant_id\x18\x04 \x01(\t\x12.\n\ncreated_at\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12.\n\nrevoked_at\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"_\n\x13\x43reateApiKeyRequest\x12\x0e\n\x06scopes\x18\x01 \x03(\t\x12\x11\n\ttenant_id\x18\x02 \x01(\t\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x17\n\x0fidempotency_key\x18\x04 \x01(\t\"3\n\x14\x43reateApiKeyResponse\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0e\n\x06key_id\x18\x02 \x01(\t\"N\n\x12ListApiKeysRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\"S\n\x13ListApiKeysResponse\x12#\n\x08\x61pi_keys\x18\x01 \x03(\x0b\x32\x11.quotum.v1.ApiKey\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"%\n\x13RevokeApiKeyRequest\x12\x0e\n\x06key_id\x18\x01 \x01(\t\":\n\x14RevokeApiKeyResponse\x12\"\n\x07\x61pi_key\x18\x01 \x01(\x0b\x32\x11.quotum.v1.ApiKey\"\xc9\x02\n\x0c\x42illingEvent\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04type\x18\x02 \x01(\t\x12\x11\n\ttenant_id\x18\x03 \x01(\t\x12\x17\n\x0fsubscription_id\x18\x04 \x01(\t\x12\x32\n\x0b\x66rom_status\x18\x05 \x01(\x0e\x32\x1d.quotum.v1.SubscriptionStatus\x12\x30\n\tto_status\x18\x06 \x01(\x0e\x32\x1d.quotum.v1.SubscriptionStatus\x12\r\n\x05\x61\x63tor\x18\x07 \x01(\t\x12\x0e\n\x06reason\x18\x08 \x01(\t\x12\x16\n\x0e\x63orrelation_id\x18\t \x01(\t\x12/\n\x0boccurred_at\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12%\n\x04\x64\x61ta\x18\x0b \x01(\x0b\x32\x17.google.protobuf.Struct\"y\n\x18ListBillingEventsRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12\r\n\x05types\x18\x02 \x03(\t\x12\x14\n\x0cnewest_first\x18\x03 \x01(\x08\x12\x11\n\tpage_size\x18\x04 \x01(\x05\x12\x12\n\npage_token\x18\x05 \x01(\t\"]\n\x19ListBillingEventsResponse\x12\'\n\x06\x65vents\x18\x01 \x03(\x0b\x32\x17.quotum.v1.BillingEvent\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"O\n\x13\x45xportTenantRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12\x11\n\tpage_size\x18\x02 \x01(\x05\x12\x12\n\npage_token\x18\x03 \x01(\t\",\n\x0e\x45xportedRecord\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04json\x18\x02 \x01(\t\"[\n\x14\x45xportTenantResponse\x12*\n\x07records\x18\x01 \x03(\x0b\x32\x19.quotum.v1.ExportedRecord\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"\'\n\x12\x45raseTenantRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\"\x15\n\x13\x45raseTenantResponse\"b\n\x13ListEntitiesRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12\x11\n\tdimension\x18\x02 \x01(\t\x12\x11\n\tpage_size\x18\x03 \x01(\x05\x12\x12\n\npage_token\x18\x04 \x01(\t\"Q\n\x14ListEntitiesResponse\x12 \n\x06quotas\x18\x01 \x03(\x0b\x32\x10.quotum.v1.Quota\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"E\n\x12\x45raseEntityRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0e\n\x06\x65ntity\x18\x03 \x01(\t\"\x15\n\x13\x45raseEntityResponse\"\xd0\x01\n\x18\x43reateWidgetTokenRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12+\n\x08lifetime\x18\x02 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\x43\n\x08\x65ntities\x18\x03 \x03(\x0b\x32\x31.quotum.v1.CreateWidgetTokenRequest.EntitiesEntry\x1a/\n\rEntitiesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\"Z\n\x19\x43reateWidgetTokenResponse\x12\r\n\x05token\x18\x01 \x01(\t\x12.\n\nexpires_at\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp2\xc4\x0e\n\rTenantService\x12O\n\x0c\x43reateTenant\x12\x1e.quotum.v1.CreateTenantRequest\x1a\x1f.quotum.v1.CreateTenantResponse\x12\x46\n\tGetTenant\x12\x1b.quotum.v1.GetTenantRequest\x1a\x1c.quotum.v1.GetTenantResponse\x12L\n\x0bListTenants\x12\x1d.quotum.v1.ListTenantsRequest\x1a\x1e.quotum.v1.ListTenantsResponse\x12O\n\x0cUpdateTenant\x12\x1e.quotum.v1.UpdateTenantRequest\x1a\x1f.quotum.v1.UpdateTenantResponse\x12O\n\x0c\x45xportTenant\x12\x1e.quotum.v1.ExportTenantRequest\x1a\x1f.quotum.v1.ExportTenantResponse\x12L\n\x0b\x45raseTenant\x12\x1d.quotum.v1.EraseTenantRequest\x1a\x1e.quotum.v1.EraseTenantResponse\x12R\n\rExplainTenant\x12\x1f.quotum.v1.ExplainTenantRequest\x1a .quotum.v1.ExplainTenantResponse\x12\x43\n\x08SetUsage\x12\x1a.quotum.v1.SetUsageRequest\x1a\x1b.quotum.v1.SetUsageResponse\x12L\n\x0b\x43reateGrant\x12\x1d.quotum.v1.CreateGrantRequest\x1a\x1e.quotum.v1.CreateGrantResponse\x12I\n\nListGrants\x12\x1c.quotum.v1.ListGrantsRequest\x1a\x1d.quotum.v1.ListGrantsResponse\x12L\n\x0bRevokeGrant\x12\x1d.quotum.v1.RevokeGrantRequest\x1a\x1e.quotum.v1.RevokeGrantResponse\x12L\n\x0bSetOverride\x12\x1d.quotum.v1.SetOverrideRequest\x1a\x1e.quotum.v1.SetOverrideResponse\x12R\n\rListOverrides\x12\x1f.quotum.v1.ListOverridesRequest\x1a .quotum.v1.ListOverridesResponse\x12U\n\x0e\x44\x65leteOverride\x12 .quotum.v1.DeleteOverrideRequest\x1a!.quotum.v1.DeleteOverrideResponse\x12\x46\n\tSetBudget\x12\x1b.quotum.v1.SetBudgetRequest\x1a\x1c.quotum.v1.SetBudgetResponse\x12L\n\x0bSetSpendCap\x12\x1d.quotum.v1.SetSpendCapRequest\x1a\x1e.quotum.v1.SetSpendCapResponse\x12O\n\x0cListEntities\x12\x1e.quotum.v1.ListEntitiesRequest\x1a\x1f.quotum.v1.ListEntitiesResponse\x12L\n\x0b\x45raseEntity\x12\x1d.quotum.v1.EraseEntityRequest\x1a\x1e.quotum.v1.EraseEntityResponse\x12O\n\x0c\x43reateApiKey\x12\x1e.quotum.v1.CreateApiKeyRequest\x1a\x1f.quotum.v1.CreateApiKeyResponse\x12L\n\x0bListApiKeys\x12\x1d.quotum.v1.ListApiKeysRequest\x1a\x1e.quotum.v1.ListApiKeysResponse\x12O\n\x0cRevokeApiKey\x12\x1e.quotum.v1.RevokeApiKeyRequest\x1a\x1f.quotum.v1.RevokeApiKeyResponse\x12^\n\x11\x43reateWidgetToken\x12#.quotum.v1.CreateWidgetTokenRequest\x1a$.quotum.v1.CreateWidgetTokenResponse\x12^\n\x11ListBillingEvents\x12#.quotum.v1.ListBillingEventsRequest\x1a$.quotum.v1.ListBillingEventsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'quotum_client.v1.tenant_service_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_TENANT']._serialized_start=271
-  _globals['_TENANT']._serialized_end=508
-  _globals['_CREATETENANTREQUEST']._serialized_start=510
-  _globals['_CREATETENANTREQUEST']._serialized_end=591
-  _globals['_CREATETENANTRESPONSE']._serialized_start=593
-  _globals['_CREATETENANTRESPONSE']._serialized_end=650
-  _globals['_GETTENANTREQUEST']._serialized_start=652
-  _globals['_GETTENANTREQUEST']._serialized_end=689
-  _globals['_GETTENANTRESPONSE']._serialized_start=691
-  _globals['_GETTENANTRESPONSE']._serialized_end=745
-  _globals['_LISTTENANTSREQUEST']._serialized_start=747
-  _globals['_LISTTENANTSREQUEST']._serialized_end=806
-  _globals['_LISTTENANTSRESPONSE']._serialized_start=808
-  _globals['_LISTTENANTSRESPONSE']._serialized_end=890
-  _globals['_UPDATETENANTREQUEST']._serialized_start=892
-  _globals['_UPDATETENANTREQUEST']._serialized_end=997
-  _globals['_UPDATETENANTRESPONSE']._serialized_start=999
-  _globals['_UPDATETENANTRESPONSE']._serialized_end=1056
-  _globals['_APIKEY']._serialized_start=1059
-  _globals['_APIKEY']._serialized_end=1224
-  _globals['_CREATEAPIKEYREQUEST']._serialized_start=1226
-  _globals['_CREATEAPIKEYREQUEST']._serialized_end=1321
-  _globals['_CREATEAPIKEYRESPONSE']._serialized_start=1323
-  _globals['_CREATEAPIKEYRESPONSE']._serialized_end=1374
-  _globals['_LISTAPIKEYSREQUEST']._serialized_start=1376
-  _globals['_LISTAPIKEYSREQUEST']._serialized_end=1454
-  _globals['_LISTAPIKEYSRESPONSE']._serialized_start=1456
-  _globals['_LISTAPIKEYSRESPONSE']._serialized_end=1539
-  _globals['_REVOKEAPIKEYREQUEST']._serialized_start=1541
-  _globals['_REVOKEAPIKEYREQUEST']._serialized_end=1578
-  _globals['_REVOKEAPIKEYRESPONSE']._serialized_start=1580
-  _globals['_REVOKEAPIKEYRESPONSE']._serialized_end=1638
-  _globals['_BILLINGEVENT']._serialized_start=1641
-  _globals['_BILLINGEVENT']._serialized_end=1970
-  _globals['_LISTBILLINGEVENTSREQUEST']._serialized_start=1972
-  _globals['_LISTBILLINGEVENTSREQUEST']._serialized_end=2093
-  _globals['_LISTBILLINGEVENTSRESPONSE']._serialized_start=2095
-  _globals['_LISTBILLINGEVENTSRESPONSE']._serialized_end=2188
-  _globals['_EXPORTTENANTREQUEST']._serialized_start=2190
-  _globals['_EXPORTTENANTREQUEST']._serialized_end=2269
-  _globals['_EXPORTEDRECORD']._serialized_start=2271
-  _globals['_EXPORTEDRECORD']._serialized_end=2315
-  _globals['_EXPORTTENANTRESPONSE']._serialized_start=2317
-  _globals['_EXPORTTENANTRESPONSE']._serialized_end=2408
-  _globals['_ERASETENANTREQUEST']._serialized_start=2410
-  _globals['_ERASETENANTREQUEST']._serialized_end=2449
-  _globals['_ERASETENANTRESPONSE']._serialized_start=2451
-  _globals['_ERASETENANTRESPONSE']._serialized_end=2472
-  _globals['_CREATEWIDGETTOKENREQUEST']._serialized_start=2474
-  _globals['_CREATEWIDGETTOKENREQUEST']._serialized_end=2564
-  _globals['_CREATEWIDGETTOKENRESPONSE']._serialized_start=2566
-  _globals['_CREATEWIDGETTOKENRESPONSE']._serialized_end=2656
-  _globals['_TENANTSERVICE']._serialized_start=2659
-  _globals['_TENANTSERVICE']._serialized_end=4360
+  _globals['_CREATEWIDGETTOKENREQUEST_ENTITIESENTRY']._loaded_options = None
+  _globals['_CREATEWIDGETTOKENREQUEST_ENTITIESENTRY']._serialized_options = b'8\001'
+  _globals['_TENANT']._serialized_start=308
+  _globals['_TENANT']._serialized_end=545
+  _globals['_CREATETENANTREQUEST']._serialized_start=547
+  _globals['_CREATETENANTREQUEST']._serialized_end=628
+  _globals['_CREATETENANTRESPONSE']._serialized_start=630
+  _globals['_CREATETENANTRESPONSE']._serialized_end=687
+  _globals['_GETTENANTREQUEST']._serialized_start=689
+  _globals['_GETTENANTREQUEST']._serialized_end=726
+  _globals['_GETTENANTRESPONSE']._serialized_start=728
+  _globals['_GETTENANTRESPONSE']._serialized_end=782
+  _globals['_LISTTENANTSREQUEST']._serialized_start=784
+  _globals['_LISTTENANTSREQUEST']._serialized_end=843
+  _globals['_LISTTENANTSRESPONSE']._serialized_start=845
+  _globals['_LISTTENANTSRESPONSE']._serialized_end=927
+  _globals['_UPDATETENANTREQUEST']._serialized_start=929
+  _globals['_UPDATETENANTREQUEST']._serialized_end=1034
+  _globals['_UPDATETENANTRESPONSE']._serialized_start=1036
+  _globals['_UPDATETENANTRESPONSE']._serialized_end=1093
+  _globals['_APIKEY']._serialized_start=1096
+  _globals['_APIKEY']._serialized_end=1261
+  _globals['_CREATEAPIKEYREQUEST']._serialized_start=1263
+  _globals['_CREATEAPIKEYREQUEST']._serialized_end=1358
+  _globals['_CREATEAPIKEYRESPONSE']._serialized_start=1360
+  _globals['_CREATEAPIKEYRESPONSE']._serialized_end=1411
+  _globals['_LISTAPIKEYSREQUEST']._serialized_start=1413
+  _globals['_LISTAPIKEYSREQUEST']._serialized_end=1491
+  _globals['_LISTAPIKEYSRESPONSE']._serialized_start=1493
+  _globals['_LISTAPIKEYSRESPONSE']._serialized_end=1576
+  _globals['_REVOKEAPIKEYREQUEST']._serialized_start=1578
+  _globals['_REVOKEAPIKEYREQUEST']._serialized_end=1615
+  _globals['_REVOKEAPIKEYRESPONSE']._serialized_start=1617
+  _globals['_REVOKEAPIKEYRESPONSE']._serialized_end=1675
+  _globals['_BILLINGEVENT']._serialized_start=1678
+  _globals['_BILLINGEVENT']._serialized_end=2007
+  _globals['_LISTBILLINGEVENTSREQUEST']._serialized_start=2009
+  _globals['_LISTBILLINGEVENTSREQUEST']._serialized_end=2130
+  _globals['_LISTBILLINGEVENTSRESPONSE']._serialized_start=2132
+  _globals['_LISTBILLINGEVENTSRESPONSE']._serialized_end=2225
+  _globals['_EXPORTTENANTREQUEST']._serialized_start=2227
+  _globals['_EXPORTTENANTREQUEST']._serialized_end=2306
+  _globals['_EXPORTEDRECORD']._serialized_start=2308
+  _globals['_EXPORTEDRECORD']._serialized_end=2352
+  _globals['_EXPORTTENANTRESPONSE']._serialized_start=2354
+  _globals['_EXPORTTENANTRESPONSE']._serialized_end=2445
+  _globals['_ERASETENANTREQUEST']._serialized_start=2447
+  _globals['_ERASETENANTREQUEST']._serialized_end=2486
+  _globals['_ERASETENANTRESPONSE']._serialized_start=2488
+  _globals['_ERASETENANTRESPONSE']._serialized_end=2509
+  _globals['_LISTENTITIESREQUEST']._serialized_start=2511
+  _globals['_LISTENTITIESREQUEST']._serialized_end=2609
+  _globals['_LISTENTITIESRESPONSE']._serialized_start=2611
+  _globals['_LISTENTITIESRESPONSE']._serialized_end=2692
+  _globals['_ERASEENTITYREQUEST']._serialized_start=2694
+  _globals['_ERASEENTITYREQUEST']._serialized_end=2763
+  _globals['_ERASEENTITYRESPONSE']._serialized_start=2765
+  _globals['_ERASEENTITYRESPONSE']._serialized_end=2786
+  _globals['_CREATEWIDGETTOKENREQUEST']._serialized_start=2789
+  _globals['_CREATEWIDGETTOKENREQUEST']._serialized_end=2997
+  _globals['_CREATEWIDGETTOKENREQUEST_ENTITIESENTRY']._serialized_start=2950
+  _globals['_CREATEWIDGETTOKENREQUEST_ENTITIESENTRY']._serialized_end=2997
+  _globals['_CREATEWIDGETTOKENRESPONSE']._serialized_start=2999
+  _globals['_CREATEWIDGETTOKENRESPONSE']._serialized_end=3089
+  _globals['_TENANTSERVICE']._serialized_start=3092
+  _globals['_TENANTSERVICE']._serialized_end=4952
 # @@protoc_insertion_point(module_scope)
