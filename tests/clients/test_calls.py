@@ -41,6 +41,7 @@ async def test_a_denial_is_false_or_raises_what_an_upgrade_dialog_needs(client, 
         "resets_at": at("2027-02-01"),
         "remaining": 100,
         "entity": None,
+        "packs": (),
     }
 
 

@@ -2,12 +2,15 @@
 
 import json
 from contextlib import nullcontext
+from dataclasses import replace
 from datetime import UTC, datetime
 from decimal import Decimal
 
 import pytest
 
 from quotum_client import AsyncClient, Decision, QuotaExceeded, QuotumError
+from quotum_client._refusals import refusal_for
+from quotum_client.interceptors import _trailers
 from quotum_client.v1 import entitlement_service_pb2 as pb
 from tests.clients.observing import until_cached
 from tests.clients.test_asgi import charging, get
@@ -53,6 +56,27 @@ async def test_a_denial_tells_the_cap_what_remains_and_when_to_retry(client, fre
 
     assert caught.value.remaining == 1
     assert caught.value.resets_at == decision.retry_at == at("2090-03-02")
+
+
+async def test_a_denial_offers_packs_to_the_caller_and_to_its_own_callers(client, free):
+    decision = await client.check_and_consume(free, {"images": 2})
+    with pytest.raises(QuotaExceeded) as caught:
+        decision.raise_if_denied()
+    answer = await get(charging(client, free, {"images": 2}))
+    trailers = dict(_trailers(None, refusal_for(replace(caught.value, packs=("a", "b")))))
+
+    assert decision.packs == caught.value.packs == ("credits_500",)
+    assert (answer.json()["packs"], trailers["quota-packs"]) == (["credits_500"], "a,b")
+
+
+async def test_entitlements_tell_the_overage_and_the_spend_cap(api, client):
+    tenant = await api.new_tenant("pro")
+    await api.SetSpendCap(tenant_id=tenant, amount_minor=300)
+    await api.consume(tenant, minutes=112)
+
+    for _ in range(2):
+        overage = (await client.get_entitlements(tenant)).overage
+        assert (overage.currency, overage.amount_minor, overage.cap_minor) == ("USD", 120, 300)
 
 
 @pytest.mark.parametrize(

@@ -97,6 +97,7 @@ export function denial(tenantId: string, items: Items, decision: Decision): Quot
     limit,
     remaining,
     upgradePlan: decision.upgradePlan || undefined,
+    packs: decision.packs,
     paymentRequired: decision.paymentRequired,
     resetsAt: retryAt && timestampDate(retryAt),
   });

@@ -40,11 +40,17 @@ export class QuotaExceeded extends Error {
   /** What is left of the limit, rounded down. */
   declare readonly remaining?: bigint | undefined;
   declare readonly upgradePlan: string | undefined;
+  /** The packs of which one would let the request pass. */
+  declare readonly packs: readonly string[];
   declare readonly paymentRequired: boolean;
   /** When the same request would pass. Undefined if waiting cannot help. */
   declare readonly resetsAt: Date | undefined;
 
-  constructor(denial: Omit<QuotaExceeded, keyof Error | "retryAfterSeconds">) {
+  constructor(
+    denial: Omit<QuotaExceeded, keyof Error | "retryAfterSeconds" | "packs"> & {
+      packs?: readonly string[];
+    },
+  ) {
     const { dimension, requested, used, limit } = denial;
     const ceiling = denial.reason === "budget_exceeded" ? "budget" : "limit";
     const what = requested
@@ -55,7 +61,7 @@ export class QuotaExceeded extends Error {
         ? `The plan does not include ${dimension}.`
         : `${what}: ${used} of ${limit} are used.`,
     );
-    Object.assign(this, denial);
+    Object.assign(this, { packs: [] }, denial);
   }
 
   get retryAfterSeconds(): number | undefined {

@@ -73,6 +73,10 @@ class Decision:
         return self.response.upgrade_plan
 
     @property
+    def packs(self) -> tuple[str, ...]:
+        return tuple(self.response.packs)
+
+    @property
     def payment_required(self) -> bool:
         return self.response.payment_required
 
@@ -120,6 +124,7 @@ class Decision:
             self.retry_at,
             quota.remaining if quota.HasField("remaining") else None,
             quota.entity or None,
+            self.packs,
         )
 
 

@@ -58,6 +58,8 @@ class QuotaExceeded(Exception):
     """What is left of the limit, rounded down."""
     entity: str | None = None
     """Whose count denied, for a cap with `per`. It may be personal, so the message omits it."""
+    packs: tuple[str, ...] = ()
+    """The packs of which one would let the request pass."""
 
     def __str__(self) -> str:
         if self.limit is None:

@@ -23,7 +23,7 @@ class Refusal:
     status: HTTPStatus
     code: StatusCode
     detail: str
-    facts: dict[str, str | int | bool | None]
+    facts: dict[str, str | int | bool | tuple[str, ...] | None]
     retry_after_seconds: int | None = None
 
 
@@ -118,6 +118,7 @@ def _denied(denial: QuotaExceeded) -> Refusal:
             "remaining": denial.remaining,
             "requested": denial.requested,
             "upgrade_plan": denial.upgrade_plan,
+            "packs": tuple(denial.packs),
             "payment_required": denial.payment_required,
             "resets_at": resets_at.isoformat().replace("+00:00", "Z") if resets_at else None,
         },

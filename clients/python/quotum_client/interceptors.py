@@ -182,10 +182,12 @@ def _trailers(context: Any, refusal: Refusal) -> tuple[tuple[str, Any], ...]:
     own = context.trailing_metadata() if hasattr(context, "trailing_metadata") else None
     facts = {f"quota-{name.replace('_', '-')}": value for name, value in refusal.facts.items()}
     facts["retry-after"] = refusal.retry_after_seconds
-    told = ((name, _text(value)) for name, value in facts.items() if value is not None)
+    told = ((name, _text(value)) for name, value in facts.items() if value not in (None, ()))
     return (*(own or ()), *told)
 
 
-def _text(value: str | int | bool) -> str:
+def _text(value: str | int | bool | tuple[str, ...] | None) -> str:
     """Metadata takes only printable ASCII."""
+    if isinstance(value, tuple):
+        return ",".join(map(_text, value))
     return str(value).lower() if isinstance(value, bool) else quote(str(value), safe=":")

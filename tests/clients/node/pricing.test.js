@@ -12,10 +12,19 @@ test("a denial tells the cap, what remains and when to retry", async () => {
   await assert.rejects(admin.consume(tenant, { images: 1 }), {
     message: "This would pass the limit of daily_credits: 4 of 5 are used.",
     remaining: 1n,
+    packs: ["credits_500"],
     resetsAt: new Date("2030-03-02Z"),
   });
   await assert.rejects(admin.consume(tenant, { requests: 11 }), { resetsAt: undefined });
   await assert.rejects(admin.consume(tenant, { credits: 0.25 }), /give it a rate/);
+});
+
+test("entitlements tell the overage so far, and the spend cap", async () => {
+  const tenantId = await newTenant("pro");
+  await admin.tenants.setSpendCap({ tenantId, amountMinor: 300n });
+  await admin.consume(tenantId, { minutes: 112 });
+  const { overage } = await admin.getEntitlements(tenantId);
+  assert.deepEqual([overage.amountMinor, overage.capMinor], [120n, 300n]);
 });
 
 test("an excess is recorded if that is asked for and allowed, and is told otherwise", async (t) => {

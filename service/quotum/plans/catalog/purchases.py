@@ -27,7 +27,7 @@ def _unmetered(plan: Plan, dimensions: Dimensions) -> Iterator[Fault]:
 
 def _fix(name: str, dimensions: Dimensions) -> str:
     dimension = dimensions[name]
-    for other in (dimension.caps, *dimension.costs):
+    for other in (dimension.caps or "", *dimension.costs):
         if other in dimensions and dimensions[other].meter:
             return f"Write {other} instead."
     if dimension.caps or not (dimension.window or dimension.costs):
