@@ -43,6 +43,8 @@ STRIPE = [
         stripe.event("invoice.payment_failed", stripe.invoice("cus_1")),
         stripe.event("invoice.payment_failed", stripe.invoice("cus_1", old_shape=True)),
         stripe.event("checkout.session.completed", stripe.checkout("cus_1", "acme")),
+        stripe.bought(stripe.pack_session("acme", quantity="1", id="cs_1", payment_intent="pi_1")),
+        stripe.refunded(stripe.pack_session("acme", payment_intent="pi_1"), 500),
         stripe.thin_event("v1.customer.subscription.updated", "sub_1"),
     )
 ]

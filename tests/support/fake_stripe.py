@@ -101,6 +101,7 @@ class FakeStripe(FakeGateway):
             Route("/v1/subscriptions/{id}", self.endpoint(self._cancel), methods=["DELETE"]),
             Route("/v1/prices/{id}", self.endpoint(self._get_price)),
             Route("/v1/charges/{id}", self.endpoint(self._get_charge)),
+            Route("/v1/disputes", self.endpoint(self._list_disputes)),
             Route("/v1/disputes/{id}", self.endpoint(self._get_dispute)),
             *(
                 Route(path, self.endpoint(answer), methods=[method])
@@ -148,7 +149,20 @@ class FakeStripe(FakeGateway):
         return self._found(self.checkout.sessions.get(request.path_params["id"]))
 
     def _list_sessions(self, request):
-        return _page(self.checkout.matching(request.query_params), request.query_params)
+        query = request.query_params
+        listed = self.checkout.matching(query)
+        if "data.payment_intent.latest_charge" in query.values():
+            listed = [self._with_charge(each) for each in listed]
+        return _page(listed, query)
+
+    def _with_charge(self, session):
+        payment = session["payment_intent"]
+        charge = next(iter(_of_payment(self.charges, payment)), None)
+        return session | {"payment_intent": payment and {"id": payment, "latest_charge": charge}}
+
+    def _list_disputes(self, request):
+        query = request.query_params
+        return _page(_of_payment(self.disputes, query["payment_intent"]), query)
 
     def _list_meters(self, request):
         return _page(list(self.meters.defined.values()), request.query_params)
@@ -189,6 +203,10 @@ class FakeStripe(FakeGateway):
                     **self.customers.get(each["customer"], {}),
                 }
         return _page(listed, query)
+
+
+def _of_payment(objects, payment):
+    return [each for each in objects.values() if each.get("payment_intent") == payment]
 
 
 def _page(listed, query):

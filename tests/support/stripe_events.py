@@ -113,6 +113,41 @@ def update(customer, status="active", *prices, at=START, **fields):
     return event("updated", subscription(customer, status, *prices, **fields), at)
 
 
+def pack_session(tenant, pack="credits_500", quantity=None, **fields):
+    """A paid Checkout Session for ten dollars."""
+    name = uuid.uuid4().hex[:12]
+    metadata = {"tenant_id": tenant, "pack": pack, "pack_quantity": quantity}
+    return checkout(None, None, subscription=None) | {
+        "id": f"cs_{name}",
+        "mode": "payment",
+        "status": "complete",
+        "payment_status": "paid",
+        "payment_intent": f"pi_{name}",
+        "currency": "usd",
+        "amount_subtotal": 1000,
+        "amount_total": 1000,
+        "metadata": {key: value for key, value in metadata.items() if value is not None},
+        **fields,
+    }
+
+
+def bought(session):
+    return event("checkout.session.completed", session)
+
+
+def refunded(session, amount_refunded):
+    """The amount is that of all its refunds so far."""
+    amounts = {"amount": session["amount_total"], "amount_refunded": amount_refunded}
+    charge = {"id": "ch_1", "object": "charge", "payment_intent": session["payment_intent"]}
+    return event("charge.refunded", charge | amounts)
+
+
+def disputed(session, status):
+    payment = {"charge": "ch_1", "payment_intent": session["payment_intent"]}
+    kind = "created" if status == "needs_response" else "closed"
+    return event(f"charge.dispute.{kind}", {"id": "dp_1", "status": status, **payment})
+
+
 def thin_event(kind, related_id, created=START):
     return {
         "id": f"evt_{uuid.uuid4().hex}",

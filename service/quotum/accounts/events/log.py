@@ -41,6 +41,20 @@ async def append(tx: Transaction, *events: Event) -> None:
     )
 
 
+async def append_once(tx: Transaction, event: Event) -> None:
+    """Unless the tenant has one of that type with that data. This reads all the tenant's events."""
+    if not await tx.value(
+        """
+        SELECT true FROM quotum.billing_events
+        WHERE (tenant_id, type) = (:tenant_id, :type) AND data = CAST(:data AS jsonb) LIMIT 1
+        """,
+        tenant_id=event.tenant_id,
+        type=event.type,
+        data=json.dumps(event.data, default=_as_text),
+    ):
+        await append(tx, event)
+
+
 def _as_text(value: object) -> str:
     if isinstance(value, datetime):
         return value.astimezone(UTC).isoformat().replace("+00:00", "Z")

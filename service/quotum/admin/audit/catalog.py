@@ -9,6 +9,8 @@ from quotum.admin.audit.subscriptions import mismatches
 from quotum.billing.gateways.apis import stripe_among
 from quotum.billing.gateways.drift import Mismatch
 from quotum.billing.gateways.plans import PriceList
+from quotum.billing.gateways.stripe.api import StripeApi
+from quotum.billing.gateways.stripe.unit_prices import load_unit_prices, unit_price_differences
 from quotum.billing.gateways.stripe.meters import Meters
 from quotum.billing.settlement.verifying import Verification
 from quotum.plans.subscriptions.model import Gateway
@@ -86,10 +88,15 @@ def test_plans(site: Site) -> Flaws:
 async def stripe_prices(site: Site) -> Flaws:
     async with site.runtime.reading() as tx:
         price_list = await PriceList.load(tx, site.settings.is_production)
-    if not (price_list.add_ons or any(each.stripe_price_id for each in price_list.entries)):
+        unit_prices = await load_unit_prices(tx, site.settings.is_production)
+    has_plans = any(each.stripe_price_id for each in price_list.entries)
+    if not (has_plans or price_list.add_ons or unit_prices):
         raise NotApplicable("The catalog names no Stripe price.")
     stripe = await site.gateway(Gateway.STRIPE, is_needed=True)
+    assert isinstance(stripe, StripeApi)
     for words in await stripe.catalog_differences(price_list):
+        yield Flaw(words)
+    for words in await unit_price_differences(stripe, unit_prices):
         yield Flaw(words)
 
 

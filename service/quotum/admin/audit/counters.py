@@ -57,8 +57,8 @@ _GRANTS = f"""
         trim_scale(sum(spent)) AS spent
     FROM (
         SELECT tenant_id, dimension, granted, 0 AS spent FROM quotum.counters WHERE {IN_PAGE}
-        UNION ALL SELECT tenant_id, dimension, 0, quantity - remaining FROM quotum.grants
-        WHERE {IN_PAGE}
+        UNION ALL SELECT tenant_id, dimension, 0, quantity - remaining - refunded
+        FROM quotum.grants WHERE {IN_PAGE}
     ) AS sides
     GROUP BY 1, 2 HAVING sum(granted) > sum(spent)
 """

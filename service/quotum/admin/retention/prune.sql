@@ -115,6 +115,14 @@ CREATE OR REPLACE FUNCTION quotum.is_spent(event quotum.gateway_events, cutoff t
 RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
+    -- A pack can be refunded at any time, and one that was dismissed must never be granted.
+    IF EXISTS (
+        SELECT FROM quotum.gateway_events
+        WHERE (gateway, subject) = (event.gateway, event.subject) AND subject <> ''
+            AND report @> '{"order": {"is_paid": true}}'
+    ) THEN
+        RETURN false;
+    END IF;
     RETURN event.report IS NULL OR event.outcome <> 'parked' AND (
         NOT EXISTS (
             SELECT FROM quotum.subscriptions

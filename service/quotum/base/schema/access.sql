@@ -30,7 +30,7 @@ BEGIN
         'INSERT, UPDATE, DELETE ON quotum.order_items, quotum.order_settings',
         'INSERT, UPDATE, DELETE ON quotum.sign_ins, quotum.failed_sign_ins',
         'INSERT, UPDATE (is_reviewed), DELETE ON quotum.stripe_items',
-        'INSERT ON quotum.stripe_meters',
+        'INSERT ON quotum.stripe_meters, quotum.purchases',
         'UPDATE ON quotum.settlement',
         -- Neither the value nor the timestamp, which are frozen.
         'UPDATE (

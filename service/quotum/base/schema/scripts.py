@@ -36,6 +36,7 @@ ROUTINES = tuple(
         "limits/counters/other_counters.sql",
         "limits/counters/posting.sql",
         "limits/counters/barrier.sql",
+        "limits/grants/refunding.sql",
         "limits/grants/draws.sql",
         "limits/grants/redrawing.sql",
         "limits/decisions/answers.sql",

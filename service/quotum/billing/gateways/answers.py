@@ -8,9 +8,9 @@ from typing import NewType
 from quotum.base.caller import Caller
 from quotum.base.db.transactions import Database, Transaction
 from quotum.billing.gateways import inbox
-from quotum.billing.gateways.recomputing import Recomputed, recompute
+from quotum.billing.gateways.recomputing import recompute
 from quotum.billing.gateways.reports import Charge, GatewayEvent, Source
-from quotum.billing.gateways.states import Obstacle
+from quotum.billing.gateways.states import Obstacle, Recomputed
 from quotum.billing.gateways.tombstones import concerns_the_erased, forget
 
 Mark = NewType("Mark", int)
@@ -36,7 +36,7 @@ async def take_in(
     production: bool,
     is_import: bool = False,
 ) -> Recomputed | None:
-    """All the answers concern one subscription. None if newer word of it may have come since."""
+    """All the answers have one subject. None if newer word of it may have come since."""
     gateway, subject = answers[0].gateway, answers[0].subject
     await inbox.take_turn(tx, gateway, subject)
     stored = await inbox.history(tx, gateway, subject)

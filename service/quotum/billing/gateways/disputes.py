@@ -58,7 +58,9 @@ class DisputeJobs:
         charge = payloads.checked(objects.Owned, body, "charge")
         async with self.database.writing(Caller("worker", job.id)) as tx:
             await inbox.take_turn(tx, Gateway.STRIPE, dispute.id)
-            tenant_ids = await tenants_of_customer(
+            payment = await inbox.history(tx, Gateway.STRIPE, dispute.payment_id)
+            buyers = {each.tenant_id for each in payment if each.tenant_id}
+            tenant_ids = buyers or await tenants_of_customer(
                 tx, Gateway.STRIPE, charge.customer or "", charge.named_tenant
             )
             tx = await tx.with_gates(tenant_ids)
@@ -69,18 +71,8 @@ class DisputeJobs:
 
 async def _announce(tx: Transaction, gateway: Gateway, dispute: Dispute, tenant_id: str) -> None:
     """Once for each status, though a gateway sends several events about it."""
-    if not await tx.value(
-        """
-        SELECT true FROM quotum.billing_events
-        WHERE (tenant_id, type, data ->> 'dispute_id', data ->> 'status')
-            = (:tenant_id, 'payment.disputed', :id, :status)
-        LIMIT 1
-        """,
-        tenant_id=tenant_id,
-        id=dispute.id,
-        status=dispute.status,
-    ):
-        data = {"gateway": gateway, "dispute_id": dispute.id}
-        data |= {"charge_id": dispute.charge_id, "status": dispute.status}
-        reason = "the payer disputes a payment"
-        await log.append(tx, Event(EventType.PAYMENT_DISPUTED, tenant_id, reason=reason, data=data))
+    data = {"gateway": gateway, "dispute_id": dispute.id}
+    data |= {"charge_id": dispute.charge_id, "status": dispute.status}
+    reason = "the payer disputes a payment"
+    event = Event(EventType.PAYMENT_DISPUTED, tenant_id, reason=reason, data=data)
+    await log.append_once(tx, event)

@@ -100,6 +100,8 @@ async def worth_replaying(tx: Transaction, has_new_plans: bool) -> list[tuple[Ga
         SELECT DISTINCT gateway, subject FROM quotum.gateway_events
         WHERE outcome = 'parked' AND CASE parked_for
             WHEN 'unknown_plan' THEN :has_new_plans
+            WHEN 'unknown_pack' THEN :has_new_plans
+            WHEN 'wrong_price' THEN :has_new_plans
             WHEN 'unknown_tenant' THEN coalesce(
                 (SELECT true FROM quotum.tenants WHERE id = named_tenant),
                 (SELECT true FROM quotum.tenants WHERE id = report ->> 'client_reference_id'),

@@ -12,6 +12,7 @@ from quotum.billing.gateways.answers import mark_inbox, take_in
 from quotum.billing.gateways.apis import GatewayApi
 from quotum.billing.gateways.recomputing import recompute
 from quotum.billing.gateways.states import Obstacle
+from quotum.billing.gateways.stripe.payments import is_payment
 from quotum.billing.gateways.tombstones import is_buried
 from quotum.plans.subscriptions import store
 from quotum.plans.subscriptions.model import Gateway
@@ -91,14 +92,16 @@ class GatewayJobs:
 
     async def _is_fetchable(self, caller: Caller, gateway: Gateway, subject: str) -> bool:
         async with self.database.reading(caller) as tx:
-            return not subject.startswith("cs_") and not await is_buried(tx, gateway, subject)
+            return not (is_payment(gateway, subject) or await is_buried(tx, gateway, subject))
 
     async def _recompute_parked(
         self, caller: Caller, gateway: Gateway, subject: str, *, is_replay: bool = False
     ) -> None:
         async with self.database.writing(caller) as tx:
             await inbox.take_turn(tx, gateway, subject)
-            if is_replay or await inbox.obstacles(tx, gateway, subject):
+            # A refund's snapshot may have missed a session that the sweep was just storing.
+            is_due = is_replay or is_payment(gateway, subject)
+            if is_due or await inbox.obstacles(tx, gateway, subject):
                 recomputed = await recompute(
                     tx, gateway, subject, "replayed", production=self.production
                 )

@@ -30,7 +30,7 @@ class PriceList:
     add_ons: Mapping[str, Sold]
     """By Stripe price. Each names its add-on as the `plan`."""
     metered_prices: Collection[str] = ()
-    """The Stripe prices that the catalog's meters name."""
+    """The Stripe prices that the catalog's meters and its plans' `overage` name."""
     serve_while_collection_paused: bool = False
     foreign_meters: Collection[str] = ()
     """The ids of Stripe's meters that count something other than Quotum's usage."""
@@ -56,7 +56,12 @@ class PriceList:
         metered, serves, foreign = await tx.value(
             """
             SELECT (
-                ARRAY(SELECT unnest(stripe_price_ids) FROM quotum.meters),
+                ARRAY(
+                    SELECT unnest(stripe_price_ids) FROM quotum.meters
+                    UNION SELECT value ->> 'stripe_price_id'
+                    FROM quotum.plan_versions, jsonb_each(overage)
+                    WHERE value ->> 'stripe_price_id' IS NOT NULL
+                ),
                 (SELECT serve_while_collection_paused FROM quotum.catalog),
                 ARRAY(
                     SELECT id FROM quotum.stripe_meters WHERE event_name IS NOT NULL

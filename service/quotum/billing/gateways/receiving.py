@@ -95,13 +95,14 @@ def _verified(settings: Settings, gateway: Gateway, payload: bytes, signature: s
 async def _apply(tx: Transaction, event: GatewayEvent, production: bool) -> Receipt:
     await inbox.take_turn(tx, event.gateway, event.subject or event.id)
     dispute = event.report if isinstance(event.report, Dispute) else None
-    is_new = await inbox.add(tx, replace(event, report=None) if dispute else event)
+    kept = event if event.subject else replace(event, report=None)
+    is_new = await inbox.add(tx, kept)
     if is_new and dispute:
         await disputes.ask_for_payer(tx, dispute)
     if is_new and event.gateway is Gateway.STRIPE and event.type in ERROR_EVENTS:
         await inbox.ask_for_meter_errors(tx, event)
         return Receipt(Outcome.APPLIED)
-    if event.report is None or dispute:
+    if kept.report is None:
         return _receipt(event, Outcome.IGNORED, []) if is_new else Receipt(Outcome.DUPLICATE)
     # Sending a parked event again tries it again.
     if not is_new and not await inbox.is_parked(tx, event):

@@ -1,7 +1,6 @@
-"""Recomputes a gateway's subscription from all that is stored about it, and applies that."""
+"""Recomputes a gateway's subscription or payment from all that is stored about it, and applies that."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
 from datetime import datetime
 
 from quotum.base.db.transactions import Transaction
@@ -11,20 +10,12 @@ from quotum.billing.gateways.mirror import mirror, reject_revival
 from quotum.billing.gateways.owners import find_tenant, link_customer
 from quotum.billing.gateways.plans import PriceList
 from quotum.billing.gateways.reports import GatewayEvent, Imported, Source
-from quotum.billing.gateways.states import Obstacle, Oddity, Outcome, Reading
+from quotum.billing.gateways.states import Obstacle, Outcome, Reading, Recomputed
 from quotum.billing.gateways.stripe import history as stripe
+from quotum.billing.gateways.stripe.payments import is_payment, recompute_payment
 from quotum.billing.gateways.tombstones import concerns_the_erased, forget
 from quotum.plans.subscriptions import store
 from quotum.plans.subscriptions.model import Gateway, Status, Subscription
-
-
-@dataclass(frozen=True, slots=True)
-class Recomputed:
-    verdicts: dict[str, Outcome | Obstacle]
-    """For each event that was parked, the new one included."""
-    tenant_id: str = ""
-    changed: list[str] = field(default_factory=list)
-    oddities: list[tuple[Oddity, str]] = field(default_factory=list)
 
 
 async def recompute(
@@ -40,15 +31,17 @@ async def recompute(
     stored_events = await inbox.history(tx, gateway, subject)
     history = [each.event for each in stored_events]
     parked = [each.event.id for each in stored_events if each.outcome is Outcome.PARKED]
-    tenant_id = await find_tenant(tx, gateway, subject, history) if history else None
     if await concerns_the_erased(tx, gateway, subject, history):
         await forget(tx, gateway, subject)
         return Recomputed(dict.fromkeys(parked, Outcome.IGNORED))
+    if is_payment(gateway, subject):
+        return await recompute_payment(tx, subject, stored_events, reason)
+    tenant_id = await find_tenant(tx, gateway, subject, history) if history else None
     if tenant_id is not None:
         tx = await tx.with_gates([tenant_id])
     price_list = await PriceList.load(tx, production)
     if tenant_id is None or not tx.gated:
-        if gateway is Gateway.STRIPE and stripe.needs_no_tenant(subject, history, price_list):
+        if gateway is Gateway.STRIPE and stripe.needs_no_tenant(history, price_list):
             await inbox.record_verdicts(tx, gateway, "", dict.fromkeys(parked, Outcome.IGNORED))
             return Recomputed(dict.fromkeys(parked, Outcome.IGNORED))
         return Recomputed(dict.fromkeys(parked, Obstacle.UNKNOWN_TENANT))

@@ -1,4 +1,4 @@
-"""Compares the mirrors with what a gateway lists. Only the gateway's own word ends anything."""
+"""Compares mirrors and purchases with what a gateway lists. Only its own word ends anything."""
 
 from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +15,11 @@ from quotum.billing.gateways.owners import find_tenant
 from quotum.billing.gateways.plans import PriceList
 from quotum.billing.gateways.reports import GatewayEvent
 from quotum.billing.gateways.requests import GatewayFailure
-from quotum.billing.gateways.states import Obstacle
+from quotum.billing.gateways.states import Obstacle, Recomputed
+from quotum.billing.gateways.stripe import sessions
+from quotum.billing.gateways.stripe.api import StripeApi
+from quotum.billing.gateways.stripe.unit_prices import load_unit_prices, unit_price_differences
+from quotum.billing.purchases.packs import has_packs
 from quotum.plans.subscriptions import store
 from quotum.plans.subscriptions.model import Gateway, Subscription
 
@@ -62,7 +66,42 @@ class Reconciliation:
         await self._look_for_the_unlisted(price_list)
         with surviving("compare prices", gateway=self.gateway) as trouble:
             self._report(await self.api.catalog_differences(price_list))
+            if isinstance(self.api, StripeApi):
+                async with database.reading(caller) as tx:
+                    unit_prices = await load_unit_prices(tx, self.production)
+                self._report(await unit_price_differences(self.api, unit_prices))
         self._report([f"The prices could not be compared. {cause}" for cause in trouble])
+        if isinstance(self.api, StripeApi):
+            await self._look_for_packs(self.api)
+
+    async def _look_for_packs(self, stripe: StripeApi) -> None:
+        database, caller = self.progress.database, self.progress.caller
+        async with database.reading(caller) as tx:
+            if not await has_packs(tx):
+                return
+            since = await sessions.look_back_to(tx)
+        mark = await mark_inbox(database, caller)
+        async for page in sessions.pack_sessions(stripe, since):
+            tally = _Tally()
+            try:
+                for body in page:
+                    work = self._compare_payment(stripe, body, mark, tally)
+                    await self._attempt(str(body.get("id")), work, tally)
+            finally:
+                await self.progress.count(tally.selected, tally.changed, tally.failed)
+            mark = await mark_inbox(database, caller)
+
+    async def _compare_payment(
+        self, stripe: StripeApi, body: Any, mark: Mark, tally: _Tally
+    ) -> None:
+        if not (answers := await sessions.read_payment(stripe, body)):
+            return
+        self._unanswered.clear()
+        async with self.progress.database.writing(self.progress.caller) as tx:
+            recomputed = await take_in(tx, answers, mark, "reconciled", production=self.production)
+        if recomputed:
+            tally.changed += bool(recomputed.changed)
+            self._report_obstacles(body["id"], recomputed)
 
     async def _compare_page(self, bodies: Sequence[Any], mark: Mark, price_list: PriceList) -> None:
         tally = _Tally()
@@ -148,9 +187,12 @@ class Reconciliation:
             if after:
                 await log.append(tx, _reconciled(before, after, recomputed.changed))
         self._report([f"{subject}: {words}" for _, words in recomputed.oddities])
+        self._report_obstacles(subject, recomputed)
+        return bool(after)
+
+    def _report_obstacles(self, subject: str, recomputed: Recomputed) -> None:
         for obstacle in {v for v in recomputed.verdicts.values() if isinstance(v, Obstacle)}:
             self._report([f"{subject} is parked for {obstacle}."])
-        return bool(after)
 
     def _report(self, findings: Sequence[str]) -> None:
         for finding in findings:

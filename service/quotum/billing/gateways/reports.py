@@ -56,17 +56,40 @@ class FailedInvoice(_Report):
 
 
 class Dispute(_Report):
-    """It concerns no subscription, so it is passed on to the worker and never recomputed."""
+    """Each is passed on to the worker. Only a lost one is stored, under its payment."""
 
     kind: Literal["dispute"] = "dispute"
     id: str
     status: str = ""
     charge_id: str = ""
+    payment_id: str = ""
+
+    @property
+    def is_lost(self) -> bool:
+        return self.status == "lost"
+
+
+class Refund(_Report):
+    kind: Literal["refund"] = "refund"
+    amount_minor: int
+    refunded_minor: int
+    """By all the charge's refunds so far."""
+
+
+class PackOrder(_Report):
+    session_id: str
+    pack: str
+    quantity: str
+    """As the vendor wrote it."""
+    is_paid: bool
+    currency: str
+    subtotal_minor: int | None
 
 
 class Checkout(_Report):
     kind: Literal["checkout"] = "checkout"
     client_reference_id: str
+    order: PackOrder | None = None
 
 
 class Pointer(_Report):
@@ -127,6 +150,7 @@ Report = (
     StripeSnapshot
     | FailedInvoice
     | Dispute
+    | Refund
     | Checkout
     | Pointer
     | AsaasSnapshot

@@ -26,6 +26,9 @@ class Obstacle(StrEnum):
     UNKNOWN_STATUS = auto()
     UNKNOWN_SUBSCRIPTION = auto()
     NEEDS_FETCH = auto()
+    UNKNOWN_PACK = auto()
+    INVALID_QUANTITY = auto()
+    WRONG_PRICE = auto()
 
 
 class Oddity(StrEnum):
@@ -68,3 +71,12 @@ class Reading:
     oddities: list[tuple[Oddity, str]] = field(default_factory=list)
     revivals: Mapping[str, Status] = field(default_factory=dict)
     """The live statuses reported after a final one, by event id."""
+
+
+@dataclass(frozen=True, slots=True)
+class Recomputed:
+    verdicts: dict[str, Outcome | Obstacle]
+    """For each event that was parked, the new one included."""
+    tenant_id: str = ""
+    changed: list[str] = field(default_factory=list)
+    oddities: list[tuple[Oddity, str]] = field(default_factory=list)

@@ -33,16 +33,20 @@ $$;
 CREATE OR REPLACE FUNCTION quotum.returned_draws(tenant text, entries quotum.entry[])
 RETURNS TABLE (
     key text, dimension text, window_start timestamptz, grant_id text, usable_until timestamptz,
-    amount numeric
+    amount numeric, usable numeric
 )
 LANGUAGE sql STABLE AS $$
-    SELECT key, dimension, window_start, share.*
+    SELECT key, dimension, window_start, grant_id, usable_until, share.amount,
+        quotum.usable_part(share.amount, remaining - share.amount + sum(share.amount) OVER (
+            PARTITION BY grant_id ORDER BY key, window_start
+        ))
     FROM (
         SELECT coalesce(refunded_key, idempotency_key) COLLATE "C" AS key, posting.dimension,
             posting.window_start, -sum(posting.amount) AS amount
         FROM unnest(entries) AS entry, quotum.postings_of(entry) AS posting GROUP BY 1, 2, 3
     ) AS returned, LATERAL (
-        SELECT grant_id, least(expires_at, CASE WHEN revoked_at IS NOT NULL THEN timestamptz '-infinity' END),
+        SELECT grant_id, remaining,
+            CASE WHEN revoked_at IS NULL THEN expires_at ELSE '-infinity' END AS usable_until,
             least(
                 draws.quantity,
                 returned.amount + draws.quantity

@@ -1,8 +1,10 @@
 """Units on top of a tenant's plan. A writer holds the tenant's gate."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
+from fractions import Fraction
 
 from quotum.accounts.events import log
 from quotum.accounts.events.model import Event, EventType
@@ -19,13 +21,13 @@ from quotum.plans.catalog.store import require_dimension
 MAX_ACTIVE = 1000
 
 _SELECT = """
-    SELECT id, tenant_id, dimension, quantity, reason, created_at, sequence, prepaid,
-        CAST(floor(remaining) AS bigint) AS remaining,
-        trim_scale(remaining) AS exact_remaining,
+    SELECT id, tenant_id, dimension, quantity, reason, created_at, sequence, prepaid, refunded,
+        CAST(floor(greatest(remaining, 0)) AS bigint) AS remaining,
+        trim_scale(greatest(remaining, 0)) AS exact_remaining,
         nullif(expires_at, 'infinity') AS expires_at,
         CASE
             WHEN revoked_at IS NOT NULL THEN 'revoked'
-            WHEN remaining = 0 THEN 'spent'
+            WHEN remaining <= 0 THEN 'spent'
             WHEN expires_at <= :now THEN 'expired'
             ELSE 'active'
         END AS status
@@ -47,6 +49,8 @@ class Grant:
     created_at: datetime
     sequence: int
     prepaid: bool
+    refunded: int
+    """The units that were paid back, whether or not they had been spent."""
 
 
 async def create_grant(
@@ -76,6 +80,21 @@ async def create_grant(
             f"A tenant can have {MAX_ACTIVE} active grants. Revoke some, and give fewer, larger"
             " ones.",
         )
+    return await add_grant(tx, tenant_id, dimension, quantity, expires_at, reason, prepaid, made)
+
+
+async def add_grant(
+    tx: Transaction,
+    tenant_id: str,
+    dimension: str,
+    quantity: int,
+    expires_at: datetime | None,
+    reason: str,
+    prepaid: bool,
+    grant_id: str = "",
+) -> Grant:
+    """However many the tenant has, since what has been paid for cannot be refused."""
+    made = grant_id or new_id("grt")
     await tx.execute(
         """
         INSERT INTO quotum.grants (
@@ -125,6 +144,29 @@ async def revoke_grant(tx: Transaction, tenant_id: str, grant_id: str, reason: s
         )
         await log.append(tx, _event(EventType.GRANT_REVOKED, grant, reason))
     return await get_grant(tx, tenant_id, grant_id)
+
+
+async def refund_grants(
+    tx: Transaction, tenant_id: str, grant_ids: Sequence[str], share: Fraction, reason: str
+) -> dict[str, Decimal]:
+    """Takes back that share of each in total, rounded down. For those of which that is more than
+    before, it returns by dimension how many units the tenant has lost now."""
+    lost = {}
+    for grant in await _grants(tx, tenant_id, "id = ANY (:ids)", ids=grant_ids):
+        total = int(grant.quantity * share)
+        if total <= grant.refunded:
+            continue
+        if total == grant.quantity:
+            await revoke_grant(tx, tenant_id, grant.id, reason)
+        await tx.execute(
+            "SELECT quotum.refund_grant(:tenant_id, :id, :total)",
+            tenant_id=tenant_id,
+            id=grant.id,
+            total=total,
+        )
+        usable = grant.exact_remaining if grant.status == "active" else Decimal(0)
+        lost[grant.dimension] = min(usable, Decimal(total - grant.refunded))
+    return lost
 
 
 async def get_grant(tx: Transaction, tenant_id: str, grant_id: str) -> Grant:

@@ -21,10 +21,10 @@ BEGIN
                 = (counter.tenant_id, counter.dimension, counter.window_start)
     ), shares AS (
         SELECT * FROM (
-            SELECT place, idempotency_key, grant_id, is_usable,
+            SELECT place, idempotency_key, grant_id, is_usable, remaining,
                 least(drawn.quantity, most + drawn.quantity - sum(drawn.quantity) OVER latest_first) AS amount
             FROM drawn, LATERAL (
-                SELECT expires_at, sequence, revoked_at IS NULL AND expires_at > moment AS is_usable
+                SELECT expires_at, sequence, remaining, revoked_at IS NULL AND expires_at > moment AS is_usable
                 FROM quotum.grants WHERE (tenant_id, id) = (counter.tenant_id, grant_id) OFFSET 0
             ) AS source
             -- Prepaid units go back even to a grant that has ended, or they would outlive it.
@@ -38,7 +38,12 @@ BEGIN
         UPDATE quotum.grants SET remaining = remaining + (SELECT sum(amount) FROM shares WHERE grant_id = id)
         WHERE tenant_id = counter.tenant_id AND id = ANY (ARRAY(SELECT DISTINCT grant_id FROM shares))
     )
-    SELECT coalesce(sum(amount), 0), coalesce(sum(amount) FILTER (WHERE is_usable), 0),
+    SELECT coalesce(sum(amount), 0), (
+            SELECT coalesce(sum(part), 0) FROM (
+                SELECT quotum.usable_part(sum(amount), remaining) AS part FROM shares
+                WHERE is_usable GROUP BY grant_id, remaining
+            ) AS by_grant
+        ),
         coalesce(sum(amount) FILTER (WHERE is_prepaid AND keys IS NULL AND idempotency_key IN (
             SELECT idempotency_key FROM quotum.reservations
             WHERE tenant_id = counter.tenant_id AND status = 'open'

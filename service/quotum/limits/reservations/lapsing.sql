@@ -97,11 +97,11 @@ BEGIN
     dimensions := ARRAY(SELECT dimension FROM unnest(counters));
     FOR change IN
         SELECT quotum.posting(posting.dimension, entity, posting.window_start, sum(amount)) AS posting,
-            0 AS restored, NULL::timestamptz AS usable_until
+            0 AS restored, 0 AS usable, NULL::timestamptz AS usable_until
         FROM unnest(entries) AS entry, quotum.postings_of(entry) AS posting
         GROUP BY posting.dimension, entity, posting.window_start
         UNION ALL
-        SELECT quotum.posting(dimension, '', window_start, 0), amount, usable_until
+        SELECT quotum.posting(dimension, '', window_start, 0), amount, usable, usable_until
         FROM quotum.returned_draws(tenant, entries)
     LOOP
         CONTINUE WHEN array_position(dimensions, (change.posting).dimension) IS NULL;
@@ -120,8 +120,8 @@ BEGIN
             counter.other_reserved := counter.other_reserved + (change.posting).amount;
             counter.other_granted := counter.other_granted - change.restored;
         END IF;
-        IF change.usable_until > moment THEN
-            counter.credit := counter.credit + change.restored;
+        IF change.usable_until > moment AND change.usable > 0 THEN
+            counter.credit := counter.credit + change.usable;
             expires_at := least(expires_at, change.usable_until);
         END IF;
         counters[array_position(dimensions, counter.dimension)] := counter;

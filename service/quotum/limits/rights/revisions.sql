@@ -40,7 +40,7 @@ BEGIN
         ('subscriptions', 'AFTER INSERT OR UPDATE OR DELETE', 'ROW', 'tenant'),
         (
             'grants',
-            'AFTER INSERT OR DELETE OR UPDATE OF tenant_id, dimension, expires_at, revoked_at, prepaid',
+            'AFTER INSERT OR DELETE OR UPDATE OF tenant_id, dimension, expires_at, revoked_at, prepaid, refunded',
             'ROW', 'tenant'
         ),
         ('overrides', 'AFTER INSERT OR UPDATE OR DELETE', 'ROW', 'tenant'),

@@ -54,6 +54,9 @@ class StripeApi:
     async def subscription(self, subject: str) -> Any | None:
         return await unless_missing(self.call("get", _path("subscriptions", subject)))
 
+    async def price(self, price_id: str) -> Any | None:
+        return await unless_missing(self.call("get", _path("prices", price_id)))
+
     async def cancel(self, subject: str) -> None:
         """Without a final invoice, Stripe would drop the period's metered usage."""
         await self.call("delete", _path("subscriptions", subject), invoice_now=True)
@@ -89,7 +92,7 @@ class StripeApi:
         for price_id in filter(
             None, [*(e.stripe_price_id for e in price_list.entries), *price_list.add_ons]
         ):
-            body = await unless_missing(self.call("get", _path("prices", price_id)))
+            body = await self.price(price_id)
             found += _compare(body, price_list) if body else [f"Stripe has no price {price_id!r}."]
         return found
 

@@ -13,7 +13,7 @@ from quotum.base.db import clock
 from quotum.base.errors import Refused, Unauthenticated
 from quotum.billing.gateways import payloads
 from quotum.billing.gateways.payloads import Id
-from quotum.billing.gateways.reports import Checkout, Dispute, FailedInvoice, GatewayEvent, Pointer
+from quotum.billing.gateways.reports import Checkout, Dispute, FailedInvoice, GatewayEvent, Pointer, Refund
 from quotum.billing.gateways.stripe import objects
 from quotum.plans.subscriptions.model import Gateway
 
@@ -28,7 +28,10 @@ _SUBSCRIPTION_EVENTS = {
         *("pending_update_applied", "pending_update_expired", "trial_will_end"),
     )
 }
-_CHECKOUTS = ("checkout.session.completed", "checkout.session.async_payment_succeeded")
+_CHECKOUTS = {
+    f"checkout.session.{verb}"
+    for verb in ("completed", "async_payment_succeeded", "async_payment_failed")
+}
 
 
 class _Envelope(BaseModel):
@@ -140,18 +143,38 @@ def _with_report(event: GatewayEvent, body: Any) -> GatewayEvent:
             report=FailedInvoice(due_at=invoice.due_date) if invoice.subscription else None,
         )
     if event.type.startswith("charge.dispute."):
-        dispute = payloads.checked(objects.Dispute, body, "data", "object")
-        return replace(event, report=dispute.report())
+        return with_dispute(event, body)
+    if event.type == "charge.refunded":
+        return with_refund(event, body)
     if event.type in _CHECKOUTS:
-        session = payloads.checked(objects.CheckoutSession, body, "data", "object")
-        if (session.client_reference_id or session.named_tenant) and (
-            session.subscription or session.customer
-        ):
-            return replace(
-                event,
-                subject=session.subscription or session.id,
-                customer_id=session.customer or "",
-                named_tenant=session.named_tenant,
-                report=Checkout(client_reference_id=session.client_reference_id),
-            )
+        return with_session(event, body)
     return event
+
+
+def with_dispute(event: GatewayEvent, body: Any) -> GatewayEvent:
+    dispute = payloads.checked(objects.Dispute, body, "data", "object").report()
+    return replace(event, subject=dispute.payment_id if dispute.is_lost else "", report=dispute)
+
+
+def with_refund(event: GatewayEvent, body: Any) -> GatewayEvent:
+    """A charge does not say whether it bought a pack, and its session's event may come later."""
+    charge = payloads.checked(objects.Charge, body, "data", "object")
+    if not (charge.payment_id and charge.amount and charge.amount_refunded):
+        return event
+    refund = Refund(amount_minor=charge.amount, refunded_minor=charge.amount_refunded)
+    return replace(event, subject=charge.payment_id, report=refund)
+
+
+def with_session(event: GatewayEvent, body: Any) -> GatewayEvent:
+    session = payloads.checked(objects.CheckoutSession, body, "data", "object")
+    order = session.order()
+    names_tenant = session.client_reference_id or session.named_tenant
+    if not (order or (names_tenant and (session.subscription or session.customer))):
+        return event
+    return replace(
+        event,
+        subject=(session.payment_id if order else session.subscription) or session.id,
+        customer_id=session.customer or "",
+        named_tenant=session.named_tenant,
+        report=Checkout(client_reference_id=session.client_reference_id, order=order),
+    )

@@ -81,13 +81,12 @@ def read_history(
     return Reading(state, verdicts, _oddities(told[-1], price_list) if told else [], revivals)
 
 
-def needs_no_tenant(subject: str, history: Sequence[GatewayEvent], price_list: PriceList) -> bool:
-    """Whether it is a one-off Checkout, or ended without anything of the catalog's being bought."""
+def needs_no_tenant(history: Sequence[GatewayEvent], price_list: PriceList) -> bool:
+    """Whether it ended without anything of the catalog's being bought."""
     snapshots = [each.report for each in history if isinstance(each.report, StripeSnapshot)]
     statuses = {STATUSES.get(each.status) for each in snapshots}
     is_ours = any(price_list.has_price(item.price_id) for each in snapshots for item in each.items)
-    is_over = Status.EXPIRED in statuses or (Status.CANCELED in statuses and not is_ours)
-    return is_over or subject.startswith("cs_")
+    return Status.EXPIRED in statuses or (Status.CANCELED in statuses and not is_ours)
 
 
 def _seen(event: GatewayEvent, snapshot: StripeSnapshot, price_list: PriceList) -> _Seen:

@@ -28,6 +28,7 @@ def _id_of(value: Any) -> Any:
 
 Instant = Annotated[datetime, BeforeValidator(_instant)]
 MaybeInstant = Annotated[datetime | None, BeforeValidator(_instant)]
+Amount = Annotated[int, Field(ge=0, lt=2**63)]
 Reference = Annotated[Id | None, BeforeValidator(_id_of)]
 
 
@@ -132,19 +133,77 @@ class Invoice(BaseModel):
     )
 
 
-class Dispute(BaseModel):
+class _OfPayment(BaseModel):
+    payment_intent: Reference = None
+
+    @property
+    def payment_id(self) -> str:
+        intent = self.payment_intent or ""
+        return intent if intent.startswith("pi_") else ""
+
+
+class Dispute(_OfPayment):
     id: Id
     status: Label = ""
     charge: Reference = None
 
     def report(self) -> reports.Dispute:
-        return reports.Dispute(id=self.id, status=self.status, charge_id=self.charge or "")
+        return reports.Dispute(
+            id=self.id, status=self.status, charge_id=self.charge or "", payment_id=self.payment_id
+        )
 
 
-class CheckoutSession(Owned):
+class Charge(_OfPayment):
+    amount: Amount = 0
+    amount_refunded: Amount = 0
+
+
+class PackLabel(BaseModel):
+    pack: Label = Field("", validation_alias=AliasPath("metadata", "pack"))
+
+
+def _before_conversion(converted: str, name: str) -> AliasChoices:
+    """Before 2025, Adaptive Pricing put the buyer's currency in place of the price's."""
+    return AliasChoices(AliasPath("currency_conversion", converted), name)
+
+
+class CheckoutSession(Owned, _OfPayment, PackLabel):
     id: Id
+    mode: Label = ""
     subscription: Reference = None
     client_reference_id: Label = ""
+    pack_quantity: Label = Field("1", validation_alias=AliasPath("metadata", "pack_quantity"))
+    payment_status: Label = ""
+    currency: Label = Field("", validation_alias=_before_conversion("source_currency", "currency"))
+    amount_subtotal: Amount | None = Field(
+        None, validation_alias=_before_conversion("amount_subtotal", "amount_subtotal")
+    )
+
+    def order(self) -> reports.PackOrder | None:
+        if not (self.mode == "payment" and self.pack):
+            return None
+        return reports.PackOrder(
+            session_id=self.id,
+            pack=self.pack,
+            quantity=self.pack_quantity.strip(),
+            is_paid=self.payment_status in ("paid", "no_payment_required"),
+            currency=self.currency.upper(),
+            subtotal_minor=self.amount_subtotal,
+        )
+
+
+class ExpandedSession(BaseModel):
+    charge: dict[str, Any] | None = Field(
+        None, validation_alias=AliasPath("payment_intent", "latest_charge")
+    )
+
+
+class UnitPrice(BaseModel):
+    billing_scheme: Label = ""
+    currency: Label = ""
+    unit_amount: Amount | None = None
+    unit_amount_decimal: Annotated[Decimal, Field(ge=0, max_digits=40)] | None = None
+    divide_by: int = Field(1, ge=1, validation_alias=AliasPath("transform_quantity", "divide_by"))
 
 
 class Price(BaseModel):

@@ -1,0 +1,1 @@
+"""Packs that tenants have paid for, and the grants that those became."""
