@@ -143,3 +143,16 @@ async def test_an_override_ends_with_the_subscription_that_it_is_tied_to(api, fr
 
     assert not (await api.consume(free, projects=1)).allowed
     assert not (await api.ListOverrides(tenant_id=free)).overrides
+
+
+async def test_a_tied_override_can_be_deleted_while_its_subscription_is_paused(api, free):
+    held = {"tenant_id": free, "subscription_id": (await api.subscribe(free, "pro")).id}
+    await api.override(free, "LIMIT", "projects", limit=99, subscription_id=held["subscription_id"])
+    await api.PauseSubscription(**held)
+
+    await api.DeleteOverride(
+        tenant_id=free, kind="OVERRIDE_KIND_LIMIT", name="projects", reason="x"
+    )
+
+    await api.ResumeSubscription(**held)
+    assert await api.remaining(free, "projects") == 20

@@ -27,9 +27,14 @@ MAX_IN_FORCE = 1000
 """Of those for the tenant as a whole."""
 
 _SELECT = """
-    SELECT kind, name, value, nullif((stored).expires_at, 'infinity') AS expires_at,
-        (stored).reason, (stored).created_at, entity, (stored).subscription_id
-    FROM quotum.overrides_at(:tenant_id, :now)
+    SELECT kind, name, value, nullif(expires_at, 'infinity') AS expires_at, reason, created_at,
+        entity, subscription_id
+    FROM
+"""
+_IN_FORCE = "(SELECT (stored).* FROM quotum.overrides_at(:tenant_id, :now)) AS overrides"
+# With those that would hold again if their subscription granted again.
+_UNEXPIRED = """
+    (SELECT * FROM quotum.overrides WHERE tenant_id = :tenant_id AND expires_at > :now) AS overrides
 """
 
 
@@ -208,6 +213,7 @@ async def _find(
         tx,
         tenant_id,
         "(entity, kind, name) = (:entity, :kind, :name)",
+        _UNEXPIRED,
         entity=fields.line("entity", entity, MAX_ID_LENGTH),
         kind=kind,
         name=fields.line("name", name),
@@ -229,9 +235,11 @@ async def _remove(tx: Transaction, tenant_id: str, override: Override) -> None:
 
 
 async def _overrides(
-    tx: Transaction, tenant_id: str, condition: str, **values: object
+    tx: Transaction, tenant_id: str, condition: str, among: str = _IN_FORCE, **values: object
 ) -> list[Override]:
-    rows = await tx.rows(f"{_SELECT} WHERE {condition}", tenant_id=tenant_id, now=tx.now, **values)
+    rows = await tx.rows(
+        f"{_SELECT} {among} WHERE {condition}", tenant_id=tenant_id, now=tx.now, **values
+    )
     return [replace(Override(**row), kind=Kind(row["kind"])) for row in rows]
 
 
