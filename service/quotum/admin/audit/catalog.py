@@ -10,8 +10,8 @@ from quotum.billing.gateways.apis import stripe_among
 from quotum.billing.gateways.drift import Mismatch
 from quotum.billing.gateways.plans import PriceList
 from quotum.billing.gateways.stripe.api import StripeApi
-from quotum.billing.gateways.stripe.unit_prices import load_unit_prices, unit_price_differences
 from quotum.billing.gateways.stripe.meters import Meters
+from quotum.billing.gateways.stripe.unit_prices import load_unit_prices, unit_price_differences
 from quotum.billing.settlement.verifying import Verification
 from quotum.plans.subscriptions.model import Gateway
 

@@ -62,7 +62,9 @@ async def _unheard_of(site: Site) -> Flaws:
     if not (stripe and is_selling):
         return
     async for page in sessions.pack_sessions(stripe, since):
-        paid = [answers[0] for body in page if (answers := await sessions.read_payment(stripe, body))]
+        paid = [
+            answers[0] for body in page if (answers := await sessions.read_payment(stripe, body))
+        ]
         lost = []
         async with site.data.reading() as tx:
             for session in paid:

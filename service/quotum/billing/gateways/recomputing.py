@@ -1,4 +1,4 @@
-"""Recomputes a gateway's subscription or payment from all that is stored about it, and applies that."""
+"""Recomputes a subscription or a payment from all that is stored about it, and applies that."""
 
 from collections.abc import Collection, Sequence
 from datetime import datetime

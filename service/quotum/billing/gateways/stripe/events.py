@@ -13,7 +13,14 @@ from quotum.base.db import clock
 from quotum.base.errors import Refused, Unauthenticated
 from quotum.billing.gateways import payloads
 from quotum.billing.gateways.payloads import Id
-from quotum.billing.gateways.reports import Checkout, Dispute, FailedInvoice, GatewayEvent, Pointer, Refund
+from quotum.billing.gateways.reports import (
+    Checkout,
+    Dispute,
+    FailedInvoice,
+    GatewayEvent,
+    Pointer,
+    Refund,
+)
 from quotum.billing.gateways.stripe import objects
 from quotum.plans.subscriptions.model import Gateway
 
