@@ -10,6 +10,8 @@ from quotum.base.db.revision import require_schema
 from quotum.base.db.transactions import Database
 from quotum.base.db.watchdog import Watchdog
 from quotum.base.settings import Settings
+from quotum.billing.gateways.apis import open_apis, stripe_among
+from quotum.billing.purchases.checkout import Checkouts
 from quotum.limits.decisions.decider import Decider
 from quotum.limits.rights.watching import Changes
 
@@ -23,6 +25,7 @@ class Backend:
     decider: Decider
     watchdog: Watchdog
     changes: Changes
+    checkouts: Checkouts
 
 
 @asynccontextmanager
@@ -41,6 +44,8 @@ async def open_backend(settings: Settings) -> AsyncIterator[Backend]:
         changes = Changes(url)
         for part in (database, key_database, turns, decider, changes):
             stack.push_async_callback(part.close)
+        apis = await stack.enter_async_context(open_apis(settings))
+        checkouts = Checkouts(settings, database, stripe_among(apis))
         yield Backend(
-            settings, database, retrier, Keyring(key_database), decider, watchdog, changes
+            settings, database, retrier, Keyring(key_database), decider, watchdog, changes, checkouts
         )

@@ -9,6 +9,7 @@ from quotum.base.errors import Invalid
 MAX_ID_LENGTH = 128
 MAX_KEY_LENGTH = 255
 MAX_TEXT_LENGTH = 1000
+MAX_URL_LENGTH = 5000
 
 _EMAIL = re.compile(r"[^\s@<>,;]+@[^\s@<>,;]+")
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f]")

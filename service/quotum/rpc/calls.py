@@ -172,7 +172,8 @@ def _count_failed_open(count: str) -> None:
 def _no_answer_in_time() -> Unavailable:
     return Unavailable(
         "NO_ANSWER_IN_TIME",
-        "The database did not answer in time. Try again, with the same idempotency key.",
+        "The database, or a gateway that the call needs, did not answer in time. Try again, with"
+        " the same idempotency key.",
     )
 
 

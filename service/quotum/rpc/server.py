@@ -14,6 +14,7 @@ from quotum.base.listening import join_address, listen
 from quotum.base.settings import Settings
 from quotum.rpc import (
     catalog_service,
+    checkouts,  # noqa: F401  Adds its methods to SubscriptionService.
     entitlement_service,
     gateway_service,
     operations_service,

@@ -63,6 +63,7 @@ ALLOWED = {
         *("CreateSubscription", "GetSubscription", "ChangePlan", "CancelSubscription"),
         *("ListSubscriptions", "RecordPayment", "ExtendTrial", "UndoCancellation"),
         *("PauseSubscription", "ResumeSubscription", "DeleteSubscription", "ChangeQuantities"),
+        *("CreateCheckout", "CreatePortal"),
     },
     "support": READ
     | {"GetTenant", "ListTenants", "ListApiKeys", "ListBillingEvents", "ListParkedEvents"}

@@ -323,3 +323,51 @@ class DeleteSubscriptionRequest(_message.Message):
 class DeleteSubscriptionResponse(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
+
+class CreateCheckoutRequest(_message.Message):
+    __slots__ = ("tenant_id", "plan", "pack", "interval", "quantity", "success_url", "cancel_url", "idempotency_key", "currency")
+    TENANT_ID_FIELD_NUMBER: _ClassVar[int]
+    PLAN_FIELD_NUMBER: _ClassVar[int]
+    PACK_FIELD_NUMBER: _ClassVar[int]
+    INTERVAL_FIELD_NUMBER: _ClassVar[int]
+    QUANTITY_FIELD_NUMBER: _ClassVar[int]
+    SUCCESS_URL_FIELD_NUMBER: _ClassVar[int]
+    CANCEL_URL_FIELD_NUMBER: _ClassVar[int]
+    IDEMPOTENCY_KEY_FIELD_NUMBER: _ClassVar[int]
+    CURRENCY_FIELD_NUMBER: _ClassVar[int]
+    tenant_id: str
+    plan: str
+    pack: str
+    interval: str
+    quantity: int
+    success_url: str
+    cancel_url: str
+    idempotency_key: str
+    currency: str
+    def __init__(self, tenant_id: _Optional[str] = ..., plan: _Optional[str] = ..., pack: _Optional[str] = ..., interval: _Optional[str] = ..., quantity: _Optional[int] = ..., success_url: _Optional[str] = ..., cancel_url: _Optional[str] = ..., idempotency_key: _Optional[str] = ..., currency: _Optional[str] = ...) -> None: ...
+
+class CreateCheckoutResponse(_message.Message):
+    __slots__ = ("url", "is_portal", "warnings")
+    URL_FIELD_NUMBER: _ClassVar[int]
+    IS_PORTAL_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
+    url: str
+    is_portal: bool
+    warnings: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, url: _Optional[str] = ..., is_portal: _Optional[bool] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class CreatePortalRequest(_message.Message):
+    __slots__ = ("tenant_id", "return_url", "idempotency_key")
+    TENANT_ID_FIELD_NUMBER: _ClassVar[int]
+    RETURN_URL_FIELD_NUMBER: _ClassVar[int]
+    IDEMPOTENCY_KEY_FIELD_NUMBER: _ClassVar[int]
+    tenant_id: str
+    return_url: str
+    idempotency_key: str
+    def __init__(self, tenant_id: _Optional[str] = ..., return_url: _Optional[str] = ..., idempotency_key: _Optional[str] = ...) -> None: ...
+
+class CreatePortalResponse(_message.Message):
+    __slots__ = ("url",)
+    URL_FIELD_NUMBER: _ClassVar[int]
+    url: str
+    def __init__(self, url: _Optional[str] = ...) -> None: ...

@@ -96,6 +96,16 @@ class SubscriptionServiceStub:
                 request_serializer=quotum_dot_v1_dot_subscription__service__pb2.DeleteSubscriptionRequest.SerializeToString,
                 response_deserializer=quotum_dot_v1_dot_subscription__service__pb2.DeleteSubscriptionResponse.FromString,
                 _registered_method=True)
+        self.CreateCheckout = channel.unary_unary(
+                '/quotum.v1.SubscriptionService/CreateCheckout',
+                request_serializer=quotum_dot_v1_dot_subscription__service__pb2.CreateCheckoutRequest.SerializeToString,
+                response_deserializer=quotum_dot_v1_dot_subscription__service__pb2.CreateCheckoutResponse.FromString,
+                _registered_method=True)
+        self.CreatePortal = channel.unary_unary(
+                '/quotum.v1.SubscriptionService/CreatePortal',
+                request_serializer=quotum_dot_v1_dot_subscription__service__pb2.CreatePortalRequest.SerializeToString,
+                response_deserializer=quotum_dot_v1_dot_subscription__service__pb2.CreatePortalResponse.FromString,
+                _registered_method=True)
 
 
 class SubscriptionServiceServicer:
@@ -187,6 +197,21 @@ class SubscriptionServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def CreateCheckout(self, request, context):
+        """Returns the address of a Stripe Checkout for a plan or a pack. For a tenant that pays for a
+        plan at Stripe already, another plan leads to the portal's confirmation of that change.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreatePortal(self, request, context):
+        """Returns the address of Stripe's customer portal, for invoices, cards and canceling.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_SubscriptionServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -249,6 +274,16 @@ def add_SubscriptionServiceServicer_to_server(servicer, server):
                     servicer.DeleteSubscription,
                     request_deserializer=quotum_dot_v1_dot_subscription__service__pb2.DeleteSubscriptionRequest.FromString,
                     response_serializer=quotum_dot_v1_dot_subscription__service__pb2.DeleteSubscriptionResponse.SerializeToString,
+            ),
+            'CreateCheckout': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateCheckout,
+                    request_deserializer=quotum_dot_v1_dot_subscription__service__pb2.CreateCheckoutRequest.FromString,
+                    response_serializer=quotum_dot_v1_dot_subscription__service__pb2.CreateCheckoutResponse.SerializeToString,
+            ),
+            'CreatePortal': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreatePortal,
+                    request_deserializer=quotum_dot_v1_dot_subscription__service__pb2.CreatePortalRequest.FromString,
+                    response_serializer=quotum_dot_v1_dot_subscription__service__pb2.CreatePortalResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -577,6 +612,60 @@ class SubscriptionService:
             '/quotum.v1.SubscriptionService/DeleteSubscription',
             quotum_dot_v1_dot_subscription__service__pb2.DeleteSubscriptionRequest.SerializeToString,
             quotum_dot_v1_dot_subscription__service__pb2.DeleteSubscriptionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateCheckout(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quotum.v1.SubscriptionService/CreateCheckout',
+            quotum_dot_v1_dot_subscription__service__pb2.CreateCheckoutRequest.SerializeToString,
+            quotum_dot_v1_dot_subscription__service__pb2.CreateCheckoutResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreatePortal(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quotum.v1.SubscriptionService/CreatePortal',
+            quotum_dot_v1_dot_subscription__service__pb2.CreatePortalRequest.SerializeToString,
+            quotum_dot_v1_dot_subscription__service__pb2.CreatePortalResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -59,6 +59,12 @@ class SubscriptionServiceStub:
     """Takes back a cancellation that has not yet taken effect."""
     DeleteSubscription: _grpc.UnaryUnaryMultiCallable[_subscription_service_pb2.DeleteSubscriptionRequest, _subscription_service_pb2.DeleteSubscriptionResponse]
     """Removes a subscription that was made in error. Its billing events stay."""
+    CreateCheckout: _grpc.UnaryUnaryMultiCallable[_subscription_service_pb2.CreateCheckoutRequest, _subscription_service_pb2.CreateCheckoutResponse]
+    """Returns the address of a Stripe Checkout for a plan or a pack. For a tenant that pays for a
+    plan at Stripe already, another plan leads to the portal's confirmation of that change.
+    """
+    CreatePortal: _grpc.UnaryUnaryMultiCallable[_subscription_service_pb2.CreatePortalRequest, _subscription_service_pb2.CreatePortalResponse]
+    """Returns the address of Stripe's customer portal, for invoices, cards and canceling."""
 
 @_typing.type_check_only
 class SubscriptionServiceAsyncStub(SubscriptionServiceStub):
@@ -91,6 +97,12 @@ class SubscriptionServiceAsyncStub(SubscriptionServiceStub):
     """Takes back a cancellation that has not yet taken effect."""
     DeleteSubscription: _aio.UnaryUnaryMultiCallable[_subscription_service_pb2.DeleteSubscriptionRequest, _subscription_service_pb2.DeleteSubscriptionResponse]  # type: ignore[assignment]
     """Removes a subscription that was made in error. Its billing events stay."""
+    CreateCheckout: _aio.UnaryUnaryMultiCallable[_subscription_service_pb2.CreateCheckoutRequest, _subscription_service_pb2.CreateCheckoutResponse]  # type: ignore[assignment]
+    """Returns the address of a Stripe Checkout for a plan or a pack. For a tenant that pays for a
+    plan at Stripe already, another plan leads to the portal's confirmation of that change.
+    """
+    CreatePortal: _aio.UnaryUnaryMultiCallable[_subscription_service_pb2.CreatePortalRequest, _subscription_service_pb2.CreatePortalResponse]  # type: ignore[assignment]
+    """Returns the address of Stripe's customer portal, for invoices, cards and canceling."""
 
 class SubscriptionServiceServicer(metaclass=_abc_1.ABCMeta):
     """Subscriptions give tenants their plans. Writing needs the scope provision, and reading, read.
@@ -192,5 +204,23 @@ class SubscriptionServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_subscription_service_pb2.DeleteSubscriptionResponse, _abc.Awaitable[_subscription_service_pb2.DeleteSubscriptionResponse]]:
         """Removes a subscription that was made in error. Its billing events stay."""
+
+    @_abc_1.abstractmethod
+    def CreateCheckout(
+        self,
+        request: _subscription_service_pb2.CreateCheckoutRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_subscription_service_pb2.CreateCheckoutResponse, _abc.Awaitable[_subscription_service_pb2.CreateCheckoutResponse]]:
+        """Returns the address of a Stripe Checkout for a plan or a pack. For a tenant that pays for a
+        plan at Stripe already, another plan leads to the portal's confirmation of that change.
+        """
+
+    @_abc_1.abstractmethod
+    def CreatePortal(
+        self,
+        request: _subscription_service_pb2.CreatePortalRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_subscription_service_pb2.CreatePortalResponse, _abc.Awaitable[_subscription_service_pb2.CreatePortalResponse]]:
+        """Returns the address of Stripe's customer portal, for invoices, cards and canceling."""
 
 def add_SubscriptionServiceServicer_to_server(servicer: SubscriptionServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

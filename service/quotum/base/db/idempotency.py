@@ -57,6 +57,17 @@ async def recall(
     return None if row is None else str(row["resource_id"])
 
 
+async def results(tx: Transaction, operation: str, tenant_id: str) -> dict[str, str]:
+    """The id that each of the tenant's keys made."""
+    rows = await tx.rows(
+        "SELECT idempotency_key, resource_id FROM quotum.idempotent_calls"
+        " WHERE (tenant_id, operation) = (:tenant_id, :operation)",
+        tenant_id=tenant_id,
+        operation=operation,
+    )
+    return {row["idempotency_key"]: row["resource_id"] for row in rows}
+
+
 def _call(tenant_id: str, operation: str, key: str) -> dict[str, str]:
     fields.identifier("idempotency_key", key, fields.MAX_KEY_LENGTH)
     return {"tenant_id": tenant_id, "operation": operation, "key": key}

@@ -22,8 +22,11 @@ Answer = TypeVar("Answer")
 class GatewayFailure(Unavailable):
     """Holds none of the gateway's own words, which can quote a part of the key."""
 
-    def __init__(self, gateway: Gateway, status: int | None) -> None:
+    def __init__(
+        self, gateway: Gateway, status: int | None, kind: str = "", parameter: str = ""
+    ) -> None:
         self.status = status
+        self.kind, self.parameter = kind, parameter
         name, settings = gateway.title(), f"QUOTUM_{gateway.upper()}_API"
         if status is None:
             message = f"{name} did not answer. Check the network and {settings}_BASE."

@@ -77,6 +77,12 @@ async def list_subscriptions(
     return cursor.page(current, lambda held: held.sequence)
 
 
+async def current_for_tenant(tx: Transaction, tenant_id: str) -> list[Subscription]:
+    """As the clock has left them, the oldest first."""
+    stored = await stored_for_tenants(tx, [tenant_id])
+    return [Change.caught_up(each, tx.now).after for each in stored]
+
+
 async def stored_for_tenants(tx: Transaction, tenant_ids: Collection[str]) -> list[Subscription]:
     return await _stored(tx, "tenant_id = ANY (:ids) ORDER BY sequence", ids=list(tenant_ids))
 

@@ -1,0 +1,1 @@
+"""What tenants buy at Stripe."""
