@@ -2,10 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: dev test test-deploy drills fuzz lint format stubs diagram bench release lock
+.PHONY: dev paywall test test-deploy drills fuzz lint format stubs diagram bench release lock
 
 dev: $(INSTALLED)
 	$(BIN)/quotum dev $(ARGS)
+
+paywall: $(INSTALLED)
+	$(BIN)/python examples/paywall/demo.py
 
 test: $(INSTALLED)
 	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 4 --dist worksteal $(ARGS)

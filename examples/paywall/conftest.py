@@ -1,8 +1,8 @@
 import asyncio
 from pathlib import Path
 
-import asyncpg
 import pytest
+from demo import create_tables
 from fastapi.testclient import TestClient
 from paywall import create_app
 
@@ -16,18 +16,10 @@ def quotum_catalog():
 
 @pytest.fixture(scope="session")
 def app(quotum_stack):
-    url = quotum_stack.owner_database_url
-    asyncio.run(create_tables(url))
-    guard = ["--table", "notes", "--tenant-column", "tenant_id", "--dimension", "notes"]
-    quotum_stack.run("guard", "install", *guard)
-    with TestClient(create_app(quotum_stack.async_client(), url)) as client:
+    asyncio.run(create_tables(quotum_stack))
+    notebook = create_app(quotum_stack.async_client(), quotum_stack.owner_database_url)
+    with TestClient(notebook) as client:
         yield client
-
-
-async def create_tables(url):
-    connection = await asyncpg.connect(url)
-    await connection.execute((Path(__file__).parent / "schema.sql").read_text())
-    await connection.close()
 
 
 @pytest.fixture

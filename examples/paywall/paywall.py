@@ -16,7 +16,7 @@ MAX_SUMMARY_WORDS = 50
 
 def tenant_of(connection: HTTPConnection) -> str:
     """Stands in for your sign-in. A real application must not take the caller's word for this."""
-    return connection.headers.get("x-tenant", "")
+    return connection.headers.get("x-tenant") or connection.cookies.get("tenant", "")
 
 
 Tenant = Annotated[str, Depends(tenant_of)]

@@ -47,5 +47,12 @@ async def open_backend(settings: Settings) -> AsyncIterator[Backend]:
         apis = await stack.enter_async_context(open_apis(settings))
         checkouts = Checkouts(settings, database, stripe_among(apis))
         yield Backend(
-            settings, database, retrier, Keyring(key_database), decider, watchdog, changes, checkouts
+            settings,
+            database,
+            retrier,
+            Keyring(key_database),
+            decider,
+            watchdog,
+            changes,
+            checkouts,
         )

@@ -21,6 +21,7 @@ secrets:
   # Only the migration is given this.
   ownerDatabaseUrl: {name: quotum-owner, key: database-url}
   smtpUrl: {name: "", key: smtp-url}
+  # Workers call Stripe with it. Servers use it only for CreateCheckout and CreatePortal.
   stripeApiKey: {name: "", key: stripe-api-key}
   stripeWebhookSecrets: {name: "", key: stripe-webhook-secrets}
   asaasApiKey: {name: "", key: asaas-api-key}

@@ -14,7 +14,7 @@ from quotum_client import Client
 from quotum_client.testing._clock import Clock
 from quotum_client.testing._stack import Stack, running_stack
 
-__all__ = ["Clock", "Stack"]
+__all__ = ["Clock", "Stack", "running_stack"]
 
 
 @pytest.fixture(scope="session")

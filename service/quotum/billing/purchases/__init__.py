@@ -1,1 +1,1 @@
-"""What tenants buy at Stripe."""
+"""Packs that tenants have paid for, and the grants that those became."""
