@@ -10,8 +10,8 @@ from quotum.base.db.revision import require_schema
 from quotum.base.db.transactions import Database
 from quotum.base.db.watchdog import Watchdog
 from quotum.base.settings import Settings
+from quotum.billing.checkout.checkouts import Checkouts
 from quotum.billing.gateways.apis import open_apis, stripe_among
-from quotum.billing.purchases.checkout import Checkouts
 from quotum.limits.decisions.decider import Decider
 from quotum.limits.rights.watching import Changes
 

@@ -3,7 +3,7 @@
 from quotum.accounts.keys.scopes import Scope
 from quotum.backend import Backend
 from quotum.base.caller import Caller
-from quotum.billing.purchases.carts import Cart
+from quotum.billing.checkout.carts import Cart
 from quotum.rpc.subscription_service import service
 from quotum_client.v1 import subscription_service_pb2 as pb
 

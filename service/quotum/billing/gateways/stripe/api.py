@@ -52,11 +52,11 @@ class StripeApi:
         return self.pages("/v1/subscriptions", status="all", **expand)
 
     async def subscription(self, subject: str) -> Any | None:
-        return await unless_missing(self.call("get", object_path("subscriptions", subject)))
+        return await unless_missing(self.call("get", _path("subscriptions", subject)))
 
     async def cancel(self, subject: str) -> None:
         """Without a final invoice, Stripe would drop the period's metered usage."""
-        await self.call("delete", object_path("subscriptions", subject), invoice_now=True)
+        await self.call("delete", _path("subscriptions", subject), invoice_now=True)
 
     def read(self, body: Any) -> GatewayEvent:
         answer = with_subscription(blank_answer(Gateway.STRIPE), body)
@@ -89,7 +89,7 @@ class StripeApi:
         for price_id in filter(
             None, [*(e.stripe_price_id for e in price_list.entries), *price_list.add_ons]
         ):
-            body = await unless_missing(self.call("get", object_path("prices", price_id)))
+            body = await unless_missing(self.call("get", _path("prices", price_id)))
             found += _compare(body, price_list) if body else [f"Stripe has no price {price_id!r}."]
         return found
 
@@ -133,7 +133,7 @@ class StripeApi:
         return await self._pace.call(method, request)
 
 
-def object_path(kind: str, object_id: str) -> str:
+def _path(kind: str, object_id: str) -> str:
     return f"/v1/{kind}/{quote(object_id, safe='')}"
 
 

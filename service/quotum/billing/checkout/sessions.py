@@ -2,13 +2,14 @@
 
 import re
 from typing import Any
+from urllib.parse import quote
 
 from pydantic import BaseModel, ValidationError
 
 from quotum.base.db.idempotency import fingerprint, key_reused
 from quotum.base.errors import QuotumError, Refused
 from quotum.billing.gateways.requests import GatewayFailure, unless_missing
-from quotum.billing.gateways.stripe.api import StripeApi, object_path
+from quotum.billing.gateways.stripe.api import StripeApi
 from quotum.plans.subscriptions.model import Gateway
 
 CHECKOUT = "checkout/sessions"
@@ -46,7 +47,7 @@ async def open_session(
 async def expire(stripe: StripeApi, session_id: str) -> bool:
     """False if it was no longer open."""
     try:
-        await stripe.call("post", f"{object_path(CHECKOUT, session_id)}/expire")
+        await stripe.call("post", f"{_address_of(session_id)}/expire")
     except GatewayFailure as failure:
         if failure.status not in (400, 404):
             raise
@@ -55,8 +56,12 @@ async def expire(stripe: StripeApi, session_id: str) -> bool:
 
 
 async def subscription_bought(stripe: StripeApi, session_id: str) -> str | None:
-    session = await unless_missing(stripe.call("get", object_path(CHECKOUT, session_id)))
+    session = await unless_missing(stripe.call("get", _address_of(session_id)))
     return session.get("subscription") if session else None
+
+
+def _address_of(session_id: str) -> str:
+    return f"/v1/{CHECKOUT}/{quote(session_id, safe='')}"
 
 
 def _explained(failure: GatewayFailure, kind: str) -> QuotumError:

@@ -17,12 +17,11 @@ from quotum.base.db import idempotency
 from quotum.base.db.transactions import Database, Transaction
 from quotum.base.errors import Invalid, Refused, Unavailable
 from quotum.base.settings import Settings
+from quotum.billing.checkout import carts, sessions
+from quotum.billing.checkout.carts import Cart
 from quotum.billing.gateways.requests import GatewayFailure
-from quotum.billing.gateways.stripe import sessions
 from quotum.billing.gateways.stripe.api import StripeApi
 from quotum.billing.gateways.stripe.history import STATUSES
-from quotum.billing.purchases import carts
-from quotum.billing.purchases.carts import Cart
 from quotum.plans.catalog.model import Catalog
 from quotum.plans.catalog.store import Offer, load_catalog, no_catalog
 from quotum.plans.subscriptions import store

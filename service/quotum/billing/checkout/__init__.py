@@ -1,0 +1,1 @@
+"""Leads tenants to the pages on which they pay at Stripe."""

@@ -1,1 +1,0 @@
-"""Packs that tenants have paid for, and the grants that those became."""
