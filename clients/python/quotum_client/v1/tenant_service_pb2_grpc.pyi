@@ -67,6 +67,10 @@ class TenantServiceStub:
     """Sets or removes the customer's own ceiling. Scope: budget or provision."""
     SetSpendCap: _grpc.UnaryUnaryMultiCallable[_adjustments_pb2.SetSpendCapRequest, _adjustments_pb2.SetSpendCapResponse]
     """Sets or removes the most that overage may cost in a billing period. Scope: budget or provision."""
+    ListEntities: _grpc.UnaryUnaryMultiCallable[_tenant_service_pb2.ListEntitiesRequest, _tenant_service_pb2.ListEntitiesResponse]
+    """Lists the entities of a cap, fullest first. Scope: read."""
+    EraseEntity: _grpc.UnaryUnaryMultiCallable[_tenant_service_pb2.EraseEntityRequest, _tenant_service_pb2.EraseEntityResponse]
+    """Removes an entity's id for good, and keeps the tenant's totals. Scope: admin."""
     CreateApiKey: _grpc.UnaryUnaryMultiCallable[_tenant_service_pb2.CreateApiKeyRequest, _tenant_service_pb2.CreateApiKeyResponse]
     """Makes an API key. Scope: admin."""
     ListApiKeys: _grpc.UnaryUnaryMultiCallable[_tenant_service_pb2.ListApiKeysRequest, _tenant_service_pb2.ListApiKeysResponse]
@@ -115,6 +119,10 @@ class TenantServiceAsyncStub(TenantServiceStub):
     """Sets or removes the customer's own ceiling. Scope: budget or provision."""
     SetSpendCap: _aio.UnaryUnaryMultiCallable[_adjustments_pb2.SetSpendCapRequest, _adjustments_pb2.SetSpendCapResponse]  # type: ignore[assignment]
     """Sets or removes the most that overage may cost in a billing period. Scope: budget or provision."""
+    ListEntities: _aio.UnaryUnaryMultiCallable[_tenant_service_pb2.ListEntitiesRequest, _tenant_service_pb2.ListEntitiesResponse]  # type: ignore[assignment]
+    """Lists the entities of a cap, fullest first. Scope: read."""
+    EraseEntity: _aio.UnaryUnaryMultiCallable[_tenant_service_pb2.EraseEntityRequest, _tenant_service_pb2.EraseEntityResponse]  # type: ignore[assignment]
+    """Removes an entity's id for good, and keeps the tenant's totals. Scope: admin."""
     CreateApiKey: _aio.UnaryUnaryMultiCallable[_tenant_service_pb2.CreateApiKeyRequest, _tenant_service_pb2.CreateApiKeyResponse]  # type: ignore[assignment]
     """Makes an API key. Scope: admin."""
     ListApiKeys: _aio.UnaryUnaryMultiCallable[_tenant_service_pb2.ListApiKeysRequest, _tenant_service_pb2.ListApiKeysResponse]  # type: ignore[assignment]
@@ -256,6 +264,22 @@ class TenantServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_adjustments_pb2.SetSpendCapResponse, _abc.Awaitable[_adjustments_pb2.SetSpendCapResponse]]:
         """Sets or removes the most that overage may cost in a billing period. Scope: budget or provision."""
+
+    @_abc_1.abstractmethod
+    def ListEntities(
+        self,
+        request: _tenant_service_pb2.ListEntitiesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tenant_service_pb2.ListEntitiesResponse, _abc.Awaitable[_tenant_service_pb2.ListEntitiesResponse]]:
+        """Lists the entities of a cap, fullest first. Scope: read."""
+
+    @_abc_1.abstractmethod
+    def EraseEntity(
+        self,
+        request: _tenant_service_pb2.EraseEntityRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_tenant_service_pb2.EraseEntityResponse, _abc.Awaitable[_tenant_service_pb2.EraseEntityResponse]]:
+        """Removes an entity's id for good, and keeps the tenant's totals. Scope: admin."""
 
     @_abc_1.abstractmethod
     def CreateApiKey(
