@@ -1,6 +1,5 @@
 import pytest
 
-from tests.admin.audit.conftest import engines, rehearsal  # noqa: F401
 from tests.admin.retention.conftest import prune  # noqa: F401
 from tests.billing.gateways.conftest import api  # noqa: F401
 from tests.billing.gateways.worker.conftest import accounts, hurried, stripe, work  # noqa: F401

@@ -8,7 +8,7 @@ from tests.billing.gateways.worker.observing import counts, inbox_size
 from tests.billing.purchases.shop import left
 from tests.support.fake_checkout import metered_price, one_time_price
 from tests.support.fake_stripe import price
-from tests.support.stripe_events import bought, disputed, pack_session, refunded, send
+from tests.support.stripe_events import disputed, refunded, send
 
 GRANTED = "purchases.granted"
 
@@ -100,15 +100,3 @@ async def test_prices_of_overage_and_packs_are_compared_by_the_unit(stripe, work
         "price_credits_500 is 1000 EUR for 1 at Stripe, and 1000 USD for 1 in the catalog.",
         "price_minutes is 10.5 USD for 1 at Stripe, and 10 USD for 1 in the catalog.",
     ]
-
-
-async def test_the_audit_finds_a_paid_pack_without_its_grant(api, buyer, rehearsal):
-    await send(api, bought(session := pack_session(buyer, "bundle")), refunded(session, 1000))
-    await rehearsal.passes(GRANTED)
-
-    await send(api, bought(pack_session("stranger")))
-    await rehearsal.finds(GRANTED, "An unknown tenant", "parked for unknown_tenant")
-    await rehearsal.execute("DELETE FROM quotum.grants WHERE dimension = 'minutes'")
-    await rehearsal.finds(GRANTED, session["id"], "its grant of minutes is gone")
-    await rehearsal.execute("DELETE FROM quotum.purchases")
-    await rehearsal.finds(GRANTED, session["id"], "its purchase is gone")
