@@ -15,6 +15,7 @@ class Request(NamedTuple):
     occurred_at: datetime | None = None
     reference: str = ""
     reserve_for: timedelta | None = None
+    entities: dict | None = None
 
 
 class Settlement(NamedTuple):
@@ -86,6 +87,7 @@ class Override(NamedTuple):
     name: str
     value: bool | int | str
     expires_at: datetime
+    subscription: int | None = None  # The one that it is tied to.
 
 
 class Rights(NamedTuple):
@@ -110,6 +112,24 @@ class Entry(NamedTuple):
     dimension: str
     operation: str
     quantity: int
+
+
+def counter_name(dimension, entity):
+    """An entity's count goes by its own name, in quotas, overrides and events alike."""
+    return f"{dimension}:{entity}" if entity else dimension
+
+
+def dimension_of(name):
+    return name.partition(":")[0]
+
+
+def entity_of(name):
+    return name.partition(":")[2]
+
+
+def is_unnamed(name):
+    """Whether it counts, with no limit, the uses that named no entity for a cap with `per`."""
+    return name.endswith(":")
 
 
 def invalid(reason):

@@ -12,7 +12,10 @@ STOCKS = ["seats", "projects"]
 ACTIONS = ["token", "image"]
 DIMENSIONS = FLOWS + STOCKS + ACTIONS
 SHORT_CAPS = ["clock_cap", "rolling_cap", "session_cap"]
-CAPS = ["long_cap", *SHORT_CAPS, "stock_cap"]
+FLOW_CAPS = ["long_cap", *SHORT_CAPS, "member_cap", "workspace_cap"]
+CAPS = [*FLOW_CAPS, "stock_cap", "workspace_stock_cap"]
+ENTITIES = {"member": ["m1", "m2"], "workspace": ["w1", "m1"]}  # An id says nothing of its kind.
+UNLISTED = [*SHORT_CAPS, "member_cap"]  # Their windows may be short, and so pruned.
 RATES = ["0.000000001", "0.003", "0.25", "0.7", "1", "1.5", "4"]
 # None is in the usual test catalog, so each starts at version 1.
 PLANS = ["entry", "testing", "basic", "hidden", "plus", "top"]
@@ -93,11 +96,17 @@ def _pricing(random):
         "rolling_cap": {"rolling": random.choice(["60s", "1h", "2d"])},
         "session_cap": {"session": random.choice(["90s", "5h", "3d"])},
     }
+    windows["member_cap"] = random.choice(["lifetime", *ENDING[-2:], *windows.values()])
+    windows["workspace_cap"] = random.choice(ENDING)
     caps = {}
     for name, window in windows.items():
         capped = random.choice([pool, pool, pool, other, "image"])
         applies_to = "all" if capped == "billing_period" else random.choice(["all", "allowance"])
         caps[name] = {"caps": capped, "window": window, "applies_to": applies_to}
+    caps["workspace_stock_cap"] = {"caps": "projects"}
+    for name in caps:
+        if (kind := name.partition("_")[0]) in ENTITIES:
+            caps[name] |= {"per": kind, "optional": random.random() < 0.4}
     both = {name: random.choice(RATES[2:]) for name in FLOWS if name in (pool, other)}
     return {
         "token": {"costs": {pool: random.choice(RATES[:4])}},

@@ -13,7 +13,10 @@ from tests.model.answers import (
     Failure,
     Refund,
     Settlement,
+    dimension_of,
+    entity_of,
     invalid,
+    is_unnamed,
     missing,
     refused,
 )
@@ -124,7 +127,9 @@ class Decisions:
             return invalid("OCCURRED_AT_OUT_OF_RANGE")
         if any(map(self._catalog.capped, totals)):
             return invalid("DIMENSION_IS_A_CAP")
-        postings = Postings(self._tenant, totals, min(moment, now))
+        postings = Postings(self._tenant, request, min(moment, now))
+        if postings.lacks_an_entity():
+            return invalid("MISSING_ENTITY")
         is_record = request.operation == "record"
         if postings.overflows(is_record):
             return invalid("QUANTITY_OVERFLOW")
@@ -133,7 +138,7 @@ class Decisions:
         failing = postings.failing()
         would_deny = None
         if failing and not is_record:
-            would_deny = self._reason(failing[0], postings), failing[0]
+            would_deny = self._reason(failing[0], postings), dimension_of(failing[0])
         if request.operation == "dry_run":
             return self._answer("allowed", postings)._replace(would_deny=would_deny)
 
@@ -150,6 +155,7 @@ class Decisions:
     def _answer(self, outcome, postings):
         quotas = {name: self._meters.quota(name, each) for name, each in postings.windows.items()}
         related = {name for item, rates in postings.rates.items() for name in rates if name != item}
+        related = {name for name in related if not is_unnamed(name)}
         return Decision(
             outcome,
             [quotas[item] for item in postings.rates],
@@ -160,36 +166,39 @@ class Decisions:
         denied = postings.denying()[0]
         others = [plan for plan in self._catalog.on_offer() if plan != self._terms.plan()[0]]
         return self._answer(self._reason(denied, postings), postings)._replace(
-            denied_dimension=denied,
+            denied_dimension=dimension_of(denied),
             upgrade_plan=next((plan for plan in others if not postings.denying(plan)), ""),
             retry_at=None if request.occurred_at else self._retry_at(request, postings),
         )
 
     def _retry_at(self, request, postings):
-        """It may miss a lapse: of this batch, in a rolling window, or of units that roll over."""
-        earliest = retry_at(self._tenant, request.items)
+        """It may miss a lapse: of this batch, in a rolling window, or of carried or grant units."""
+        earliest = retry_at(self._tenant, request)
         known = self.kept if self.keys_before_batch is None else self.keys_before_batch
         may_be_late = any(
             key not in known
             or self._catalog.kind(name) == "rolling"
             or name in self._terms.contents()["rollover"]
+            or kept.shares[name].draws
             for key, kept in self.open().items()
             for name in kept.shares.keys() & postings.amounts
         )
         return NotBefore(earliest) if may_be_late else earliest
 
     def _reason(self, name, postings):
+        if postings.is_stopped_by_budget(name):
+            return "budget_exceeded"
         if self._meters.quota(name, postings.windows[name]).limit is not None:
             return "limit_exceeded"
         return "not_in_plan" if self._terms.plan()[0] else "no_subscription"
 
     def _release(self, request):
-        postings = Postings(self._tenant, request.items, self._model.now)
+        postings = Postings(self._tenant, request, self._model.now)
         for dimension, quantity in request.items.items():
-            window = postings.windows[dimension]
             if self._catalog.kind(dimension) != "stock":
                 return invalid("NOT_A_STOCK_DIMENSION")
-            if quantity > window.used - window.reserved:
+            holders = [dimension, *filter(self._catalog.per, postings.rates[dimension])]
+            if quantity > min(map(self._meters.releasable, holders)):
                 return refused("RELEASE_EXCEEDS_USAGE")
         for name, window in postings.windows.items():
             amount = min(postings.amounts[name], window.used - window.reserved)
@@ -244,7 +253,9 @@ class Decisions:
         if wanted - kept.outstanding:
             return refused("REFUND_EXCEEDS_CONSUMPTION")
         for name, amount in amounts(kept.rates, wanted).items():
-            if not self._catalog.capped(name):
+            if not self._catalog.capped(name) or (
+                entity_of(name) and self._catalog.kind(name) == "stock"
+            ):
                 window = self._window(name, kept.shares[name])
                 if amount > window.used - window.reserved:
                     return refused("REFUND_EXCEEDS_USAGE")
@@ -265,6 +276,7 @@ class Decisions:
             allowed_by = None if is_free else self._meters.allowance(name, window) or 0
             amount = asked - granted[self._catalog.caps_allowance_of(name)]
             room = self._meters.room(name, window) + self._meters.credit(name)
+            room = min(room, self._meters.budget_room(name, window))
             before = self._meters.firm_quota(name, window)
             draws = self._meters.draw(name, postings.owed_by_grants(name, amount))
             granted[name] = sum(units for _, units in draws)

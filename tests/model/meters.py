@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 from math import ceil, floor, inf
 
-from tests.model.answers import INT64_MAX, UNLIMITED, Entry, Event, Quota
+from tests.model.answers import INT64_MAX, UNLIMITED, Entry, Event, Quota, entity_of, is_unnamed
 from tests.model.rollover import Rollover, units_of
 from tests.model.terms import greatest, total
 from tests.model.windows import NEVER, SHORT, Calendar, Timeline, Window, on_grid, period
@@ -38,8 +38,11 @@ class Meters:
         is_in_period = held and held.anchor <= moment
         if is_in_period:
             months = held.months if kind == "billing_period" else 1
-            if window := timeline.by_period(*period(held.anchor, months, moment), moment):
+            bounds = period(held.anchor, months, moment)
+            if window := timeline.by_period(*bounds, moment):
                 return window
+            if past:
+                return timeline.by_bounds(*bounds, moment)
         outlived = None if is_in_period else self._terms.subscriptions
         window = timeline.by_calendar(Calendar("month", self._terms.zone), moment, outlived)
         if held and moment < held.anchor and not window.is_stored:
@@ -69,7 +72,8 @@ class Meters:
     def allowance(self, dimension, window, plan=None):
         """Without what is carried."""
         allowance = self._terms.allowance(dimension, plan)
-        if self._is_closed(dimension, window) and not plan:
+        is_late = self._is_closed(dimension, window) and not plan
+        if is_late and not self._terms.has_own_limit(dimension):
             allowance = greatest(allowance, self._terms.ended_with(dimension, window))
         return self.less_resumed(dimension, window, allowance)
 
@@ -101,19 +105,36 @@ class Meters:
             return inf
         return max((allowance or 0) - self.counted(dimension, window).used, 0)
 
+    def budget_room(self, dimension, window):
+        return max(self._terms.budget(dimension) - self.counted(dimension, window).used, 0)
+
+    def releasable(self, name):
+        """With no entity named: what was consumed with none, or else what no entity holds."""
+        if not is_unnamed(name):
+            window = self.window(name, self._model.now)
+            return window.used - window.reserved
+        counters = [each for each in self.timelines if each.startswith(name) and each != name]
+        unowned = self.releasable(self._catalog.capped(name)) - sum(map(self.releasable, counters))
+        window = self.window(name, self._model.now)
+        return max(window.used - window.reserved, unowned)
+
     def quota(self, dimension, window, *, is_firm=False):
         """Level events go by the firm one, which leaves out what is only reserved."""
         allowance, credit = self.cover(dimension, window)
         window = self.counted(dimension, window)
         used = window.used - window.reserved * is_firm
+        budget = self._terms.budget(dimension)
+        if allowance == UNLIMITED and budget != inf:
+            allowance = budget
         limit = total(allowance, credit or None)
         if limit == UNLIMITED:
             remaining, level = None, "ok"
         elif limit is None:
             remaining, level = None, "exhausted"
         else:
-            remaining = min(max((allowance or 0) - used, 0) + credit, INT64_MAX - used)
-            limit = min(limit, INT64_MAX)
+            ceiling = min(budget, INT64_MAX)
+            remaining = min(max((allowance or 0) - used, 0) + credit, max(ceiling - used, 0))
+            limit = min(limit, ceiling)
             percent = self._catalog.data["policy"]["warn_at_percent"]
             level = "warning" if used * 100 >= limit * percent else "ok"
             level = level if remaining else "exhausted"
@@ -158,7 +179,7 @@ class Meters:
         """`before` is the firm quota from before the change."""
         after, kind = self.firm_quota(dimension, window), self._catalog.kind(dimension)
         is_idle = self._catalog.capped(dimension) and after.limit == UNLIMITED
-        opens = window.announced is None and window.end != NEVER
+        opens = window.announced is None and window.end != NEVER and not entity_of(dimension)
         news = ["window_opened"] if opens and kind not in SHORT and not is_idle else []
         was, now = (each.exact_used or each.used for each in (before, after))
         known = LEVELS.index(window.announced or "ok")

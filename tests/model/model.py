@@ -6,12 +6,23 @@ Each public method of `Tenant` is an operation, which `Service` has under the sa
 import copy
 from math import ceil
 
-from tests.model.answers import UNLIMITED, Held, Request, Rights, invalid, missing, refused
+from tests.model.answers import (
+    UNLIMITED,
+    Held,
+    Request,
+    Rights,
+    dimension_of,
+    entity_of,
+    invalid,
+    missing,
+    refused,
+)
+from tests.model.catalogs import UNLISTED
 from tests.model.decisions import Decisions
 from tests.model.meters import Meters
 from tests.model.plans import Catalog, Subscription
 from tests.model.terms import Grant, Terms
-from tests.model.windows import SHORT, period
+from tests.model.windows import period
 
 REJECTED = refused("TRANSITION_REJECTED")
 
@@ -122,10 +133,10 @@ class Tenant:
         return Held(number, held.plan, held.version, status, current, held.seats, held.add_ons)
 
     def grant(self, dimension, quantity, expires_at):
-        if expires_at <= self._now:
-            return invalid("INVALID_EXPIRY")
         if self.catalog.is_derived(dimension):
             return invalid("DIMENSION_TAKES_NO_GRANTS")
+        if expires_at <= self._now:
+            return invalid("INVALID_EXPIRY")
         grant = Grant(len(self.terms.grants), dimension, quantity, quantity, expires_at)
         self.terms.grants.append(grant)
         return grant.shown(self._now)
@@ -140,6 +151,8 @@ class Tenant:
     def set_override(self, override):
         if override.expires_at <= self._now:
             return invalid("INVALID_EXPIRY")
+        if self.terms.end_of(override) <= self._now:
+            return refused("SUBSCRIPTION_NOT_GRANTING")
         self.terms.overrides[override.kind, override.name] = override
         return override
 
@@ -152,10 +165,15 @@ class Tenant:
     def overrides(self):
         return sorted(self.terms.in_force().values())
 
-    def entitlements(self):
+    def set_budget(self, name, limit):
+        self.terms.budgets.pop(name, None)
+        if limit is not None:
+            self.terms.budgets[name] = limit
+
+    def entitlements(self, entities=None):
         held, subscriptions = self.terms.granting(), self.terms.subscriptions
         shown = held or (subscriptions[-1] if subscriptions else None)
-        every = {name: self.quota(name, self._now) for name in self.catalog.data["dimensions"]}
+        every = {name: self.quota(name, self._now) for name in self.catalog.counters(entities)}
         quotas = [
             quota._replace(limit=None, remaining=None, level="exhausted")
             if any(every[pool].limit is None for pool in self.catalog.pools(name))
@@ -168,7 +186,7 @@ class Tenant:
             subscription=held and held.number,
             status=shown.status(self._now) if shown else "unspecified",
             features=self.terms.features(),
-            valid_until=self.terms.valid_until(),
+            valid_until=self.terms.valid_until(entities),
             quotas=[quota for quota in quotas if quota.limit is not None],
             not_in_plan=[quota for quota in quotas if quota.limit is None],
         )
@@ -192,12 +210,11 @@ class Tenant:
         return self.decisions.set_usage(dimension, used, expected)
 
     def usage(self):
-        """Without short windows, which are pruned."""
         return {
-            (dimension, window.start, window.end): ceil(window.used)
+            (dimension_of(dimension), window.start, window.end): ceil(window.used)
             for dimension, timeline in self.meters.timelines.items()
             for window in timeline.windows
-            if self.catalog.kind(dimension) not in SHORT
+            if dimension_of(dimension) not in UNLISTED and not entity_of(dimension)
         }
 
     def ledger(self):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from fractions import Fraction
 
-from tests.model.answers import INT64_MAX, UNLIMITED
+from tests.model.answers import INT64_MAX, UNLIMITED, dimension_of
 from tests.model.windows import NEVER
 
 _VERSIONED = ("limits", "limits_per_seat", "features", "included", "rollover")
@@ -68,6 +68,19 @@ class Catalog:
         plans = self.data["plans"]
         return [name for name, plan in plans.items() if plan["visible"] and not plan["test_only"]]
 
+    def definition(self, name):
+        return self.data["dimensions"][dimension_of(name)]
+
+    def counters(self, entities):
+        """One for each dimension, as a use by these entities would count."""
+        return [
+            f"{name}:{(entities or {}).get(self.per(name), '')}" if self.per(name) else name
+            for name in self.data["dimensions"]
+        ]
+
+    def per(self, dimension):
+        return self.definition(dimension).get("per")
+
     def kind(self, dimension):
         """A flow's kind of window, or "stock"."""
         window = self._window(dimension)
@@ -79,13 +92,13 @@ class Catalog:
         return timedelta(**{_UNITS[text[-1]]: int(text[:-1])})
 
     def pools(self, dimension):
-        return self.data["dimensions"][dimension].get("costs", {})
+        return self.definition(dimension).get("costs", {})
 
     def capped(self, dimension):
-        return self.data["dimensions"][dimension].get("caps")
+        return self.definition(dimension).get("caps")
 
     def caps_allowance_of(self, dimension):
-        applies_to = self.data["dimensions"][dimension].get("applies_to")
+        applies_to = self.definition(dimension).get("applies_to")
         return self.capped(dimension) if applies_to == "allowance" else None
 
     def is_derived(self, dimension):
@@ -97,18 +110,18 @@ class Catalog:
         return any(pool in each.get("costs", ()) for each in self.data["dimensions"].values())
 
     def is_metered(self, dimension):
-        return "meter" in self.data["dimensions"][dimension]
+        return "meter" in self.definition(dimension)
 
-    def rates(self, item):
+    def rates(self, item, entities=None):
         """What one unit posts to each counter: its own, then its pools', then the caps'."""
-        names, costs = self.data["dimensions"], self.pools(item)
+        names, costs = self.counters(entities), self.pools(item)
         rates = {item: 1} | {name: Fraction(costs[name]) for name in names if name in costs}
         caps = {cap: rate for of, rate in rates.items() for cap in names if self.capped(cap) == of}
         return rates | caps
 
     def _window(self, dimension):
         source = self.capped(dimension) or next(iter(self.pools(dimension)), None)
-        own = self.data["dimensions"][dimension].get("window")
+        own = self.definition(dimension).get("window")
         return own or (self._window(source) if source else "stock")
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from tests.model.answers import INT64_MAX, UNLIMITED
+from tests.model.answers import INT64_MAX, UNLIMITED, dimension_of, is_unnamed
 
 
 def amounts(rates, items):
@@ -17,10 +17,10 @@ def amounts(rates, items):
 class Postings:
     """As things stand when it is made. A new kind of limit is one more counter in `rates`."""
 
-    def __init__(self, tenant, items, moment):
+    def __init__(self, tenant, request, moment):
         self._catalog, self._terms, self._meters = tenant.catalog, tenant.terms, tenant.meters
-        self._items = items
-        self.rates = {item: self._catalog.rates(item) for item in items}
+        self._items = items = request.items
+        self.rates = {item: self._catalog.rates(item, request.entities) for item in items}
         self._reached = reached = amounts(self.rates, items)
         self.windows = {name: self._meters.window(name, moment) for name in reached}
         self.amounts = {
@@ -36,9 +36,20 @@ class Postings:
                 if name in self.amounts:
                     yield name, quantity * rate
 
+    def lacks_an_entity(self):
+        return any(
+            is_unnamed(name) and self._terms.needs_entity(dimension_of(name))
+            for name in self._reached
+        )
+
+    def is_stopped_by_budget(self, name):
+        return self._budget_room(name) < min(self.amounts[name], self._room(name, None))
+
     def failing(self, plan=None):
         """The counters without room, in the order in which a denial would name them."""
-        rooms = {name: self._room(name, plan) for name in self.amounts}
+        rooms = {
+            name: min(self._room(name, plan), self._budget_room(name)) for name in self.amounts
+        }
         asked, failing = Counter(), {}
         for name, amount in self.each():
             asked[name] += amount
@@ -56,7 +67,7 @@ class Postings:
                 is_record
                 or name not in self.amounts
                 or self._terms.is_observed(name)
-                or self._meters.cover(name, self.windows[name])[0] == UNLIMITED
+                or self._meters.quota(name, self.windows[name]).limit == UNLIMITED
             )
             for name, amount in self._reached.items()
         )
@@ -71,6 +82,9 @@ class Postings:
         ]
         room = min(self._meters.room(name, self.windows[name]) for name in (dimension, *caps))
         return max(amount - room, 0)
+
+    def _budget_room(self, name):
+        return self._meters.budget_room(name, self.windows[name])
 
     def _room(self, name, plan):
         payer = self._catalog.caps_allowance_of(name) or name

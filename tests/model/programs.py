@@ -7,13 +7,21 @@ from datetime import timedelta
 from itertools import cycle
 from types import MappingProxyType
 
-from tests.model.answers import INT64_MAX, UNLIMITED, Override, Refund, Request
+from tests.model.answers import (
+    INT64_MAX,
+    UNLIMITED,
+    Override,
+    Refund,
+    Request,
+    dimension_of,
+    entity_of,
+)
 from tests.model.catalogs import (
     ACTIONS,
     ADD_ONS,
-    CAPS,
     DIMENSIONS,
     ENDING,
+    FLOW_CAPS,
     FLOWS,
     PLANS,
     next_catalog,
@@ -72,6 +80,8 @@ class Program:
         return self._model.tenants[self._name]
 
     def _step(self, operation, *arguments):
+        if operation == "entitlements" and self._chance(0.8):
+            arguments = (self._requests.entities,)
         return Step(self._name, operation, arguments)
 
     def _chance(self, share):
@@ -85,8 +95,10 @@ class Program:
         return self._random.choice(self._dimensions())
 
     def _counter(self):
-        """A dimension, or one of its pools or caps."""
-        return self._random.choice(list(self._model.catalog.rates(self._dimension())))
+        """A dimension, or one of its pools or caps, for the tenant or for one entity."""
+        counters = list(self._model.catalog.rates(self._dimension(), self._requests.entities))
+        name = self._random.choice(counters + list(filter(self._model.catalog.per, counters)))
+        return name if entity_of(name) and self._chance(0.6) else dimension_of(name)
 
     def _ask(self, dimension):
         return self._step("decide", self._requests.new(self._tenant, [dimension]))
@@ -165,7 +177,20 @@ class Program:
         else:
             name, values = self._random.choice(["rooms", "sso", "new"]), [True, False, 7, "text"]
         override = Override(kind, name, self._random.choice(values), self._expiry())
+        if (held := self._tenant.terms.subscriptions[-2:]) and self._chance(0.4):
+            override = override._replace(subscription=self._random.choice(held).number)
         yield self._step("set_override", override)
+
+    def _set_budget(self):
+        name, known = self._counter(), list(self._tenant.terms.budgets)
+        if known and self._chance(0.35):
+            yield self._step("set_budget", self._random.choice(known), None)
+            return
+        if self._model.catalog.caps_allowance_of(name):
+            return
+        used = self._tenant.quota(name, self._model.now).used
+        limits = [0, 30, used, in_range(used + 2), in_range(used + 9), in_range(used + 9), None]
+        yield self._step("set_budget", name, self._random.choice(limits))
 
     def _delete_override(self):
         if known := list(self._tenant.terms.overrides):
@@ -255,10 +280,13 @@ class Program:
                 yield self._ask(dimension)
 
     def _wait_for_a_cap(self):
-        cap = self._random.choice(CAPS[:-1])
+        counters = self._model.catalog.counters(self._requests.entities)
+        cap = self._random.choice([name for name in counters if dimension_of(name) in FLOW_CAPS])
         dimension, meters = self._model.catalog.capped(cap), self._tenant.meters
         yield self._ask(dimension)
         end = meters.next_renewal(cap, meters.window(cap, self._model.now))
+        if end == NEVER:
+            return
         for moment in (self._model.now + (end - self._model.now) / 2, end - TICK, end):
             yield Step(None, "set_clock", (moment,))
             yield self._ask(dimension)
@@ -295,6 +323,7 @@ class Program:
         _revoke,
         _override,
         _delete_override,
+        _set_budget,
         _set_usage,
         _follow_up,
         _decide,
@@ -315,6 +344,7 @@ class Program:
             _revoke: 3,
             _override: 9,
             _delete_override: 6,
+            _set_budget: 9,
             _set_usage: 7,
             _reach_an_expiry: 12,
             _look: 6,

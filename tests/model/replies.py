@@ -3,7 +3,17 @@
 import re
 from fractions import Fraction
 
-from tests.model.answers import UNLIMITED, Decision, Event, Granted, Held, Override, Quota, Rights
+from tests.model.answers import (
+    UNLIMITED,
+    Decision,
+    Event,
+    Granted,
+    Held,
+    Override,
+    Quota,
+    Rights,
+    counter_name,
+)
 from tests.model.windows import DAWN, NEVER
 from tests.support.api import when
 
@@ -25,7 +35,13 @@ def quota(message):
         room = UNLIMITED if message.unlimited else None, None
     level = _word(message, "level")
     counts = message.used, message.reserved, *room
-    return Quota(message.dimension, *counts, level, *bounds(message), *_exact(message))
+    return Quota(
+        counter_name(message.dimension, message.entity),
+        *counts,
+        level,
+        *bounds(message),
+        *_exact(message),
+    )
 
 
 def counted(message):
@@ -73,7 +89,7 @@ def rights(message, subscription_ids):
     return Rights(
         message.plan,
         message.plan_version,
-        subscription_ids.index(message.subscription_id) if message.subscription_id else None,
+        _number(message.subscription_id, subscription_ids),
         _word(message, "status"),
         dict(message.features),
         instant(message, "valid_until", NEVER),
@@ -106,18 +122,25 @@ def grant(message, ids):
     )
 
 
-def override(message):
+def override(message, subscription_ids):
     setting = message.WhichOneof("setting")
     value = UNLIMITED if setting == "unlimited" else getattr(message, setting)
     if setting == "value":
         value = getattr(value, value.WhichOneof("kind"))
     expires_at = instant(message, "expires_at", NEVER)
-    return Override(_word(message, "kind"), message.name, value, expires_at)
+    name = counter_name(message.name, message.entity)
+    tied_to = _number(message.subscription_id, subscription_ids)
+    return Override(_word(message, "kind"), name, value, expires_at, tied_to)
 
 
 def event(message):
-    data = message.data
-    return Event(message.type, data["dimension"], int(data["used"]), when(message.occurred_at))
+    data = dict(message.data)
+    name = counter_name(data["dimension"], data.get("entity"))
+    return Event(message.type, name, int(data["used"]), when(message.occurred_at))
+
+
+def _number(subscription_id, ids):
+    return ids.index(subscription_id) if subscription_id else None
 
 
 def _word(message, field):
@@ -130,7 +153,7 @@ def _decided_quota(row):
     limit = UNLIMITED if row.in_plan and row.limit is None else row.limit
     window = row.window_start or DAWN, row.window_end or NEVER
     counts = row.used, row.reserved or 0, limit, row.remaining
-    return Quota(row.dimension, *counts, row.level, *window, *_exact(row))
+    return Quota(counter_name(row.dimension, row.entity), *counts, row.level, *window, *_exact(row))
 
 
 def _exact(quota):

@@ -5,7 +5,7 @@ from itertools import count
 from math import floor
 
 from tests.model.answers import INT64_MAX, UNLIMITED, Extension, Refund, Request, Settlement
-from tests.model.catalogs import CAPS, DIMENSIONS, FLOWS, STOCKS
+from tests.model.catalogs import CAPS, DIMENSIONS, ENTITIES, FLOWS, STOCKS
 from tests.model.decisions import LONGEST_RESERVATION, MAX_AGE, MAX_LEAD
 from tests.model.windows import NEVER, TICK
 
@@ -29,6 +29,7 @@ class Requests:
         self._keys = (f"k{n}" for n in count())
         # Not those of a race, where chance decides which keys are used.
         self._sent = []
+        self.entities = self._any_entities()  # Named by each request, until others take a turn.
 
     def key(self):
         return next(self._keys)
@@ -54,15 +55,15 @@ class Requests:
         return self._send(self._fresh(tenant, dimensions))
 
     def of(self, dimension, quantity, operation="consume", **fields):
-        return self._send(Request(operation, self.key(), [(dimension, quantity)], **fields))
+        return self._send(self._request(operation, [(dimension, quantity)], **fields))
 
     def undoable(self, tenant, dimensions):
         names = self._random.choices(dimensions, k=self._random.randint(1, 2))
         items = [(name, self.quantity(tenant, name)) for name in names]
         if self._chance(0.5):
             length = self._random.choice(LENGTHS)
-            return self._send(Request("consume", self.key(), items, reserve_for=length))
-        return self._send(Request(self._random.choice(["consume", "record"]), self.key(), items))
+            return self._send(self._request("consume", items, reserve_for=length))
+        return self._send(self._request(self._random.choice(["consume", "record"]), items))
 
     def follow_up(self, tenant):
         return self.about(tenant, self._subject(tenant))
@@ -73,7 +74,9 @@ class Requests:
     def quantity(self, tenant, dimension, moment=None):
         if self._chance(0.55):
             return self._random.randint(1, 4)
-        dimension, rate = self._random.choice(list(tenant.catalog.rates(dimension).items()))
+        dimension, rate = self._random.choice(
+            list(tenant.catalog.rates(dimension, self.entities).items())
+        )
         quota = tenant.quota(dimension, moment or self._model.now)
         if quota.limit == UNLIMITED and self._chance(0.9):
             return self._random.randint(5, 20)
@@ -89,6 +92,13 @@ class Requests:
     def _chance(self, share):
         return self._random.random() < share
 
+    def _any_entities(self):
+        named = {kind: self._random.choice(ids) for kind, ids in ENTITIES.items()}
+        return {kind: entity for kind, entity in named.items() if self._chance(0.85)} or None
+
+    def _request(self, operation, items, **fields):
+        return Request(operation, self.key(), items, entities=self.entities, **fields)
+
     def _send(self, request):
         self._sent.append(request)
         return request
@@ -103,18 +113,21 @@ class Requests:
             variants.append(fresh._replace(key=old.key))
         if isinstance(old, Request):
             variants.append(old._replace(reference="other"))
+            variants.append(old._replace(entities=self._any_entities()))
             if old.reserve_for:
                 variants.append(old._replace(reserve_for=self._random.choice([None, *LENGTHS])))
         return self._random.choice(variants)
 
     def _fresh(self, tenant, dimensions):
+        if self._chance(0.3):
+            self.entities = self._any_entities()
         operations = {"consume": 11, "reserve": 5, "record": 2, "dry_run": 2, "release": 2}
         (operation,) = self._random.choices(list(operations), operations.values())
         size = self._random.choice([1, 1, 1, 2, 2, 3])
         if operation == "release":
             names = self._random.choices(FLOWS if self._chance(0.1) else STOCKS, k=size)
             items = [(name, self._quantity_to_release(tenant, name)) for name in names]
-            return Request(operation, self.key(), items)
+            return self._request(operation, items)
         is_late = operation != "reserve" and self._chance(0.25)
         occurred_at = self._other_time(tenant) if is_late else None
         moment = min(occurred_at or NEVER, self._model.now)
@@ -123,10 +136,10 @@ class Requests:
         if self._chance(0.01):
             items.append((self._random.choice(CAPS), 1))
         if operation != "reserve":
-            return Request(operation, self.key(), items, occurred_at)
+            return self._request(operation, items, occurred_at=occurred_at)
         length = self._random.choice(LENGTHS * 3 + [TICK, LONGEST_RESERVATION + TICK])
         operation = "dry_run" if self._chance(0.05) else "consume"
-        return Request(operation, self.key(), items, reserve_for=length)
+        return self._request(operation, items, reserve_for=length)
 
     def _subject(self, tenant):
         keys = [each.key for each in self._sent if isinstance(each, Request | Refund)]
@@ -166,7 +179,8 @@ class Requests:
         return items
 
     def _quantity_to_release(self, tenant, dimension):
-        quota = tenant.quota(dimension, self._model.now)
+        name = self._random.choice(list(tenant.catalog.rates(dimension, self.entities)))
+        quota = tenant.quota(name, self._model.now)
         firm = quota.used - quota.reserved
         return in_range(self._random.choice([1, 1, 2, firm // 2, firm, firm + 1]))
 

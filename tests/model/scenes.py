@@ -6,7 +6,7 @@ They set their own limit, and otherwise start from whatever the program has left
 from datetime import timedelta
 
 from tests.model.answers import INT64_MAX, Override, Refund, Request, Settlement
-from tests.model.catalogs import DIMENSIONS, FLOWS
+from tests.model.catalogs import DIMENSIONS, ENTITIES, FLOWS
 from tests.model.requests import in_range
 from tests.model.steps import Step
 from tests.model.windows import NEVER
@@ -103,9 +103,22 @@ class Scene:
                 yield from map(self._decide, (first, second, settlement))
                 return
 
+    def release_in_workspaces(self):
+        """Each gives back only its own, and so does a call that names none."""
+        yield from self._clear("projects", room=9)
+        yield self._override("observe", "workspace_stock_cap", True)
+        owners = [None, *({"workspace": each} for each in ENTITIES["workspace"])]
+        for operation in ("consume", "release"):
+            for owner in self._random.choices(owners, k=3):
+                request = self._requests.of("projects", self._random.randint(1, 3), operation)
+                yield self._decide(request._replace(entities=owner))
+        yield self._step("delete_override", "observe", "workspace_stock_cap")
+
     def _clear(self, dimension, room):
         for grant in self._tenant.terms.active_grants(dimension):
             yield self._step("revoke", grant.number)
+        if dimension in self._tenant.terms.budgets:
+            yield self._step("set_budget", dimension, None)
         reserved = self._reserved(dimension)
         yield self._step("set_usage", dimension, reserved, None)
         yield self._override("limit", dimension, in_range(reserved + room))
@@ -135,4 +148,5 @@ class Scene:
         observe_all_but_one,
         grant_past_the_largest_sum,
         live_on_a_grant_alone,
+        release_in_workspaces,
     )

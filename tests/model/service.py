@@ -20,8 +20,10 @@ from tests.model.answers import (
     Refund,
     Request,
     Settlement,
+    dimension_of,
+    entity_of,
 )
-from tests.model.catalogs import SHORT_CAPS
+from tests.model.catalogs import UNLISTED
 from tests.model.windows import NEVER
 from tests.support.api import error_reason
 
@@ -102,25 +104,35 @@ class Tenant:
         return [replies.grant(each, self._grant_ids) for each in listed]
 
     async def set_override(self, override):
-        kind, name, value, expires_at = override
-        fields = {"kind": _kind(kind), "name": name, "expires_at": _expiry(expires_at)}
+        kind, name, value, expires_at, subscription = override
+        fields = _naming(kind, name) | {"expires_at": _expiry(expires_at)}
+        if subscription is not None:
+            fields["subscription_id"] = self._ids[subscription]
         if kind == "feature":
             field = {bool: "bool_value", int: "number_value", str: "string_value"}[type(value)]
             fields["value"] = {field: value}
         else:
             fields |= {"unlimited": True} if value == UNLIMITED else {kind: value}
         answer = await self._call("SetOverride", override={"reason": REASON, **fields})
-        return answer if isinstance(answer, Failure) else replies.override(answer.override)
+        if isinstance(answer, Failure):
+            return answer
+        return replies.override(answer.override, self._ids)
 
     async def delete_override(self, kind, name):
-        answer = await self._call("DeleteOverride", kind=_kind(kind), name=name, reason=REASON)
+        answer = await self._call("DeleteOverride", reason=REASON, **_naming(kind, name))
         return answer if isinstance(answer, Failure) else None
 
     async def overrides(self):
-        return list(map(replies.override, await self._list("ListOverrides", "overrides")))
+        listed = await self._list("ListOverrides", "overrides")
+        return sorted(replies.override(each, self._ids) for each in listed)
 
-    async def entitlements(self):
-        return replies.rights(await self._call("GetEntitlements"), self._ids)
+    async def set_budget(self, name, limit):
+        fields = {"dimension": dimension_of(name), "entity": entity_of(name), "limit": limit}
+        answer = await self._call("SetBudget", **fields)
+        return answer if isinstance(answer, Failure) else None
+
+    async def entitlements(self, entities=None):
+        return replies.rights(await self._call("GetEntitlements", entities=entities), self._ids)
 
     async def batch(self, requests):
         """Goes around gRPC, which would not keep the order."""
@@ -150,7 +162,7 @@ class Tenant:
 
     async def usage(self):
         listed = await self._list("ListUsage", "windows")
-        listed = [each for each in listed if each.dimension not in SHORT_CAPS]
+        listed = [each for each in listed if each.dimension not in UNLISTED]
         for newer, older in pairwise(listed):
             if newer.dimension == older.dimension:
                 end, start = replies.bounds(older)[1], replies.bounds(newer)[0]
@@ -177,7 +189,7 @@ class Tenant:
         fields["idempotency_key"] = request.key
         if isinstance(request, Refund):
             return "Refund", fields | {"consumption_key": request.subject}
-        fields["reference"] = request.reference
+        fields |= {"reference": request.reference, "entities": request.entities}
         if request.operation == "release":
             return "Release", fields
         fields["occurred_at"] = request.occurred_at
@@ -245,5 +257,9 @@ def _expiry(moment):
     return None if moment == NEVER else moment
 
 
-def _kind(kind):
-    return f"OVERRIDE_KIND_{kind.upper()}"
+def _naming(kind, name):
+    return {
+        "kind": f"OVERRIDE_KIND_{kind.upper()}",
+        "name": dimension_of(name),
+        "entity": entity_of(name),
+    }

@@ -3,10 +3,10 @@
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
 from datetime import datetime
-from math import floor
+from math import floor, inf
 from typing import NamedTuple
 
-from tests.model.answers import UNLIMITED, Granted
+from tests.model.answers import UNLIMITED, Granted, dimension_of, entity_of, is_unnamed
 from tests.model.windows import DAWN, NEVER, TICK
 
 
@@ -60,6 +60,7 @@ class Terms:
         self.subscriptions = []
         self.grants = []
         self.overrides = {}
+        self.budgets = {}
         self.created_at = model.now
         self._changes, self._pasts = (DAWN,), ((None, {}, None),)
 
@@ -81,7 +82,8 @@ class Terms:
         return [self.at(moment) for moment in (start, *changes) if moment < self._model.now]
 
     def ended_with(self, dimension, window):
-        return self.given(dimension, self.at(window.end - TICK))
+        """Entities' own overrides have no history."""
+        return self.given(dimension_of(dimension), self.at(window.end - TICK))
 
     def scheduled(self):
         """When the clock alone will change something."""
@@ -111,7 +113,24 @@ class Terms:
 
     def in_force(self):
         now = self._model.now
-        return {key: each for key, each in self.overrides.items() if now < each.expires_at}
+        return {key: each for key, each in self.overrides.items() if now < self.end_of(each)}
+
+    def end_of(self, override):
+        if override.subscription is None:
+            return override.expires_at
+        return min(override.expires_at, self.subscriptions[override.subscription].ends)
+
+    def has_own_limit(self, name):
+        return bool(entity_of(name)) and ("limit", name) in self.in_force()
+
+    def budget(self, name):
+        if is_unnamed(name):
+            return inf
+        return self.budgets.get(name, self.budgets.get(dimension_of(name), inf))
+
+    def needs_entity(self, cap):
+        is_optional = self._catalog.definition(cap).get("optional")
+        return not (is_optional or self.is_observed(cap) or self.allowance(cap) == UNLIMITED)
 
     def active_grants(self, dimension):
         """In the order in which they are spent."""
@@ -126,9 +145,12 @@ class Terms:
             contents = self._catalog.contents(plan, self._catalog.newest(plan))
         return self.given(dimension, Basis(self.granting(), self.in_force(), contents))
 
-    def given(self, dimension, basis):
+    def given(self, name, basis):
+        if is_unnamed(name):
+            return UNLIMITED
         held, overrides, contents = basis
-        if override := overrides.get(("limit", dimension)):
+        dimension = dimension_of(name)
+        if override := overrides.get(("limit", name)) or overrides.get(("limit", dimension)):
             return override.value
         scaled = [(contents["limits_per_seat"], held.seats if held else 1)]
         scaled += [(add_on["limits"], count) for add_on, count in self._add_ons(held)]
@@ -155,14 +177,20 @@ class Terms:
 
     def is_observed(self, dimension):
         overrides = self.in_force()
-        if override := overrides.get(("observe", dimension)) or overrides.get(("observe", "")):
-            return override.value
-        return self._catalog.data["dimensions"][dimension].get("observe", False)
+        for name in (dimension, dimension_of(dimension), ""):
+            if override := overrides.get(("observe", name)):
+                return override.value
+        return self._catalog.definition(dimension).get("observe", False)
 
-    def valid_until(self):
+    def valid_until(self, entities):
+        """An entity's override counts if its id is named, under whichever kind."""
         held = self.granting()
         grants = [grant for grant in self.grants if grant.status(self._model.now) == "active"]
-        expiries = [each.expires_at for each in (*grants, *self.in_force().values())]
+        expiries = [each.expires_at for each in grants] + [
+            self.end_of(each)
+            for each in self.in_force().values()
+            if entity_of(each.name) in ("", *(entities or {}).values())
+        ]
         return min([held.ends if held else NEVER, *expiries])
 
     def _add_ons(self, held):

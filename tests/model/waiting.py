@@ -22,11 +22,11 @@ class NotBefore:
     __hash__ = None
 
 
-def retry_at(tenant, items):
+def retry_at(tenant, request):
     model = tenant.alone_in_a_copy()
     (tenant,) = model.tenants.values()
     seen = Counter()
-    while denying := (postings := Postings(tenant, items, model.now)).denying():
+    while denying := (postings := Postings(tenant, request, model.now)).denying():
         scheduled = tenant.scheduled()
         renewals = []
         for name in denying:

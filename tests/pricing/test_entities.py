@@ -95,6 +95,12 @@ async def test_a_budget_stops_grants_and_unlimited_use_too(api, pro):
     assert (quota.unlimited, quota.limit, quota.remaining) == (False, 3, 1)
 
 
+async def test_the_level_goes_by_the_budget(api, pro):
+    await budget(api, pro, "credits", 10)
+
+    assert (await api.consume(pro, credits=9)).quotas[0].level == pb.USAGE_LEVEL_WARNING
+
+
 async def test_an_override_for_one_member_comes_before_the_tenants(api, team):
     await api.override(team, "LIMIT", "member_credits", limit=10)
     await api.override(team, "LIMIT", "member_credits", limit=20, entity="ana")
