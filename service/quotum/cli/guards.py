@@ -33,6 +33,13 @@ def install(
     amount_column: Annotated[
         str | None, typer.Option(help="Sum this integer column, rather than count rows.")
     ] = None,
+    entity_column: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="KIND=COLUMN",
+            help="For caps that count per KIND, such as workspace=workspace_id. Once a kind.",
+        ),
+    ] = None,
     print_sql: Annotated[
         bool, typer.Option("--print-sql", help="Only print it as SQL, for your migration tool.")
     ] = False,
@@ -44,6 +51,7 @@ def install(
         arguments.text("--dimension", dimension),
         where and arguments.text("--where", where),
         amount_column and arguments.text("--amount-column", amount_column),
+        _entity_columns(entity_column or ()),
     )
     if print_sql:
         print("-- Run at READ COMMITTED, with the rights of Quotum's owner and of the table's.")
@@ -63,9 +71,13 @@ def install(
 def list_all() -> None:
     """List the guards."""
     guards = _as_owner(managing.list_guards)
-    print("table", "tenant column", "dimension", "where", "amount column", "state", sep="\t")
+    heading = ["table", "tenant column", "dimension", "where", "amount column", "state"]
+    has_entities = any(each.entity_columns for each, _ in guards)
+    print(*heading, *(["entity columns"] if has_entities else []), sep="\t")
     for each, trouble in guards:
-        optional = (each.condition or "", each.amount_column or "", trouble or "on")
+        optional = [each.condition or "", each.amount_column or "", trouble or "on"]
+        if has_entities:
+            optional.append(", ".join(each.entity_options()))
         print(each.table, each.tenant_column, each.dimension, *optional, sep="\t")
 
 
@@ -107,7 +119,7 @@ def verify(
                     await managing.repair(owner, dimension)
             state = "repaired" if repair else "differ from the rows"
             print(f"{dimension}: {f'{len(found)} counter(s) {state}' if found else 'exact'}.")
-            _print_some([f"{d.tenant_id!r}: counted {d.used}, has {d.in_rows}" for d in found])
+            _print_some([f"{d.counter}: counted {d.used}, has {d.in_rows}" for d in found])
             await _print_excesses(owner, dimension)
             if found and not repair:
                 faults.append(f"To correct {dimension}, run `quotum guard verify --repair`.")
@@ -119,16 +131,32 @@ def verify(
         sys.exit("\n".join(faults))
 
 
+def _entity_columns(options: Sequence[str]) -> dict[str, str]:
+    columns: dict[str, str] = {}
+    for option in options:
+        kind, _, column = arguments.text("--entity-column", option).partition("=")
+        if not (kind and column) or kind in columns:
+            raise typer.BadParameter(
+                "Give KIND=COLUMN once for each kind, such as workspace=workspace_id.",
+                param_hint="--entity-column",
+            )
+        columns[kind] = column
+    return columns
+
+
 async def _print_excesses(owner: DriverConnection, dimension: str) -> None:
     found = await managing.excesses(owner, dimension)
     if over := [each for each in found if each.limit is not None]:
-        print(f"{len(over)} tenant(s) are over the limit. They keep their rows, and can add none:")
-        _print_some([f"{each.tenant_id!r} has {each.used}, limit {each.limit}" for each in over])
+        tenants = {each.counter.tenant_id for each in over}
+        print(
+            f"{len(tenants)} tenant(s) are over the limit. They keep their rows, and can add none:"
+        )
+        _print_some([f"{each.counter} has {each.used}, limit {each.limit}" for each in over])
     if unknown := [each for each in found if each.limit is None]:
         print(
             f"{len(unknown)} id(s) are unknown. Their rows stay, and count once they are tenants:"
         )
-        _print_some([f"{each.tenant_id!r} has {each.used}" for each in unknown])
+        _print_some([f"{each.counter} has {each.used}" for each in unknown])
 
 
 def _print_some(lines: Sequence[str]) -> None:

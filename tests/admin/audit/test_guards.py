@@ -3,6 +3,7 @@ import shlex
 import pytest
 
 from quotum.admin.audit.model import P0, Status
+from tests.support.pricing import price_list
 
 INSTALL = """
     SELECT quotum.install_guard('public."My projects"', 'tenant', 'projects', 'size > 0')
@@ -90,3 +91,28 @@ async def test_rows_written_past_a_guard_are_found_and_the_command_given_counts_
     await rehearsal.execute(install, *shlex.split(command)[4::2])
     for check in ("enforcement.guards", "enforcement.guarded_rows", "enforcement.counters"):
         await rehearsal.passes(check)
+
+
+async def test_a_guard_with_an_entity_column_is_audited_for_each_entity(deployment, api, rehearsal):
+    await deployment.apply(price_list())
+    await api.new_tenant(id="acme")
+    await rehearsal.execute(
+        """
+        SET LOCAL ROLE quotum_owner;
+        CREATE TABLE boards (tenant text, place text);
+        SELECT quotum.install_guard(
+            'boards', 'tenant', 'projects', entity_columns => '{"workspace": "place"}'
+        );
+        INSERT INTO boards VALUES ('acme', 'design'), ('acme', NULL);
+        RESET ROLE
+        """
+    )
+    for check in ("enforcement.guards", "enforcement.guarded_rows", "enforcement.counters"):
+        await rehearsal.passes(check)
+
+    await rehearsal.execute(
+        "ALTER TABLE boards DISABLE TRIGGER USER; UPDATE boards SET place = 'x'"
+    )
+    await rehearsal.finds("enforcement.guarded_rows", "(workspace_projects of 'x')")
+    [command] = (await rehearsal.finds("enforcement.guards")).commands
+    assert command.endswith("--entity-column workspace=place")

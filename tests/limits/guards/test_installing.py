@@ -148,7 +148,7 @@ async def test_removing_guards_recounts_and_then_hands_back_to_calls(projects, a
 async def test_the_docs_example_refuses_the_fourth_project(deployment, api, owner):
     await api.new_tenant(id="demo")
     await owner.execute(example("docs/guards.md", "CREATE TABLE"))
-    await paste(example("docs/guards.md", "quotum guard install"), env=deployment.env)
+    await paste(example("docs/guards.md", "--where"), env=deployment.env)
 
     with pytest.raises(Exception, match="quota exceeded") as caught:
         await owner.execute(example("docs/guards.md", "generate_series"))

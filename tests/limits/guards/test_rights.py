@@ -128,7 +128,8 @@ async def test_the_application_reaches_nothing_of_quotums_and_runs_no_code_as_it
             await app.execute(statement)
     await runtime.execute(
         f"CREATE TEMP TABLE own (tenant text); {attach};"
-        "SET quotum.guarded_changes = '{\"a\": -1}'; INSERT INTO own VALUES ('a')"
+        'SET quotum.guarded_changes = \'[{"tenant": "a", "change": -1}]\';'
+        " INSERT INTO own VALUES ('a')"
     )
 
     assert await counts(owner) == {"a": 1}

@@ -84,7 +84,8 @@ async def test_no_kind_of_statement_or_session_passes_the_limit(app, owner, supe
             "WITH gone AS (DELETE FROM projects WHERE id = 2) " + insert("a", "a"),
             "SET LOCAL quotum.open_parts = '.'; " + insert("a"),
             "SET LOCAL quotum.open_parts = '.'; " + insert("a") + "; RESET quotum.has_parts",
-            "SET LOCAL quotum.guarded_changes = '{\"a\": -3}'; " + insert("a"),
+            'SET LOCAL quotum.guarded_changes = \'[{"tenant": "a", "change": -3}]\'; '
+            + insert("a"),
         ):
             with refused():
                 await session.execute(statement)

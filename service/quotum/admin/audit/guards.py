@@ -32,7 +32,10 @@ _BARE_PARTITIONS = """
 """
 _LOST_COLUMNS = """
     SELECT CAST(relation AS text), dimension, wanted
-    FROM quotum.guards, unnest(ARRAY[tenant_column, amount_column]) AS wanted
+    FROM quotum.guards, unnest(
+        ARRAY[tenant_column, amount_column]
+            || ARRAY(SELECT value FROM jsonb_each_text(entity_columns))
+    ) AS wanted
     WHERE wanted IS NOT NULL
         AND NOT EXISTS (SELECT FROM pg_attribute WHERE (attrelid, attname) = (relation, wanted))
 """
@@ -109,7 +112,7 @@ async def guarded_rows(site: Site) -> Flaws:
             found = await managing.differences(await driver_connection(tx.connection), dimension)
         for each in found:
             yield Flaw(
-                f"Tenant {each.tenant_id!r}, {dimension}: the counter is {each.used}, and the rows"
+                f"Tenant {each.counter}, {dimension}: the counter is {each.used}, and the rows"
                 f" make {each.in_rows}.",
                 "quotum guard verify --repair",
             )
@@ -134,7 +137,9 @@ def _mending(binding: Binding, trouble: str) -> str:
     if verb == "install":
         options["--tenant-column"] = binding.tenant_column
         options |= {"--where": binding.condition, "--amount-column": binding.amount_column}
-    given = (word for name, value in options.items() if value for word in (name, value))
+    given = [word for name, value in options.items() if value for word in (name, value)]
+    if verb == "install":
+        given += [word for each in binding.entity_options() for word in ("--entity-column", each)]
     return shlex.join(["quotum", "guard", verb, *given])
 
 

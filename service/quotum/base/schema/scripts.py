@@ -50,6 +50,8 @@ ROUTINES = tuple(
         "limits/rights/reading.sql",
         "limits/usage/corrections.sql",
         "limits/usage/fullest.sql",
+        "limits/guards/caps.sql",
+        "limits/guards/refusing.sql",
         "limits/guards/counting.sql",
         "limits/guards/triggers.sql",
         "limits/guards/recounting.sql",

@@ -14,7 +14,7 @@ BEGIN
     IF current_setting('quotum.is_guarding', true) = 'on' THEN
         IF pg_trigger_depth() > 1 THEN
             RETURN NULL;
-        ELSIF (SELECT is_guarded FROM quotum.dimensions WHERE id = NEW.dimension) THEN
+        ELSIF (SELECT is_guarded FROM quotum.dimensions WHERE id = quotum.stock_of(NEW.dimension)) THEN
             RETURN NULL;
         END IF;
     END IF;

@@ -151,6 +151,9 @@ BEGIN
 
         IF counter.tenant_id IS NOT NULL THEN
             role := quotum.role(counted);
+            IF role = 'cap' AND counted.kind = 'stock' THEN
+                counted.is_guarded := (SELECT is_guarded FROM quotum.dimensions WHERE id = counted.caps);
+            END IF;
             extra := read.extra;
             IF counted.kind = 'stock' AND read.granted > 0 THEN
                 extra := coalesce(extra, 0) + read.granted;

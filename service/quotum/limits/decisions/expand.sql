@@ -59,9 +59,11 @@ BEGIN
                 IF other > 0 THEN
                     relation := related -> (other - 1);
                     dimension := relation ->> 'dimension';
-                    entity := coalesce(request.entities ->> (relation ->> 'per'), '');
+                    -- A guard spells out the entity and the amount.
+                    entity := coalesce(request.entities ->> (relation ->> 'per'), relation ->> 'entity', '');
                     step := ROW(
-                        NULL, quantity * (relation -> 'rate')::numeric, NULL, item, relation -> 'rate',
+                        NULL, coalesce((relation -> 'amount')::numeric, quantity * (relation -> 'rate')::numeric),
+                        NULL, item, relation -> 'rate',
                         array_position(names COLLATE "C", quotum.name_of(request, relation ->> 'caps', '')),
                         relation -> 'is_allowance_only'
                     );

@@ -17,6 +17,43 @@ BEGIN
 END
 $$;
 
+CREATE OR REPLACE FUNCTION quotum.require_guardable(dimension text) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    counted quotum.dimensions := (SELECT dimensions FROM quotum.dimensions WHERE id = dimension);
+BEGIN
+    IF counted.kind IS DISTINCT FROM 'stock' OR counted.caps IS NOT NULL THEN
+        PERFORM quotum.refuse_guard(
+            '%L is %s. A guard counts a stock, of which the catalog has: %s.', dimension,
+            coalesce('a cap of ' || counted.caps, 'a ' || counted.kind || ' dimension', 'not a dimension'),
+            (SELECT string_agg(id, ', ') FROM quotum.dimensions WHERE kind = 'stock' AND caps IS NULL)
+        );
+    END IF;
+END
+$$;
+
+-- With no column for a cap's kind, every new row of a tenant that the cap limits would be refused.
+CREATE OR REPLACE FUNCTION quotum.require_guarded_kinds(stock text, entity_columns jsonb) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    kinds text[] := ARRAY(SELECT DISTINCT per FROM quotum.dimensions WHERE caps = stock AND per IS NOT NULL);
+BEGIN
+    IF jsonb_typeof(entity_columns) <> 'object' THEN
+        PERFORM quotum.refuse_guard('entity_columns must be an object, such as %s.', '{"workspace": "workspace_id"}');
+    END IF;
+    PERFORM quotum.refuse_guard(
+        'No cap of %s counts per %L. %s', stock, kind,
+        coalesce('Its caps count per: ' || nullif(array_to_string(kinds, ', '), '') || '.', 'Add one to the catalog first.')
+    )
+    FROM jsonb_object_keys(entity_columns - kinds) AS kind;
+    PERFORM quotum.refuse_guard(
+        '%1$s limits each %2$s, and the guard has no column for that. Add --entity-column %2$s=COLUMN,'
+        ' or give the cap `optional: true`.', id, per
+    )
+    FROM quotum.dimensions WHERE caps = stock AND NOT (entity_columns ? per OR optional OR observe);
+END
+$$;
+
 -- A name as it is spelt comes before its reading as SQL, which folds capitals.
 CREATE OR REPLACE FUNCTION quotum.find_table(name text) RETURNS regclass
 LANGUAGE plpgsql STABLE AS $$

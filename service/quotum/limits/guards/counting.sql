@@ -37,31 +37,13 @@ BEGIN
     END IF;
     UPDATE quotum.unclaimed_usage SET used = used + wanted.change
     WHERE (tenant_id, dimension) = (wanted.tenant_id, wanted.dimension);
-    IF NOT FOUND AND EXISTS (SELECT FROM quotum.tenants WHERE id = wanted.tenant_id) THEN
+    IF FOUND THEN
+        INSERT INTO quotum.unclaimed_usage
+        SELECT * FROM quotum.counter_changes(wanted) WHERE dimension <> wanted.dimension
+        ON CONFLICT (tenant_id, dimension, entity) DO UPDATE SET used = unclaimed_usage.used + excluded.used;
+    ELSIF EXISTS (SELECT FROM quotum.tenants WHERE id = wanted.tenant_id) THEN
         PERFORM quotum.count_guarded(ARRAY[wanted]); -- It has just been made, and has claimed them.
     END IF;
-END
-$$;
-
-CREATE OR REPLACE FUNCTION quotum.refuse_rows(wanted quotum.usage_change, answer quotum.answer)
-RETURNS void
-LANGUAGE plpgsql AS $$
-DECLARE
-    quota quotum.quota := answer.quotas[1];
-BEGIN
-    RAISE EXCEPTION 'quota exceeded: % would be %, and %',
-        wanted.dimension, quota.used::numeric + wanted.change,
-        coalesce('the limit is ' || quota.allowance, 'is not in the plan')
-    USING ERRCODE = 'QT010', DETAIL = jsonb_build_object(
-        'tenant_id', wanted.tenant_id,
-        'dimension', wanted.dimension,
-        'reason', answer.outcome,
-        'used', quota.used,
-        'requested', wanted.change,
-        'limit', quota.allowance,
-        'payment_required', answer.payment_required,
-        'upgrade_plan', answer.upgrade_plan
-    );
 END
 $$;
 
@@ -78,15 +60,19 @@ DECLARE
     wanted quotum.usage_change;
     revision bigint;
     relations jsonb;
+    portions jsonb[];
+    quantity bigint;
     answer quotum.answer;
 BEGIN
     IF cardinality(changes) > 1 THEN
         PERFORM quotum.lock_guarded_counters(changes);
         PERFORM FROM quotum.unclaimed_usage JOIN unnest(changes) USING (tenant_id, dimension)
-        WHERE change < 0 ORDER BY tenant_id, dimension FOR UPDATE OF unclaimed_usage;
+        WHERE change <= 0 ORDER BY tenant_id, dimension FOR UPDATE OF unclaimed_usage;
     END IF;
     IF current_setting('transaction_isolation') IN ('repeatable read', 'serializable') THEN
-        PERFORM quotum.require_fresh_rights(ARRAY(SELECT tenant_id FROM unnest(changes) WHERE change > 0));
+        PERFORM quotum.require_fresh_rights(ARRAY(
+            SELECT tenant_id FROM unnest(changes) WHERE change > 0 OR entities IS NOT NULL
+        ));
     END IF;
 
     FOREACH wanted IN ARRAY changes LOOP
@@ -102,16 +88,26 @@ BEGIN
             PERFORM quotum.count_unclaimed(wanted);
             CONTINUE;
         END IF;
-        answer := (quotum.count_requests(
-            ARRAY[quotum.request(
-                'guard', wanted.tenant_id, wanted.dimension, wanted.change, 'guard:' || session_user,
-                'xact_' || pg_current_xact_id()
-            )],
-            NULL, jsonb_build_object(wanted.tenant_id, revision), relations, quotum.business_time()
-        ))[1];
-        IF answer.outcome <> 'allowed' THEN
-            PERFORM quotum.refuse_rows(wanted, answer);
+        IF wanted.entities IS NULL THEN
+            portions := ARRAY[relations];
+        ELSE
+            PERFORM quotum.require_entity_ids(wanted);
+            portions := quotum.net_relations(wanted);
         END IF;
+        quantity := wanted.change;
+        FOREACH relations IN ARRAY portions LOOP
+            answer := (quotum.count_requests(
+                ARRAY[quotum.request(
+                    'guard', wanted.tenant_id, wanted.dimension, quantity, 'guard:' || session_user,
+                    'xact_' || pg_current_xact_id()
+                )],
+                NULL, jsonb_build_object(wanted.tenant_id, revision), relations, quotum.business_time()
+            ))[1];
+            IF answer.outcome <> 'allowed' THEN
+                PERFORM quotum.refuse_rows(wanted, answer);
+            END IF;
+            quantity := 0; -- The stock itself is counted with the first.
+        END LOOP;
     END LOOP;
     barrier := set_config('quotum.is_guarding', 'off', true);
 END

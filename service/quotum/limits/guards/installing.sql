@@ -31,12 +31,14 @@ DECLARE
         SELECT FROM pg_attribute
         WHERE attrelid = guard.relation AND attname = guard.tenant_column AND attcollation <> 0
     ) THEN 'tenant::text COLLATE "C"' ELSE 'tenant' END;
+    sums text := CASE WHEN guard.entity_columns IS NULL THEN format($sql$
+            SELECT tenant::text, change FROM (
+                SELECT %s, sum(amount) FROM (%%s) AS each (tenant, amount, kind, entity) GROUP BY 1
+            ) AS sums (tenant, change) WHERE change <> 0$sql$, exact_tenant
+    ) ELSE quotum.sums_with_entities('%s') END;
     summing text := format($sql$
-        SELECT set_config(
-            'quotum.guarded_changes', coalesce(json_object_agg(tenant::text, change)::text, ''), true
-        ) FROM (
-            SELECT %s, sum(amount) FROM (%%s) AS each (tenant, amount) GROUP BY 1
-        ) AS sums (tenant, change) WHERE change <> 0$sql$, exact_tenant);
+        SELECT set_config('quotum.guarded_changes', coalesce(json_agg(sums)::text, ''), true)
+        FROM (%s) AS sums$sql$, sums);
     added text := quotum.guarded_rows(guard, 'quotum_new');
     removed text := quotum.guarded_rows(guard, 'quotum_old', '-');
 BEGIN
@@ -164,7 +166,8 @@ CREATE OR REPLACE FUNCTION quotum.install_guard(
     tenant_column text,
     dimension text,
     condition text DEFAULT NULL,
-    amount_column text DEFAULT NULL
+    amount_column text DEFAULT NULL,
+    entity_columns jsonb DEFAULT NULL
 ) RETURNS text
 LANGUAGE plpgsql
 SET lock_timeout = '30s'
@@ -172,23 +175,20 @@ AS $$
 #variable_conflict use_variable
 DECLARE
     integers regtype[] := '{smallint, integer, bigint}';
-    kind text := (SELECT dimensions.kind FROM quotum.dimensions WHERE id = dimension);
+    ids regtype[] := '{text, varchar, bpchar, uuid}'::regtype[] || integers;
     earlier quotum.guards;
     guard quotum.guards;
 BEGIN
     PERFORM quotum.begin_guard_change();
-    IF kind IS DISTINCT FROM 'stock' THEN
-        PERFORM quotum.refuse_guard(
-            '%L is %s. A guard counts a stock, of which the catalog has: %s.', dimension,
-            coalesce('a ' || kind || ' dimension', 'not a dimension'),
-            (SELECT string_agg(id, ', ') FROM quotum.dimensions WHERE dimensions.kind = 'stock')
-        );
-    END IF;
+    PERFORM quotum.require_guardable(dimension);
     guard.relation := quotum.guardable_table("table");
     guard.name := (pg_identify_object('pg_class'::regclass, guard.relation, 0)).identity;
     guard.dimension := dimension;
-    guard.tenant_column := quotum.guardable_column(
-        guard.relation, tenant_column, '{text, varchar, bpchar, uuid}'::regtype[] || integers
+    guard.tenant_column := quotum.guardable_column(guard.relation, tenant_column, ids);
+    PERFORM quotum.require_guarded_kinds(dimension, coalesce(entity_columns, '{}'));
+    guard.entity_columns := (
+        SELECT jsonb_object_agg(key, quotum.guardable_column(guard.relation, value, ids))
+        FROM jsonb_each_text(entity_columns)
     );
     guard.condition := quotum.guardable_condition(guard.relation, coalesce(condition, 'true'));
     IF amount_column IS NOT NULL THEN
@@ -239,7 +239,8 @@ BEGIN
             PERFORM quotum.recount_guarded(counted);
         ELSE
             UPDATE quotum.dimensions SET is_guarded = false WHERE id = counted;
-            DELETE FROM quotum.unclaimed_usage WHERE unclaimed_usage.dimension = counted;
+            DELETE FROM quotum.unclaimed_usage
+            WHERE unclaimed_usage.dimension IN (SELECT quotum.with_its_caps(counted));
         END IF;
         RETURN NEXT counted;
     END LOOP;

@@ -1,6 +1,7 @@
 """Installs, lists, verifies and removes guards, as the owner. The work itself is in SQL."""
 
-from collections.abc import AsyncIterator, Sequence
+import json
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import asdict, dataclass
 from typing import NamedTuple
@@ -29,11 +30,19 @@ class Binding:
     dimension: str
     condition: str | None = None
     amount_column: str | None = None
+    entity_columns: Mapping[str, str] | None = None
+    """By the kind of entity."""
 
     def as_sql(self) -> str:
-        given = ((name, value) for name, value in asdict(self).items() if value is not None)
+        columns = json.dumps(self.entity_columns) if self.entity_columns else None
+        values = asdict(self) | {"entity_columns": columns}
+        given = ((name, value) for name, value in values.items() if value is not None)
         arguments = ",\n".join(f'    "{name}" => {_literal(value)}' for name, value in given)
         return f"SELECT quotum.install_guard(\n{arguments}\n);"
+
+    def entity_options(self) -> list[str]:
+        """As `--entity-column` takes them."""
+        return [f"{kind}={column}" for kind, column in (self.entity_columns or {}).items()]
 
 
 class Guard(NamedTuple):
@@ -42,14 +51,25 @@ class Guard(NamedTuple):
     """Why it does not count every write."""
 
 
-class Difference(NamedTuple):
+class Counter(NamedTuple):
     tenant_id: str
+    cap: str | None
+    """None for the stock itself."""
+    entity: str
+
+    def __str__(self) -> str:
+        entity = f" of {self.entity!r}" if self.entity else ""
+        return repr(self.tenant_id) + (f" ({self.cap}{entity})" if self.cap else "")
+
+
+class Difference(NamedTuple):
+    counter: Counter
     used: int
     in_rows: int
 
 
 class Excess(NamedTuple):
-    tenant_id: str
+    counter: Counter
     used: int
     limit: int | None
     """None if there is no such tenant."""
@@ -90,7 +110,7 @@ async def list_guards(connection: DriverConnection) -> list[Guard]:
     rows = await connection.fetch(
         """
         SELECT CASE WHEN is_there THEN relation::text ELSE name END, tenant_column, dimension,
-            nullif(condition, 'true'), amount_column,
+            nullif(condition, 'true'), amount_column, entity_columns::text,
             CASE WHEN NOT is_there THEN 'its table is gone'
             WHEN EXISTS (SELECT FROM pg_inherits WHERE inhrelid = relation)
                 THEN 'writes through its new parent table pass it by'
@@ -104,33 +124,42 @@ async def list_guards(connection: DriverConnection) -> list[Guard]:
         ORDER BY dimension, id
         """
     )
-    return [Guard(Binding(*row[:-1]), row[-1]) for row in rows]
+    return [
+        Guard(
+            Binding(table, tenant, dimension, where, amount, kinds and json.loads(kinds)), trouble
+        )
+        for table, tenant, dimension, where, amount, kinds, trouble in rows
+    ]
 
 
 async def differences(owner: DriverConnection, dimension: str) -> Sequence[Difference]:
     """In one snapshot, so it stops no writer."""
     rows = await owner.fetch(
-        "SELECT * FROM quotum.guard_differences($1, quotum.guarded_totals($1))", dimension
+        "SELECT tenant_id, nullif(dimension, $1), entity, used, in_rows"
+        " FROM quotum.guard_differences($1, quotum.guarded_totals($1))",
+        dimension,
     )
-    return [Difference(*row) for row in rows]
+    return [Difference(Counter(*row[:3]), *row[3:]) for row in rows]
 
 
 async def excesses(owner: DriverConnection, dimension: str) -> Sequence[Excess]:
     rows = await owner.fetch(
         """
-        SELECT tenant_id, used::bigint, coalesce((terms).allowance, 0)::bigint
+        SELECT tenant_id, nullif(dimension, $1), entity, used::bigint,
+            coalesce((terms).allowance, 0)::bigint
         FROM quotum.business_time() AS moment, unnest(quotum.load_counters(ARRAY(
             SELECT ROW(tenant_id, dimension, entity, moment, NULL)::quotum.counter_key
-            FROM quotum.counters WHERE dimension = $1
+            FROM quotum.counters WHERE dimension IN (SELECT quotum.with_its_caps($1))
         ), moment))
         WHERE used > coalesce((terms).allowance, 0)
         UNION ALL
-        SELECT tenant_id, used, NULL FROM quotum.unclaimed_usage WHERE dimension = $1 AND used > 0
-        ORDER BY 1
+        SELECT tenant_id, NULL, entity, used, NULL FROM quotum.unclaimed_usage
+        WHERE dimension = $1 AND used > 0
+        ORDER BY 1, 2 NULLS FIRST, 3
         """,
         dimension,
     )
-    return [Excess(*row) for row in rows]
+    return [Excess(Counter(*row[:3]), *row[3:]) for row in rows]
 
 
 def _explained(error: PostgresError) -> Exception:

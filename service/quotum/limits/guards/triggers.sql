@@ -37,7 +37,8 @@ BEGIN
     IF changes IS NOT NULL THEN
         -- A detached partition keeps its triggers, but no longer counts.
         SELECT dimension, ARRAY(
-            SELECT ROW(key, dimension, value)::quotum.usage_change FROM jsonb_each_text(changes)
+            SELECT ROW(tenant, dimension, change, entities)::quotum.usage_change
+            FROM jsonb_to_recordset(changes) AS sums (tenant text, change bigint, entities jsonb)
         )
         INTO counted, net FROM quotum.guards
         WHERE id = TG_ARGV[0]::integer
@@ -88,11 +89,13 @@ BEGIN
     WITH parts AS (
         DELETE FROM quotum.guard_parts WHERE xact = pg_current_xact_id() RETURNING dimension, changes
     )
-    SELECT array_agg(ROW(key, dimension, change)::quotum.usage_change) INTO net FROM (
-        SELECT key, dimension, sum(value::numeric) AS change
-        FROM parts, jsonb_each_text(changes) GROUP BY key, dimension
+    SELECT array_agg(ROW(tenant, dimension, change, entities)::quotum.usage_change) INTO net FROM (
+        SELECT tenant, dimension, sum(change) AS change,
+            jsonb_path_query_array(jsonb_agg(entities) FILTER (WHERE entities IS NOT NULL), '$[*][*]') AS entities
+        FROM parts, jsonb_to_recordset(changes) AS part (tenant text, change bigint, entities jsonb)
+        GROUP BY tenant, dimension
     ) AS sums
-    WHERE change <> 0;
+    WHERE change <> 0 OR entities IS NOT NULL;
     IF net IS NOT NULL THEN
         PERFORM quotum.count_guarded(net);
     END IF;

@@ -13,6 +13,23 @@ async def obstacles(tx: Transaction, old: Catalog, new: Catalog) -> list[str]:
         *await _held_add_ons(tx, [key for key in old.add_ons if key not in new.add_ons]),
         *await _dimensions_in_use(tx, old, new),
         *await _granted_actions(tx, [key for key, each in new.dimensions.items() if each.costs]),
+        *await _caps_that_guards_lack(tx, new),
+    ]
+
+
+async def _caps_that_guards_lack(tx: Transaction, new: Catalog) -> list[str]:
+    guards = await tx.rows(
+        "SELECT name, dimension, ARRAY(SELECT jsonb_object_keys(entity_columns)) AS kinds"
+        " FROM quotum.guards ORDER BY id"
+    )
+    return [
+        f"dimensions.{key}: the guard on {guard['name']} has no column for the {cap.per}, and would"
+        " refuse new rows. Apply the cap with `optional: true`, install the guard again with"
+        f" --entity-column {cap.per}=COLUMN, and then take `optional` out."
+        for key, cap in new.dimensions.items()
+        if cap.per and not (cap.optional or cap.observe)
+        for guard in guards
+        if guard["dimension"] == cap.caps and cap.per not in guard["kinds"]
     ]
 
 

@@ -6,7 +6,7 @@ BEGIN
     FOR routine IN
         SELECT oid FROM pg_proc
         WHERE pronamespace = 'quotum'::regnamespace AND prorettype <> 'trigger'::regtype
-            AND proname NOT IN ('install_guard', 'remove_guard')
+            AND proname <> 'remove_guard'
             AND NOT EXISTS (SELECT FROM pg_depend WHERE refobjid = pg_proc.oid)
     LOOP
         EXECUTE format('DROP ROUTINE %s', routine);
