@@ -45,9 +45,10 @@ async def check(connection, calls, webhooks, meter_events):
 
     async with connection.transaction(isolation="repeatable_read", readonly=True):
         ledger = await rows(
-            "tenant_id, idempotency_key, operation, dimension, quantity", "ledger ORDER BY id"
+            "tenant_id, idempotency_key, operation, dimension, entity, amount",
+            "postings ORDER BY id",
         )
-        counters = await rows("tenant_id, dimension, used", "counters")
+        counters = await rows("tenant_id, dimension, entity, used", "counters")
         keys = await rows("tenant_id, idempotency_key", "decisions")
         events = await rows("tenant_id, id, type, correlation_id", "billing_events")
         subscriptions = await rows("tenant_id, plan, status", "subscriptions")
@@ -71,19 +72,19 @@ async def check(connection, calls, webhooks, meter_events):
 def _entries(calls, ledger, keys):
     """A call is in the ledger once if acknowledged, never if turned down, and else at most once."""
     entered = defaultdict(list)
-    for tenant, key, operation, dimension, quantity in ledger:
-        entered[tenant, key, operation].append((dimension, quantity))
+    for tenant, key, operation, dimension, entity, amount in ledger:
+        entered[tenant, key, operation].append((dimension, entity, amount))
     for call in calls:
         asked = _asked(call)
-        found = {name: entered.pop((call.tenant, call.key, name), []) for name in asked}
+        found = {name: sorted(entered.pop((call.tenant, call.key, name), [])) for name in asked}
         if not any(found.values()):
             if call.outcome is Outcome.ACKNOWLEDGED:
                 yield _about(call, Claim.KEPT, "was acknowledged, and is not in the ledger")
         elif call.outcome in (Outcome.DENIED, Outcome.REFUSED):
             yield _about(call, Claim.ONCE, f"was {call.outcome}, and is in the ledger")
-        elif (most := max(map(len, found.values()))) > 1:
+        elif (most := max(len(found[name]) // len(asked[name]) for name in asked)) > 1:
             yield _about(call, Claim.ONCE, f"is in the ledger {most} times")
-        elif found != {name: [(call.dimension, quantity)] for name, quantity in asked.items()}:
+        elif found != asked:
             yield _about(call, Claim.KEPT, f"asked for {asked}, and the ledger has {found}")
         elif call.first_answers > 1:
             yield _about(call, Claim.KEPT, "was acknowledged, forgotten and acknowledged anew")
@@ -94,9 +95,19 @@ def _entries(calls, ledger, keys):
 
 
 def _asked(call):
+    """The postings of each entry that the call should make."""
     if call.kind is Kind.SETTLE:
-        return {"unreserve": -call.held, "settle": call.quantity}
-    return {str(call.kind): -call.quantity if call.kind in ("release", "refund") else call.quantity}
+        return {"unreserve": _postings(call, -call.held), "settle": _postings(call, call.quantity)}
+    sign = -1 if call.kind in (Kind.RELEASE, Kind.REFUND) else 1
+    return {str(call.kind): _postings(call, sign * call.quantity)}
+
+
+def _postings(call, quantity):
+    postings = [(call.dimension, "", quantity)]
+    if call.dimension == plans.IMAGES:
+        cost = quantity * plans.CREDITS_AN_IMAGE
+        postings += [(plans.CREDITS, "", cost), (plans.MEMBER_CREDITS, call.member, cost)]
+    return sorted(postings)
 
 
 def _balances(usage, changes, ledger, counters):
@@ -107,9 +118,10 @@ def _balances(usage, changes, ledger, counters):
         if change.plan:
             plans_asked[change.tenant].append(change)
     balances, differing = Counter(), set()
-    for tenant, key, operation, dimension, quantity in ledger:
-        balances[tenant, dimension] += quantity
-        balance, call = balances[tenant, dimension], told.get((tenant, key, operation))
+    for tenant, key, operation, dimension, entity, amount in ledger:
+        counter = tenant, dimension, entity
+        balances[counter] += amount
+        balance, call = balances[counter], told.get((tenant, key, operation))
         # An upgrade excuses nothing that was acknowledged before it was asked for.
         limit = max(
             (
@@ -119,22 +131,32 @@ def _balances(usage, changes, ledger, counters):
             ),
             default=0,
         )
-        if quantity > 0 and balance > limit:
-            evidence = f"{operation} {key} took {dimension} to {balance}, past {limit}"
+        name = _counter_named(dimension, entity)
+        if amount > 0 and balance > limit and dimension != plans.IMAGES:
+            evidence = f"{operation} {key} took {name} to {balance}, past {limit}"
             yield Violation(Claim.LIMITED, tenant, evidence)
-        if call and call.told_used not in (None, balance) and (tenant, dimension) not in differing:
-            differing.add((tenant, dimension))
-            claim = Claim.KEPT if balance < call.told_used else Claim.ONCE
-            yield _about(call, claim, f"was told {call.told_used}, and the ledger makes {balance}")
+        used = _told(call, dimension, entity) if call else None
+        if used not in (None, balance) and counter not in differing:
+            differing.add(counter)
+            claim = Claim.KEPT if balance < used else Claim.ONCE
+            yield _about(call, claim, f"was told {used} {name}, and the ledger makes {balance}")
 
     counted = Counter()
-    for tenant, dimension, used in counters:
-        counted[tenant, dimension] += used
-    for tenant, dimension in sorted(counted.keys() | balances.keys()):
-        used, balance = counted[tenant, dimension], balances[tenant, dimension]
+    for tenant, dimension, entity, used in counters:
+        counted[tenant, dimension, entity] += used
+    for counter in sorted(counted.keys() | balances.keys()):
+        used, balance = counted[counter], balances[counter]
         if used != balance:
-            evidence = f"the counter of {dimension} is {used}, and the ledger makes {balance}"
+            tenant, name = counter[0], _counter_named(*counter[1:])
+            evidence = f"the counter of {name} is {used}, and the ledger makes {balance}"
             yield Violation(Claim.KEPT if used < balance else Claim.ONCE, tenant, evidence)
+
+
+def _told(call, dimension, entity):
+    """An answer that leaves out its pool or its member's cap is taken to have told 0."""
+    if dimension == call.dimension or call.told_related is None:
+        return call.told_used
+    return call.told_related.get((dimension, entity), 0)
 
 
 def _changes(calls, events, subscriptions):
@@ -178,7 +200,7 @@ def _deliveries(events, webhooks):
 def _settlement(ledger, batches, meter_events):
     owed, billed = Counter(), Counter()
     tenants = {plans.customer_of(row["tenant_id"]): row["tenant_id"] for row in ledger}
-    for tenant, _, operation, dimension, quantity in ledger:
+    for tenant, _, operation, dimension, _, quantity in ledger:
         if dimension == plans.TOKENS and operation in _BILLED:
             owed[tenant] += quantity
     for event in meter_events.values():
@@ -192,6 +214,10 @@ def _settlement(ledger, batches, meter_events):
         if state != ("settled" if value else "unbilled") or theirs != value:
             evidence = f"a batch of {value} is {state}, and Stripe has {theirs} of it"
             yield Violation(Claim.SETTLED, tenant, evidence)
+
+
+def _counter_named(dimension, entity):
+    return f"{dimension} of {entity}" if entity else dimension
 
 
 def _named(call):

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass, field
+from decimal import Decimal
 from enum import StrEnum, auto
 
 
@@ -38,10 +39,13 @@ class Call:
     quantity: int = 0
     held: int = 0
     """For a settlement, what was reserved."""
+    member: str = ""
     plan: str = ""
     sent_at: float = field(default_factory=time.monotonic)
     acknowledged_at: float | None = None
     told_used: int | None = None
+    told_related: dict[tuple[str, str], Decimal] | None = None
+    """The usage of a pool and its cap, by dimension and entity."""
     first_answers: int = 0
     """The acknowledgements that were not marked as replayed."""
     unanswered: int = 0
@@ -67,4 +71,9 @@ class Call:
         self.first_answers += not getattr(response, "replayed", True)
         if self.told_used is None and self.kind in (Kind.CONSUME, Kind.RESERVE, Kind.RELEASE):
             self.told_used = response.quotas[0].used
+            if self.member:
+                self.told_related = {
+                    (each.dimension, each.entity): Decimal(each.exact_used)
+                    for each in response.related_quotas
+                }
         return True

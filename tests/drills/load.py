@@ -8,7 +8,7 @@ from random import Random
 
 from tests.drills import plans
 from tests.drills.journal import Call, Kind
-from tests.drills.plans import CALLS, EVENTS, SEATS, TOKENS
+from tests.drills.plans import CALLS, EVENTS, IMAGES, SEATS, TOKENS
 
 TENANTS_AT_ONCE = 3
 CALLERS_EACH = 4
@@ -16,6 +16,8 @@ ERRANDS_EACH = 20
 PAUSE_SECONDS = 0.04
 PROBE_EVERY_SECONDS = 0.02
 BURST = 12
+MEMBERS = ("ana", "ana", "bo", "zoë o'neil")
+"""One is busier, so that she meets her cap before the pool is empty."""
 
 _METHODS = {
     Kind.CONSUME: "CheckAndConsume",
@@ -95,6 +97,8 @@ class _Caller:
             fields["tenant_id"] = call.tenant
         if call.kind not in (Kind.SETTLE, Kind.UPGRADE):
             fields["idempotency_key"] = call.key
+        if call.member and call.kind in (Kind.CONSUME, Kind.RESERVE):
+            fields["entities"] = {"member": call.member}
         if call.dimension:
             fields["items"] = [{"dimension": call.dimension, "quantity": call.quantity}]
         return await self._load.sender.unary(
@@ -117,8 +121,16 @@ class _Caller:
         await send(self.new(Kind.UPGRADE, plan=plans.LARGE), plan=plans.LARGE)
 
     async def run_errands(self):
-        errands = self._use_calls, self._use_tokens, self._hold_seats, self._reserve, self._burst
-        for errand in self._random.choices(errands, weights=(3, 1, 2, 2, 2), k=ERRANDS_EACH):
+        weights = {
+            self._use_calls: 3,
+            self._use_tokens: 1,
+            self._hold_seats: 2,
+            self._reserve_tokens: 2,
+            self._burst: 2,
+            self._use_images: 2,
+            self._reserve_images: 1,
+        }
+        for errand in self._random.choices(list(weights), weights.values(), k=ERRANDS_EACH):
             if self._load.is_ending:
                 return
             await errand()
@@ -138,12 +150,32 @@ class _Caller:
             await self._pause(2)
             await self._ask(self.new(Kind.RELEASE, SEATS, seats))
 
-    async def _reserve(self):
-        held = self.new(Kind.RESERVE, TOKENS, self._random.randint(20, 200))
+    async def _use_images(self):
+        if await self._ask(call := self._for_a_member(Kind.CONSUME)):
+            await self._perhaps_refund(call)
+
+    async def _reserve_images(self):
+        await self._reserve(self._for_a_member(Kind.RESERVE))
+
+    def _for_a_member(self, kind):
+        member = self._random.choice(MEMBERS)
+        return self.new(kind, IMAGES, self._random.randint(1, 3), member=member)
+
+    async def _reserve_tokens(self):
+        await self._reserve(self.new(Kind.RESERVE, TOKENS, self._random.randint(20, 200)))
+
+    async def _reserve(self, held):
         if reserved := await self._ask(held, reserve_for={"seconds": 86_400}):
             await self._pause()
             used = self._random.randint(1, held.quantity)
-            call = self.new(Kind.SETTLE, TOKENS, used, key=held.key, held=held.quantity)
+            call = self.new(
+                Kind.SETTLE,
+                held.dimension,
+                used,
+                key=held.key,
+                held=held.quantity,
+                member=held.member,
+            )
             if await self._ask(call, reservation_id=reserved.reservation_id):
                 await self._perhaps_refund(call)
 
@@ -154,7 +186,8 @@ class _Caller:
 
     async def _perhaps_refund(self, used):
         if self._random.random() < 0.2:
-            refund = self.new(Kind.REFUND, used.dimension, self._random.randint(1, used.quantity))
+            quantity = self._random.randint(1, used.quantity)
+            refund = self.new(Kind.REFUND, used.dimension, quantity, member=used.member)
             await self._ask(refund, consumption_key=used.key)
 
     async def _ask(self, call, **fields):

@@ -34,12 +34,20 @@ async def forgotten_keys(drill):
 
 async def no_limit_check(drill):
     """The decision function finds no reason to deny"""
-    async with drill.stack.postgres.connected() as connection:
-        original = await connection.fetchval("SELECT pg_get_functiondef('quotum.denial'::regproc)")
-        head = original[: original.index("$function$")]
-        await connection.execute(f"{head} 'BEGIN RETURN NULL; END'")
-        await _serve_new_tenants(drill)
-        await connection.execute(original)
+    await _never_deny(drill, "true")
+
+
+async def no_member_check(drill):
+    """The decision function denies for every limit but a member's"""
+    await _never_deny(drill, "counter.entity <> ''")
+
+
+async def drifting_members(drill):
+    """A member's counter gains a credit with each use"""
+    condition = "NEW.entity <> '' AND NEW.used > OLD.used"
+    body = "NEW.used := NEW.used + 1; RETURN NEW"
+    await _add_trigger(drill, "UPDATE ON quotum.counters", condition, body)
+    await _serve_new_tenants(drill)
 
 
 async def dropped_outbox(drill):
@@ -60,6 +68,15 @@ async def changing_identifier(drill):
     events = drill.stack.partners.stripe.meters.events
     with drill.stack.partners.failing():
         await until("a batch to be sent again", lambda: any(len(each) == 32 for each in events))
+
+
+async def _never_deny(drill, condition):
+    async with drill.stack.postgres.connected() as connection:
+        original = await connection.fetchval("SELECT pg_get_functiondef('quotum.denial'::regproc)")
+        lenient = f"BEGIN IF {condition} THEN RETURN NULL; END IF;"
+        await connection.execute(original.replace("BEGIN", lenient, 1))
+        await _serve_new_tenants(drill)
+        await connection.execute(original)
 
 
 async def _add_trigger(drill, event, condition, body):
@@ -88,6 +105,8 @@ SABOTAGES = {
         (async_standby, Claim.KEPT),
         (forgotten_keys, Claim.ONCE),
         (no_limit_check, Claim.LIMITED),
+        (no_member_check, Claim.LIMITED),
+        (drifting_members, Claim.ONCE),
         (dropped_outbox, Claim.DELIVERED),
         (changing_identifier, Claim.SETTLED),
         (intact, None),
