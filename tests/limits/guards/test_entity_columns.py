@@ -186,14 +186,17 @@ async def test_verify_finds_and_repairs_rows_that_moved_unseen(guarded, deployme
     assert await held(owner, "a") == {"d": 12}
 
 
-async def test_only_the_guard_changes_its_caps_and_it_takes_no_gate(guarded, api, app, owner):
+async def test_only_the_guard_writes_its_caps_and_takes_no_gate(
+    guarded, deployment, api, app, owner
+):
+    await deployment.apply(metered_price_list(all_projects={"caps": "projects"}))
     async with owner.transaction():
         await owner.execute("SELECT FROM quotum.tenants FOR NO KEY UPDATE")
         await app.execute("SET lock_timeout = '2s'")
         await add(app, "a", *"d" * 10)
 
     with fails("FAILED_PRECONDITION", "DIMENSION_GUARDED"):
-        await api.SetUsage(tenant_id="a", dimension=CAP, used=5, reason="wrong")
+        await api.SetUsage(tenant_id="a", dimension="all_projects", used=5, reason="wrong")
     with refused("QT001"):
         await owner.execute("UPDATE quotum.counters SET used = 11 WHERE entity = 'd'")
     await managing.remove(owner, "projects", None)
