@@ -11,7 +11,8 @@ CREATE OR REPLACE FUNCTION quotum.relations_of(dimension text, relations jsonb) 
 LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
     names text[] := ARRAY[dimension];
-    related quotum.relation[] := ARRAY[ROW(dimension, NULL, NULL, NULL, NULL)::quotum.relation];
+    related quotum.relation[] :=
+        ARRAY[ROW(dimension, NULL, NULL, NULL, NULL, NULL, NULL)::quotum.relation];
     relation jsonb;
 BEGIN
     FOR place IN 0..coalesce(jsonb_array_length(relations -> dimension), 0) - 1 LOOP
@@ -19,7 +20,8 @@ BEGIN
         names := names || (relation ->> 'dimension');
         related := related || ROW(
             relation ->> 'dimension', relation -> 'rate', relation ->> 'per',
-            array_position(names, relation ->> 'caps'), relation -> 'is_allowance_only'
+            array_position(names, relation ->> 'caps'), relation -> 'is_allowance_only',
+            relation ->> 'entity', relation -> 'amount'
         )::quotum.relation;
     END LOOP;
     RETURN related;
@@ -94,7 +96,7 @@ BEGIN
             END IF;
             item_start := place;
             FOREACH relation IN ARRAY related LOOP
-                entity := coalesce(request.entities ->> relation.per, '');
+                entity := coalesce(request.entities ->> relation.per, relation.entity, '');
                 name := quotum.name_of(request, relation.dimension, entity);
                 bucket := 1 + (hashtext(name COLLATE "C") & 2147483647) % buckets;
                 WHILE names[bucket] <> name LOOP
@@ -109,8 +111,11 @@ BEGIN
                 ELSE
                     slot := steps[latest[bucket]].slot;
                 END IF;
-                amount := request.quantities[item]
-                    * CASE request.operation WHEN 'release' THEN -1 ELSE 1 END * coalesce(relation.rate, 1);
+                amount := coalesce(
+                    relation.amount,
+                    request.quantities[item] * coalesce(relation.rate, 1)
+                        * CASE request.operation WHEN 'release' THEN -1 ELSE 1 END
+                );
                 place := place + 1;
                 steps[place] := ROW(
                     slot, amount,
