@@ -50,6 +50,7 @@ async def keys(deployment, redis_url, api, owner):
             await shop.UpdateOrderSettings(settings={"send_emails": True})
             await api.override(tenant, "LIMIT", "tokens", limit=0)
             await api.grant(tenant, "tokens", 5)
+            assert not (await api.consume(tenant, tokens=100)).allowed
             await api.reserve(tenant, f"hold-{word}", seconds=20 * 86400, tokens=1)
             await stripe.send(
                 api,
