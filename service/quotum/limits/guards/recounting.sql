@@ -122,7 +122,7 @@ BEGIN
         SELECT stored AS counter, change, postings FROM (
             SELECT tenant_id, coalesce(caps, id) AS dimension,
                 coalesce(min(change) FILTER (WHERE caps IS NULL), 0) AS change,
-                array_agg(ROW(id, entity, '-infinity', change, 1, 1)::quotum.posting)
+                array_agg(ROW(id, entity, '-infinity', change, 1, 1, NULL)::quotum.posting)
                     FILTER (WHERE caps IS NOT NULL) AS postings
             FROM unnest(changes) JOIN quotum.dimensions ON id = dimension GROUP BY 1, 2
         ) AS stocks JOIN quotum.counters AS stored USING (tenant_id, dimension)
