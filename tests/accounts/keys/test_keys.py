@@ -64,6 +64,7 @@ ALLOWED = {
         *("CreateSubscription", "GetSubscription", "ChangePlan", "CancelSubscription"),
         *("ListSubscriptions", "RecordPayment", "ExtendTrial", "UndoCancellation"),
         *("PauseSubscription", "ResumeSubscription", "DeleteSubscription", "ChangeQuantities"),
+        *("CreateCheckout", "CreatePortal"),
         *("SetBudget", "SetSpendCap"),
     },
     "support": READ

@@ -36,10 +36,15 @@ async def erase_tenant(tx: Transaction, tenant_id: str) -> None:
 async def erase_entity(tx: Transaction, tenant_id: str, kind: str, entity: str) -> None:
     kinds = await tx.values("SELECT DISTINCT per FROM quotum.dimensions WHERE per IS NOT NULL")
     require_kinds([fields.identifier("kind", kind)], kinds)
-    await tx.execute(
+    is_erased = await tx.value(
         "SELECT quotum.erase_entity(:id, :kind, :entity)",
         id=tenant_id,
         kind=kind,
         entity=entity_id("entity", entity),
     )
+    if not is_erased:
+        raise Refused(
+            "ENTITY_HAS_GUARDED_ROWS",
+            "Rows of a guarded table still name that entity. Delete or move them first.",
+        )
     await log.append(tx, Event(EventType.ENTITY_ERASED, tenant_id, data={"kind": kind}))
