@@ -47,7 +47,7 @@ async def test_its_keys_reservations_grants_guards_and_client_go_on_working(tmp_
         with fails("FAILED_PRECONDITION", "RESERVATION_LAPSED"):
             await api.settle("acme", lapsing)
         assert (await api.settle("acme", reserved, api_calls=35)).quotas[0].remaining == 30
-        assert [each.remaining for each in (await api.ListGrants(tenant_id="acme")).grants] == [20]
+        assert [each.remaining for each in (await api.ListGrants(tenant_id="acme")).grants] == [25]
         assert (await api.refund("acme", "first", api_calls=10)).quotas[0].used == 85
 
         async with connected(stack.facts["owner_database_url"]) as owner:

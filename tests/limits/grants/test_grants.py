@@ -138,14 +138,14 @@ async def test_the_barrier_lets_nobody_spend_or_invent_a_grant_by_hand(api, owne
         await runtime.execute("UPDATE quotum.grants SET remaining = quantity")
 
 
-async def test_what_a_grant_paid_while_a_hold_had_the_allowance_stays_paid(api, acme):
+async def test_what_a_grant_paid_while_a_reservation_had_the_allowance_is_restored(api, acme):
     await api.grant(acme, "api_calls", 50)
     reserved = await api.reserve(acme, api_calls=100)
     await api.consume(acme, api_calls=10)
 
     await api.settle(acme, reserved, api_calls=10)
 
-    assert (await balances(api), await api.remaining(acme, "api_calls")) == ([40], 130)
+    assert (await balances(api), await api.remaining(acme, "api_calls")) == ([50], 130)
 
 
 async def test_racing_refunds_restore_a_grant_once(api, other_api, acme):
