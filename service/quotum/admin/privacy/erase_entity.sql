@@ -54,7 +54,8 @@ BEGIN
 END
 $$;
 
-CREATE OR REPLACE FUNCTION quotum.erase_entity(tenant text, entity_kind text, erased text) RETURNS void
+-- False, with nothing erased, while guarded rows still name the entity.
+CREATE OR REPLACE FUNCTION quotum.erase_entity(tenant text, entity_kind text, erased text) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
 AS $$
@@ -70,6 +71,17 @@ BEGIN
     UPDATE quotum.tenants SET revision = revision WHERE id = tenant;
     PERFORM pg_advisory_xact_lock_shared(hashtext('quotum.prune'));
     PERFORM quotum.lapse(tenant, quotum.business_time());
+    -- Guards take no gate. Their stock's counter stands in for it.
+    PERFORM FROM quotum.counters
+    WHERE (tenant_id, entity) = (tenant, '') AND dimension IN (SELECT dimension FROM quotum.guards)
+    ORDER BY dimension FOR NO KEY UPDATE;
+    IF EXISTS (
+        SELECT FROM quotum.dimensions AS cap JOIN quotum.counters ON dimension = id
+        WHERE per = entity_kind AND caps IN (SELECT dimension FROM quotum.guards)
+            AND (tenant_id, entity) = (tenant, erased) AND used > 0
+    ) THEN
+        RETURN false;
+    END IF;
     PERFORM quotum.merge_entity(tenant, erased, ARRAY(SELECT id FROM quotum.dimensions WHERE per = entity_kind));
 
     UPDATE quotum.ledger SET postings = quotum.without_entity(postings, erased, spared)
@@ -100,5 +112,6 @@ BEGIN
     PERFORM quotum.erase_from_events(tenant, erased, spared);
     UPDATE quotum.outbox SET payload = payload #- '{data,entity}'
     WHERE tenant_id = tenant AND quotum.names_entity(payload -> 'data', erased, spared);
+    RETURN true;
 END
 $$;

@@ -47,7 +47,10 @@ CREATE TYPE quotum.relation AS (
     rate numeric, -- NULL for its own.
     per text,
     capped integer, -- For a cap, the place among these of what it caps.
-    is_allowance_only boolean
+    is_allowance_only boolean,
+    -- A guard spells these two out.
+    entity text,
+    amount numeric
 );
 
 -- A posting that a request asks for. The slot is its counter's place among those of the batch.
