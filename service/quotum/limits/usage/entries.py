@@ -33,7 +33,7 @@ _SPENDING = """
             ELSE sum(amount)
         END AS spent
         FROM posted WHERE quotum.counts(
-            counter, ROW(dimension, entity, window_start, amount, NULL, NULL), :now
+            counter, quotum.posting(dimension, entity, window_start, amount), :now
         )
         GROUP BY ROLLUP (posted.spender)
     ) AS shares
