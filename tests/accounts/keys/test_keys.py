@@ -56,7 +56,7 @@ ALLOWED = {
         *("CheckAndConsume", "BatchCheckAndConsume", "Release", "Refund"),
         *("SettleReservation", "ExtendReservation"),
     },
-    "budget": {"SetBudget"},
+    "budget": {"SetBudget", "SetSpendCap"},
     "record": {"RecordUsage"},
     "gateway": {"ApplyGatewayEvent"},
     "provision": {
@@ -65,7 +65,7 @@ ALLOWED = {
         *("ListSubscriptions", "RecordPayment", "ExtendTrial", "UndoCancellation"),
         *("PauseSubscription", "ResumeSubscription", "DeleteSubscription", "ChangeQuantities"),
         *("CreateCheckout", "CreatePortal"),
-        "SetBudget",
+        *("SetBudget", "SetSpendCap"),
     },
     "support": READ
     | {"GetTenant", "ListTenants", "ListApiKeys", "ListBillingEvents", "ListParkedEvents"}

@@ -24,6 +24,7 @@ async def keys(deployment, redis_url, api, owner):
     bound = {}
     catalog = catalog_data()
     catalog["dimensions"]["api_calls"]["meter"] = {"event_name": "calls", "included": 10}
+    catalog["policy"]["email_alerts"] = True
     catalog["packs"] = {"calls": {"grants": {"api_calls": 5}, "prices": TEN_DOLLARS}}
     await deployment.apply(catalog)
     async with partner_server() as partner, working(deployment, redis_url) as worker:
