@@ -41,7 +41,7 @@ def _priced_catalog():
 
 
 @asynccontextmanager
-async def _served(postgres, catalog):
+async def served(postgres, catalog):
     async with (
         populated(postgres, TENANTS, catalog=catalog) as deployment,
         serving(deployment.env, deployment.admin_key) as server,
@@ -52,19 +52,19 @@ async def _served(postgres, catalog):
 
 async def pricing(postgres, report):
     await _actions(postgres, report)
-    async with _served(postgres, _priced_catalog()) as (deployment, api, client):
+    async with served(postgres, _priced_catalog()) as (deployment, api, client):
         await _full_rolling_window(report, deployment.tenants, api, client)
         await _first_call(report, deployment.tenants, api, client)
 
 
-def _batched(report, consumer):
+def batched(report, consumer):
     return calls_per_second(consumer, report.seconds, CALLERS)
 
 
 async def _actions(postgres, report):
     async with (
-        _served(postgres, roomy_catalog()) as (plain, _, plain_client),
-        _served(postgres, _priced_catalog()) as (priced, _, client),
+        served(postgres, roomy_catalog()) as (plain, _, plain_client),
+        served(postgres, _priced_catalog()) as (priced, _, client),
     ):
         rows = []
         for crowd, tenants in crowds(plain).items():
@@ -75,7 +75,7 @@ async def _actions(postgres, report):
             }
             rows.append(consumers)
             print(f"  {crowd} ", end="")
-            contenders = {name: partial(_batched, report, c) for name, c in consumers.items()}
+            contenders = {name: partial(batched, report, c) for name, c in consumers.items()}
             usual, beside, action = (await report.interleave(contenders, "calls/s")).values()
             report.ratio(f"An action on a pool with two caps, {crowd}", action, usual, at_least=0.5)
             report.ratio(f"A plain decision beside those, {crowd}", beside, usual, at_least=0.95)
@@ -106,7 +106,7 @@ async def _full_rolling_window(report, tenants, api, client):
     assert {tenant: await api.used(tenant, "rolling") for tenant in uses} == uses
 
     def rate(tenant):
-        return _batched(report, ClientConsumer(client, [tenant], "rolling"))
+        return batched(report, ClientConsumer(client, [tenant], "rolling"))
 
     contenders = {"few uses": lambda: rate(others.pop()), "many uses": lambda: rate(full)}
     few, many = (await report.interleave(contenders, "calls/s")).values()

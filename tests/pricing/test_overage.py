@@ -2,9 +2,11 @@
 
 import asyncio
 
+import asyncpg
 import pytest
 
 from quotum_client.v1 import entitlement_service_pb2 as pb
+from tests.admin.audit.rehearsing import checked, finding
 from tests.support.api import at, items, when
 from tests.support.pricing import price_list
 
@@ -65,6 +67,46 @@ async def test_a_pack_drawn_because_a_reservation_held_the_included_is_restored(
 
     assert await left(api, prepaid) == [50]
     assert await prepaid_in_ledger(owner) == 0
+
+
+async def test_a_pack_drawn_before_a_reservation_is_restored_if_its_end_frees_the_included(
+    api, prepaid
+):
+    await api.consume(prepaid, "k", minutes=150)
+    await api.set_clock("2030-03-01T00:01")
+    reserved = await api.reserve(prepaid, minutes=30)
+    await api.refund(prepaid, "k", minutes=30)
+
+    await api.settle(prepaid, reserved, minutes=0)
+
+    assert await left(api, prepaid) == [30]
+
+
+@pytest.mark.parametrize(("used", "remaining"), [(50, [0, 0]), (0, [50, 0])])
+async def test_a_settlement_never_turns_prepaid_use_into_overage(api, pro, used, remaining):
+    await api.consume(pro, "k", minutes=130)
+    await api.grant(pro, "minutes", 50, prepaid=True)
+    reserved = await api.reserve(pro, minutes=70)
+    await api.grant(pro, "minutes", 10, prepaid=True)
+    await api.consume(pro, minutes=10)
+    await api.refund(pro, "k", minutes=30)
+
+    await api.settle(pro, reserved, minutes=used)
+
+    assert await left(api, pro) == remaining
+    assert (await api.GetEntitlements(tenant_id=pro)).overage.amount_minor == 0
+
+
+async def test_what_is_prepaid_cannot_be_set_by_hand_unnoticed(api, deployment, owner, prepaid):
+    await api.consume(prepaid, minutes=120)
+    await api.reserve(prepaid, minutes=10)
+
+    with pytest.raises(asyncpg.PostgresError, match="only a decision can spend a grant"):
+        await owner.execute("UPDATE quotum.counters SET prepaid = 31")
+    await owner.execute("UPDATE quotum.counters SET prepaid = NULL")
+
+    (outcome,) = await checked(deployment, "enforcement.counters")
+    finding(outcome, "0 is prepaid, and prepaid grants have paid for 30")
 
 
 async def test_a_grant_drawn_because_a_reservation_held_a_cap_is_restored(api, free):

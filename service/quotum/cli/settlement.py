@@ -108,7 +108,7 @@ def verify(
             with progress("Compared", None) as advance:
                 start = tx.now - timedelta(days=days)
                 verification = Verification(database, caller, start, tx.now, tenant, advance)
-                checks = [verification.ledger(), verification.payers()]
+                checks = [verification.ledger(), verification.prepaid(), verification.payers()]
                 if stripe := stripe_among(apis):
                     meters = Meters(stripe)
                     checks += [verification.meters(meters), verification.summaries(meters)]

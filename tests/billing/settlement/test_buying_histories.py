@@ -1,16 +1,20 @@
 """Random buying histories, against a fake Stripe that makes invoices.
 
-Each use is of a different power of two, so that any sum tells which uses it holds. A new kind of
-step is a method of `History` and a weight in STEPS. One that changes what is owed amends `uses`.
+A `History` is about who pays. Each use is of a different power of two, so that any sum tells which
+uses it holds. A `PaidPeriod` is about how much: it has packs, reservations, refunds and spend caps.
+A new kind of step is a method and a weight.
 """
 
+import math
 import random
 from dataclasses import dataclass
 from datetime import timedelta
 
 import pytest
 
-from tests.billing.settlement.scenes import batches, state
+from quotum.admin.audit.model import Status
+from tests.admin.audit.rehearsing import checked
+from tests.billing.settlement.scenes import PREPAID_CHECKS, batches, state, unlimited
 from tests.support.fake_billing import PRO, PRO_YEARLY, TOKENS
 from tests.support.stripe_events import send
 
@@ -18,6 +22,19 @@ BASKETS = [(PRO, TOKENS), (PRO_YEARLY, TOKENS), (TOKENS,), (PRO,)]
 STEPS = {"use": 8, "buy": 3, "cancel": 2, "wait": 3, "near_renewal": 2, "deliver": 3, "settle": 3}
 STEPS_IN_A_HISTORY = 60
 MOST_USES = 45  # Their sum stays within Stripe's 15 digits.
+
+PAID_STEPS = {
+    "use": 6,
+    "reserve": 4,
+    "settle": 3,
+    "refund": 3,
+    "buy_pack": 2,
+    "set_cap": 1,
+    "wait": 2,
+    "sweep": 1,
+}
+STEPS_IN_A_PERIOD = 35
+INCLUDED, PRICE = 60, 7
 
 
 @dataclass
@@ -130,3 +147,112 @@ async def test_every_billable_unit_is_on_one_invoice_of_its_payer_or_is_flagged(
             assert not history.is_tidy, (astray, batch)
         elif not astray:
             assert not is_flagged, (batch, findings)
+
+
+class PaidPeriod:
+    """One billing period of a tenant, with its own account of what it was allowed."""
+
+    def __init__(self, shop, sweep, chance, tenant):
+        self.shop, self.api, self.sweep = shop, shop.api, sweep
+        self.random, self.tenant = chance, tenant
+        self.uses, self.reservations = {}, []
+        self.most_owed = 0
+        """The highest cap under which a consumption has added to the overage."""
+
+    async def play(self):
+        self.bought = await self.left_in_packs()
+        await self.set_cap()
+        await self.buy_pack()
+        for step in self.random.choices([*PAID_STEPS], [*PAID_STEPS.values()], k=STEPS_IN_A_PERIOD):
+            await getattr(self, step)()
+        await self.wait(minutes=60)
+        self.allowed = sum(self.uses.values())
+        self.prepaid = self.bought - await self.left_in_packs()
+        await self.sweep()
+
+    async def left_in_packs(self):
+        listed = await self.api.ListGrants(tenant_id=self.tenant)
+        return sum(grant.remaining for grant in listed.grants)
+
+    async def ask(self, call, **options):
+        """It must be allowed exactly if the overage that it adds stays within the cap."""
+        quantity, left = self.random.randint(1, 40), await self.left_in_packs()
+        counted = sum(self.uses.values()) + sum(held for *_, held in self.reservations)
+        unpaid = counted - (self.bought - left)
+        added = quantity - max(INCLUDED - unpaid, 0) - left
+        is_within_cap = added <= 0 or (max(unpaid - INCLUDED, 0) + added) * PRICE <= self.cap
+        key = f"{self.random.getrandbits(64):x}"
+
+        answer = await call(self.tenant, key, tokens=quantity, **options)
+
+        assert answer.allowed == is_within_cap
+        if answer.allowed and added > 0:
+            self.most_owed = max(self.most_owed, self.cap)
+        return key, answer, quantity
+
+    async def use(self):
+        key, answer, quantity = await self.ask(self.api.consume)
+        if answer.allowed:
+            self.uses[key] = quantity
+
+    async def reserve(self):
+        key, answer, quantity = await self.ask(self.api.reserve, seconds=600)
+        if answer.allowed:
+            lapses_at = self.shop.billing.now + timedelta(seconds=600)
+            self.reservations.append((lapses_at, key, answer, quantity))
+
+    async def settle(self):
+        if self.reservations:
+            _, key, answer, held = self.reservations.pop(
+                self.random.randrange(len(self.reservations))
+            )
+            self.uses[key] = self.random.randint(0, held)
+            await self.api.settle(self.tenant, answer, tokens=self.uses[key])
+
+    async def refund(self):
+        if keys := [key for key, quantity in self.uses.items() if quantity]:
+            key = self.random.choice(keys)
+            quantity = self.random.randint(1, self.uses[key])
+            await self.api.refund(self.tenant, key, tokens=quantity)
+            self.uses[key] -= quantity
+
+    async def buy_pack(self):
+        quantity = self.random.randint(5, 30)
+        await self.api.grant(self.tenant, "tokens", quantity, prepaid=True)
+        self.bought += quantity
+
+    async def set_cap(self):
+        cap = self.random.choice([None, 0, 100, 210, 400, 700])
+        await self.api.SetSpendCap(tenant_id=self.tenant, amount_minor=cap)
+        self.cap = math.inf if cap is None else cap
+
+    async def wait(self, minutes=4):
+        await self.shop.wait(minutes=minutes)
+        self.reservations = [each for each in self.reservations if each[0] > self.shop.billing.now]
+
+
+@pytest.mark.parametrize("seed", range(3))
+async def test_every_unit_allowed_is_included_or_prepaid_or_invoiced_within_the_cap(
+    deployment, shop, settle, seed
+):
+    catalog = unlimited(included=INCLUDED)
+    catalog["plans"]["pro"]["overage"] = {"tokens": {"amount_minor": PRICE, "currency": "BRL"}}
+    await deployment.apply(catalog)
+    tenant, chance = await shop.api.new_tenant(), random.Random(seed)
+    held = await shop.buy(tenant, "cus_a")
+    paid = []
+
+    for _ in range(3):
+        period = PaidPeriod(shop, settle, chance, tenant)
+        await period.play()
+        for outcome in await checked(deployment, *PREPAID_CHECKS):
+            assert outcome.status is Status.PASSED, outcome
+        await shop.move_to(held.next_invoice_at + timedelta(hours=2))
+        await shop.deliver()
+
+        invoiced = sum(each.value for each in shop.billing.lines[-1].events)
+        assert period.allowed == min(period.allowed, INCLUDED) + period.prepaid + invoiced
+        assert 0 <= invoiced * PRICE <= period.most_owed
+        paid.append((period.prepaid, invoiced))
+
+    assert all(map(any, zip(*paid, strict=True))), "The seed must reach packs and invoices."

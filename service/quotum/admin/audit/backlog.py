@@ -145,6 +145,23 @@ async def batched_usage(site: Site) -> Flaws:
 
 
 @Concern(
+    id="backlog.prepaid_usage",
+    priority=P1,
+    effort="medium",
+    expects="The last 31 days' cost batches report no prepaid unit",
+    problem="Cost batches do not leave out what was prepaid",
+    location="`prepaid` in `quotum.cost_batches` and `quotum.postings`",
+    impact="Tenants are invoiced for units that they have already paid for.",
+    advice="Find the batches with `quotum settlement list --tenant ID`. Void them within a day of"
+    " their sending, or else correct the invoice by hand.",
+    verify="quotum settlement verify",
+)
+async def prepaid_usage(site: Site) -> Flaws:
+    async for words in (await _verification(site)).prepaid():
+        yield Flaw(words)
+
+
+@Concern(
     id="backlog.uninvoiced_usage",
     priority=P1,
     effort="medium",
@@ -175,5 +192,6 @@ CHECKS = (
     failed_jobs,
     unsettled_usage,
     batched_usage,
+    prepaid_usage,
     uninvoiced_usage,
 )

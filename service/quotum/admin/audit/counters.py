@@ -20,16 +20,18 @@ _WINDOWS = f"""
     FROM (
         SELECT tenant_id, dimension, entity, window_start, bool_or(is_counter) AS has_counter,
             trim_scale(sum(used)) AS used, trim_scale(sum(entered)) AS entered,
-            trim_scale(sum(reserved)) AS reserved, trim_scale(sum(held)) AS held
+            trim_scale(sum(reserved)) AS reserved, trim_scale(sum(held)) AS held,
+            trim_scale(sum(prepaid)) AS prepaid, trim_scale(sum(drawn)) AS drawn
         FROM (
             SELECT tenant_id, dimension, entity, window_start, true AS is_counter, used,
-                0 AS entered, reserved, 0 AS held
+                0 AS entered, reserved, 0 AS held, coalesce(prepaid, 0) AS prepaid,
+                quotum.reserved_prepaid(counters) AS drawn
             FROM quotum.counters WHERE {IN_PAGE}
             UNION ALL
-            SELECT tenant_id, dimension, entity, window_start, false, 0, amount, 0, 0
+            SELECT tenant_id, dimension, entity, window_start, false, 0, amount, 0, 0, 0, prepaid
             FROM quotum.postings WHERE {IN_PAGE}
             UNION ALL
-            SELECT tenant_id, dimension, entity, window_start, false, 0, 0, 0, amount
+            SELECT tenant_id, dimension, entity, window_start, false, 0, 0, 0, amount, 0, 0
             FROM quotum.reservations, LATERAL (
                 SELECT posting.*
                 FROM quotum.decision_of(tenant_id, idempotency_key) AS decision, LATERAL (
@@ -43,6 +45,7 @@ _WINDOWS = f"""
         ) AS sides
         GROUP BY tenant_id, dimension, entity, window_start
         HAVING sum(used) <> sum(entered) OR sum(reserved) <> sum(held)
+            OR bool_or(is_counter) AND sum(prepaid) <> sum(drawn)
     ) AS windows
     JOIN quotum.dimensions AS counted ON counted.id = dimension,
         LATERAL (SELECT to_jsonb(window_start) #>> '{{}}' AS opened) AS spelled
@@ -91,9 +94,14 @@ def _describe_window(row: RowMapping) -> Flaw:
     if row["used"] != row["entered"]:
         column, wanted = "used", row["entered"]
         words = f"the counter is {row['used']:f}, and the ledger has {wanted:f}"
-    else:
+    elif row["reserved"] != row["held"]:
         column, wanted = "reserved", row["held"]
         words = f"{row['reserved']:f} is reserved, and open reservations hold {wanted:f}"
+    else:
+        column, wanted = "prepaid", row["drawn"]
+        words = f"{row['prepaid']:f} is prepaid, and prepaid grants have paid for {wanted:f}"
+        if wanted > row["prepaid"]:
+            return Flaw(f"{whose}: {words}. Disable the trigger `barrier` while you raise it.")
     # Conditional, so that it does nothing if the counter has moved since.
     return Flaw(
         f"{whose}: {words}.",

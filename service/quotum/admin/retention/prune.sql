@@ -6,7 +6,8 @@ CREATE OR REPLACE FUNCTION quotum.fold_ledger(first tid, beyond tid, cutoff time
 RETURNS bigint
 LANGUAGE sql AS $$
     DELETE FROM quotum.ledger
-    WHERE ctid >= first AND ctid < beyond AND operation = 'carried_forward' AND quantity = 0;
+    WHERE ctid >= first AND ctid < beyond AND operation = 'carried_forward' AND quantity = 0
+        AND coalesce(prepaid, 0) = 0;
 
     WITH folded AS (
         DELETE FROM quotum.ledger
@@ -21,19 +22,19 @@ LANGUAGE sql AS $$
     ), balances AS (
         -- The view still shows what this statement deletes.
         SELECT tenant_id, dimension, entity, window_start, trim_scale(sum(amount)) AS amount,
-            max(occurred_at) AS occurred_at, max(recorded_at) AS recorded_at
+            sum(prepaid) AS prepaid, max(occurred_at) AS occurred_at, max(recorded_at) AS recorded_at
         FROM folded, LATERAL (
-            SELECT dimension, entity, window_start, amount, occurred_at, recorded_at FROM quotum.postings
-            WHERE (tenant_id, id) = (folded.tenant_id, folded.id) OFFSET 0
+            SELECT dimension, entity, window_start, amount, prepaid, occurred_at, recorded_at
+            FROM quotum.postings WHERE (tenant_id, id) = (folded.tenant_id, folded.id) OFFSET 0
         ) AS posting
         GROUP BY tenant_id, dimension, entity, window_start
     ), carried AS (
         INSERT INTO quotum.ledger (
-            tenant_id, id, dimension, entity, window_start, quantity, used_after, occurred_at,
+            tenant_id, id, dimension, entity, window_start, quantity, used_after, prepaid, occurred_at,
             recorded_at, operation, idempotency_key, reference, actor, correlation_id
         ) OVERRIDING SYSTEM VALUE
         SELECT tenant_id, -nextval('quotum.ledger_id_seq'), dimension, entity, window_start, amount,
-            amount, occurred_at, recorded_at, 'carried_forward', '', '', 'sweep:retention', ''
+            amount, prepaid, occurred_at, recorded_at, 'carried_forward', '', '', 'sweep:retention', ''
         FROM balances JOIN quotum.dimensions AS counted ON counted.id = dimension
         WHERE quotum.lingering(counted) IS NULL AND (caps IS NULL OR (
             SELECT true FROM quotum.counters
@@ -44,6 +45,7 @@ LANGUAGE sql AS $$
         DO UPDATE SET
             quantity = ledger.quantity + excluded.quantity,
             used_after = ledger.quantity + excluded.quantity,
+            prepaid = coalesce(ledger.prepaid + excluded.prepaid, ledger.prepaid, excluded.prepaid),
             occurred_at = greatest(ledger.occurred_at, excluded.occurred_at),
             recorded_at = greatest(ledger.recorded_at, excluded.recorded_at)
     )

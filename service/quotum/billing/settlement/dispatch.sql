@@ -11,23 +11,8 @@ LANGUAGE sql IMMUTABLE AS $$
     )), 'hex')
 $$;
 
--- What rollover adds to a window's free units: those that it took over, less those that it passed on
--- and that later windows have spent. Late usage would otherwise get them a second time.
-CREATE OR REPLACE FUNCTION quotum.rollover_balance(counter quotum.counters) RETURNS numeric
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN quotum.carried_units(counter) - coalesce((
-        SELECT quotum.spent_later(counter, coalesce(carriable, 0))
-        FROM quotum.dimensions,
-            quotum.given_from(counter.tenant_id, dimensions, counter.window_end - interval '1 microsecond')
-        WHERE id = counter.dimension
-            AND EXISTS (SELECT FROM quotum.plan_limits WHERE dimension = counter.dimension AND rolls_over)
-    ), 0);
-END
-$$;
-
--- How much of the usage in this draft is to be billed. The rest goes against what is included or carried.
--- What is given back comes off the billed part first.
+-- How much of the usage in this draft is to be billed. What is neither billed nor prepaid goes against
+-- what is included or carried. What is given back comes off the billed part first.
 CREATE OR REPLACE FUNCTION quotum.billed_part(
     draft quotum.cost_batches, span tstzrange, now_included bigint
 ) RETURNS numeric
@@ -44,23 +29,24 @@ DECLARE
             = (draft.tenant_id, draft.dimension, '', draft.window_start)
     );
     allowance bigint := greatest(so_far.included, now_included, 0);
+    unpaid numeric := draft.usage - draft.prepaid;
     billed numeric := 0;
 BEGIN
     IF draft.meter_id IS NULL THEN
         NULL;
-    ELSIF draft.usage >= 0 THEN
+    ELSIF unpaid >= 0 THEN
         billed := greatest(
-            draft.usage - greatest(allowance + quotum.rollover_balance(counter) - coalesce(so_far.used, 0), 0), 0
+            unpaid - greatest(quotum.included_in(counter, allowance) - coalesce(so_far.used, 0), 0), 0
         );
     ELSE
-        SELECT greatest(draft.usage, -greatest(sum(value), 0)) INTO billed FROM quotum.cost_batches
+        SELECT greatest(unpaid, -greatest(sum(value), 0)) INTO billed FROM quotum.cost_batches
         WHERE (tenant_id, meter_id, window_start) = (draft.tenant_id, draft.meter_id, draft.window_start)
             AND span @> stamped_at AND state <> 'voided';
     END IF;
-    IF billed <> draft.usage OR allowance > coalesce(so_far.included, 0) THEN
+    IF billed <> unpaid OR allowance > coalesce(so_far.included, 0) THEN
         INSERT INTO quotum.included_usage AS kept
         SELECT tenant_id, dimension, window_start, allowance,
-            greatest(coalesce(so_far.used, 0) + draft.usage - billed, 0)
+            greatest(coalesce(so_far.used, 0) + unpaid - billed, 0)
         FROM quotum.counters
         WHERE (tenant_id, dimension, entity, window_start)
             = (draft.tenant_id, draft.dimension, '', draft.window_start)
@@ -83,12 +69,13 @@ BEGIN
     INSERT INTO quotum.cost_batches (
         tenant_id, window_reference, identifier, event_name, customer_id, value, stamped_at,
         period_end, state, reason, unsettled_since, created_at, meter_id, dimension, window_start,
-        first_entry, last_entry, usage, first_used_at
+        first_entry, last_entry, usage, prepaid, first_used_at
     ) VALUES (
         draft.tenant_id, reference, quotum.batch_identifier(reference, 0), draft.event_name,
         draft.customer_id, trim_scale(draft.value), draft.stamped_at, draft.period_end, draft.state,
         draft.reason, draft.unsettled_since, draft.created_at, draft.meter_id, draft.dimension,
-        draft.window_start, draft.first_entry, draft.last_entry, trim_scale(draft.usage), draft.first_used_at
+        draft.window_start, draft.first_entry, draft.last_entry, trim_scale(draft.usage),
+        trim_scale(draft.prepaid), draft.first_used_at
     );
 END
 $$;
@@ -106,6 +93,7 @@ BEGIN
     END IF;
     fraction.value := draft.value % 1;
     fraction.usage := fraction.value;
+    fraction.prepaid := 0;
     draft.value := draft.value - fraction.value;
     draft.usage := draft.usage - fraction.usage;
     PERFORM quotum.store_part(draft, 1), quotum.store_part(fraction, 2);
@@ -137,9 +125,9 @@ BEGIN
     draft.created_at := moment;
 
     FOR part IN
-        SELECT meter_id, dimension, window_start, sum(quantity) AS usage, min(id) AS first_entry,
-            max(id) AS last_entry, max(occurred_at) AS occurred_at, min(recorded_at) AS recorded_at,
-            min(occurred_at) AS first_used_at
+        SELECT meter_id, dimension, window_start, sum(quantity) AS usage, sum(prepaid) AS prepaid,
+            min(id) AS first_entry, max(id) AS last_entry, max(occurred_at) AS occurred_at,
+            min(recorded_at) AS recorded_at, min(occurred_at) AS first_used_at
         FROM quotum.metered_entries(tenant, after, through)
         GROUP BY meter_id, dimension, window_start, width_bucket(occurred_at, starts)
         ORDER BY meter_id IS NOT NULL, max(occurred_at)
@@ -148,6 +136,7 @@ BEGIN
         draft.dimension := part.dimension;
         draft.window_start := part.window_start;
         draft.usage := part.usage;
+        draft.prepaid := part.prepaid;
         IF part.meter_id IS NULL THEN
             PERFORM quotum.billed_part(draft, NULL, NULL) FROM quotum.meters
             WHERE dimension = part.dimension AND until IS NULL AND since_entry < part.first_entry;
@@ -156,10 +145,9 @@ BEGIN
 
         meter := (SELECT meters FROM quotum.meters WHERE id = part.meter_id);
         terms := quotum.billing_terms(tenant, meter.event_name, part.occurred_at, moment);
-        draft.value := quotum.billed_part(
-            draft, terms.invoiced_together,
-            coalesce((terms.included ->> part.dimension)::bigint, meter.included)
-        );
+        draft.value := quotum.billed_part(draft, terms.invoiced_together, quotum.capped(
+            quotum.included(part.dimension, terms.held_plan, terms.held_version, terms.seats, meter.id)
+        ));
         draft.event_name := meter.event_name;
         draft.period_end := terms.period_end;
         draft.unsettled_since := part.recorded_at;
@@ -185,7 +173,7 @@ BEGIN
             draft.reason := 'no_customer';
             draft.value := 0;
         -- Stripe takes 15 digits. The refund of such a use is held too, or it would cancel others.
-        ELSIF greatest(draft.value, -draft.usage) >= 1e15 THEN
+        ELSIF greatest(draft.value, draft.prepaid - draft.usage) >= 1e15 THEN
             draft.state := 'held';
             draft.reason := 'too_large';
         ELSIF draft.customer_id = '' THEN

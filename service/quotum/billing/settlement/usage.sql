@@ -2,13 +2,16 @@
 
 -- What a tenant's entries post to metered dimensions. The meter is that of the time at which the
 -- usage happened, so a refund goes where its consumption went. It is NULL for usage that is never sent.
+-- The end of a reservation is no usage, but it can change how much of the usage is prepaid.
 CREATE OR REPLACE FUNCTION quotum.metered_entries(tenant text, after bigint, through bigint)
 RETURNS TABLE (
     id bigint, meter_id uuid, dimension text, window_start timestamptz, quantity numeric,
-    occurred_at timestamptz, recorded_at timestamptz
+    prepaid numeric, occurred_at timestamptz, recorded_at timestamptz
 )
 LANGUAGE sql STABLE AS $$
-    SELECT entry.id, meter.id, entry.dimension, window_start, amount, occurred_at, recorded_at
+    SELECT entry.id, meter.id, entry.dimension, window_start,
+        CASE WHEN operation IN ('unreserve', 'lapse') THEN 0 ELSE amount END, coalesce(prepaid, 0),
+        occurred_at, recorded_at
     FROM quotum.postings AS entry
     LEFT JOIN LATERAL (
         SELECT meters.id FROM quotum.meters, LATERAL (
@@ -24,7 +27,7 @@ LANGUAGE sql STABLE AS $$
         LIMIT 1
     ) AS meter ON true
     WHERE tenant_id = tenant AND entry.id > after AND entry.id <= through
-        AND operation IN ('consume', 'record', 'settle', 'refund', 'import')
+        AND (operation IN ('consume', 'record', 'settle', 'refund', 'import') OR prepaid <> 0)
         AND entry.dimension = ANY (ARRAY(SELECT dimension FROM quotum.meters))
 $$;
 
@@ -50,7 +53,7 @@ END
 $$;
 
 -- `span` is the stretch of time around an instant in which no subscription or metered item of the
--- tenant starts, renews or ends. What is included is the highest subscription's.
+-- tenant starts, renews or ends. The plan and the seats are the highest subscription's.
 --
 -- The item that bills the meter gives the customer and the period. Without one, the customer is the
 -- highest subscription's, or else the tenant's own, and the period ends with the first invoice that
@@ -58,7 +61,8 @@ $$;
 CREATE OR REPLACE FUNCTION quotum.billing_terms(
     tenant text, meter_name text, instant timestamptz, moment timestamptz,
     OUT span tstzrange, OUT customer text, OUT invoiced_together tstzrange,
-    OUT period_end timestamptz, OUT included jsonb, OUT is_paying boolean
+    OUT period_end timestamptz, OUT held_plan text, OUT held_version integer, OUT seats bigint,
+    OUT is_paying boolean
 )
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
@@ -132,19 +136,19 @@ BEGIN
     );
 
     IF highest.id IS NULL THEN
-        SELECT newest.included INTO included FROM quotum.catalog
-        JOIN quotum.plan_versions AS newest ON (plan, version) = (default_plan, default_plan_version);
+        SELECT default_plan, default_plan_version INTO held_plan, held_version FROM quotum.catalog;
         is_paying := false;
         RETURN;
     END IF;
-    SELECT terms.included, instant < highest.trial_ends_at IS NOT TRUE AND (
-        highest.gateway IS NOT NULL
-        OR EXISTS (SELECT FROM quotum.prices WHERE plan = terms.plan AND amount_minor > 0)
-    )
-    INTO included, is_paying FROM quotum.plan_versions AS terms
-    WHERE plan = quotum.plan_at(highest, instant) AND version = CASE
+    held_plan := quotum.plan_at(highest, instant);
+    held_version := CASE
         WHEN highest.next_plan_at <= instant THEN highest.next_plan_version ELSE highest.plan_version
     END;
+    seats := highest.quantity;
+    is_paying := instant < highest.trial_ends_at IS NOT TRUE AND (
+        highest.gateway IS NOT NULL
+        OR EXISTS (SELECT FROM quotum.prices WHERE plan = held_plan AND amount_minor > 0)
+    );
 END
 $$;
 
@@ -173,8 +177,9 @@ BEGIN
 END
 $$;
 
--- A subscription forgets its old plan, so what that included is noted now for the windows that it
--- covered. Otherwise usage that awaits dispatch would be billed on the new plan's terms.
+-- A subscription forgets its old plan and seats, so what they included is noted now for the windows
+-- that they covered. Otherwise usage that awaits dispatch would be billed on the new terms.
+-- Past rights cannot tell this: they date a change at a renewal from when word of it came.
 CREATE OR REPLACE FUNCTION quotum.keep_included() RETURNS trigger
 LANGUAGE plpgsql SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp
@@ -188,8 +193,8 @@ DECLARE
 BEGIN
     INSERT INTO quotum.included_usage AS kept
     SELECT OLD.tenant_id, meters.dimension, last_window.window_start, allowance, 0
-    FROM quotum.meters, quotum.plan_versions AS terms,
-        coalesce((terms.included ->> meters.dimension)::bigint, meters.included) AS allowance,
+    FROM quotum.meters,
+        quotum.capped(quotum.included(meters.dimension, OLD.plan, OLD.plan_version, OLD.quantity)) AS allowance,
         LATERAL (
             SELECT window_start FROM quotum.counters
             WHERE (tenant_id, dimension, entity) = (OLD.tenant_id, meters.dimension, '')
@@ -199,17 +204,16 @@ BEGIN
                     IS NOT FALSE
             ORDER BY window_start DESC LIMIT 1
         ) AS last_window
-    WHERE until IS NULL AND (terms.plan, terms.version) = (OLD.plan, OLD.plan_version)
-        AND allowance > 0
+    WHERE until IS NULL AND allowance > 0
     ON CONFLICT (tenant_id, dimension, window_start)
     DO UPDATE SET included = greatest(kept.included, excluded.included);
     RETURN NULL;
 END
 $$;
 
-CREATE OR REPLACE TRIGGER keep_included AFTER UPDATE OF plan, plan_version ON quotum.subscriptions
+CREATE OR REPLACE TRIGGER keep_included AFTER UPDATE OF plan, plan_version, quantity ON quotum.subscriptions
     FOR EACH ROW WHEN (
-        (OLD.plan, OLD.plan_version) <> (NEW.plan, NEW.plan_version)
-        AND OLD.status IN ('active', 'trialing', 'past_due')
+        ((OLD.plan, OLD.plan_version) <> (NEW.plan, NEW.plan_version) OR NEW.quantity < OLD.quantity)
+        AND OLD.plan <> '' AND OLD.status IN ('active', 'trialing', 'past_due')
     )
     EXECUTE FUNCTION quotum.keep_included();

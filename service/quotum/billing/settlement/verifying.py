@@ -16,19 +16,23 @@ AT_ONCE = 200
 BATCHES_NAMED = 20
 
 # From the end of the last batch that is too old to compare, to the end of what has been dispatched.
-_LEDGER = f"""
+# A batch spares the customer its prepaid units, unless its value has some of them.
+_AGAINST_LEDGER = f"""
     SELECT tenant_id, ARRAY(
-        SELECT format(
-            'the ledger has %s for %s, and its batches hold %s.',
-            trim_scale(sum(entered)), event_name, trim_scale(sum(batched))
-        )
-        FROM (
-            SELECT meter_id, quantity AS entered, 0 AS batched
-            FROM quotum.metered_entries(page.tenant_id, after, page.last_entry)
-            UNION ALL SELECT meter_id, 0, usage FROM quotum.cost_batches
-            WHERE tenant_id = page.tenant_id AND first_entry > after
-        ) AS both_sides JOIN quotum.meters ON meters.id = meter_id
-        GROUP BY meter_id, event_name HAVING sum(entered) <> sum(batched)
+        SELECT words FROM (
+            SELECT event_name, trim_scale(sum(entered)) AS entered,
+                trim_scale(sum(batched)) AS batched, trim_scale(sum(prepaid)) AS prepaid,
+                trim_scale(sum(spared)) AS spared
+            FROM (
+                SELECT meter_id, quantity AS entered, 0 AS batched, prepaid, 0 AS spared
+                FROM quotum.metered_entries(page.tenant_id, after, page.last_entry)
+                UNION ALL
+                SELECT meter_id, 0, usage, 0, prepaid - CASE WHEN prepaid > 0 AND state <> 'voided'
+                    THEN least(greatest(value - greatest(usage - prepaid, 0), 0), prepaid) ELSE 0 END
+                FROM quotum.cost_batches WHERE tenant_id = page.tenant_id AND first_entry > after
+            ) AS both_sides JOIN quotum.meters ON meters.id = meter_id
+            GROUP BY meter_id, event_name
+        ) AS sums, LATERAL ({{difference}}) AS found (words)
     ) AS differences
     FROM (
         SELECT *, (
@@ -39,6 +43,14 @@ _LEDGER = f"""
         ORDER BY tenant_id LIMIT {AT_ONCE}
     ) AS page
 """
+_LEDGER = _AGAINST_LEDGER.format(
+    difference="SELECT format('the ledger has %s for %s, and its batches hold %s.',"
+    " entered, event_name, batched) WHERE entered <> batched"
+)
+_PREPAID = _AGAINST_LEDGER.format(
+    difference="SELECT format('%s was prepaid for %s, and its batches leave out %s.',"
+    " prepaid, event_name, spared) WHERE prepaid <> spared"
+)
 _BATCHES = f"""
     SELECT customer_id, event_name,
         coalesce(sum(value) FILTER (WHERE state = 'settled' OR reason = 'billed_by_hand'), 0)
@@ -75,7 +87,7 @@ _INVOICE_FAULTS = """
         GROUP BY batch.id HAVING count(life) <> 1 OR bool_or(is_cut_short)
     )
     SELECT tenant_id, customer_id, event_name, fault, array_agg(id ORDER BY sequence) AS ids,
-        sum(CASE state WHEN 'settled' THEN value ELSE usage END) AS units
+        sum(CASE state WHEN 'settled' THEN value ELSE usage - prepaid END) AS units
     FROM doubtful JOIN quotum.cost_batches AS batch USING (id), quotum.invoice_fault(batch) AS fault
     WHERE fault IS NOT NULL GROUP BY 1, 2, 3, 4 ORDER BY 1, 2, 3, 4
 """
@@ -107,9 +119,15 @@ class Verification:
     tenant_id: str = ""
     advance: Callable[[int], None] = lambda count: None
 
-    async def ledger(self) -> AsyncIterator[str]:
+    def ledger(self) -> AsyncIterator[str]:
+        return self._against_ledger(_LEDGER)
+
+    def prepaid(self) -> AsyncIterator[str]:
+        return self._against_ledger(_PREPAID)
+
+    async def _against_ledger(self, sql: str) -> AsyncIterator[str]:
         after = ""
-        while page := await self._rows(_LEDGER, after=after, start=self.start):
+        while page := await self._rows(sql, after=after, start=self.start):
             for row in page:
                 for words in row["differences"]:
                     yield f"Tenant {row['tenant_id']!r}: {words}"

@@ -8,6 +8,7 @@ DECLARE
     counter quotum.counters;
     -- What grants have paid counts only where it was, and as much as it was.
     paid numeric := 0;
+    prepaid numeric := 0;
     ceiling numeric;
 BEGIN
     -- A guard has just checked the limit, or its recount says what there is. Neither may hold the gate.
@@ -36,11 +37,12 @@ BEGIN
         = (OLD.tenant_id, OLD.dimension, OLD.entity, OLD.window_start)
     THEN
         paid := OLD.granted;
-        IF NEW.used <= OLD.used AND NEW.granted <= paid THEN
+        prepaid := coalesce(OLD.prepaid, 0);
+        IF NEW.used <= OLD.used AND NEW.granted <= paid AND NEW.prepaid > prepaid IS NOT TRUE THEN
             RETURN NULL;
         END IF;
     END IF;
-    IF NEW.granted > paid THEN
+    IF NEW.granted > paid OR NEW.prepaid > prepaid THEN
         RAISE EXCEPTION 'only a decision can spend a grant' USING ERRCODE = 'QT001';
     END IF;
 

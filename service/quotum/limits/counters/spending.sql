@@ -1,11 +1,26 @@
 -- What a metered dimension's usage costs, and the cap that a customer sets on that.
 
--- What is included in a window, with the units that it took over. After a move to a lower plan it
--- keeps the most that any plan has included, as settlement does.
+-- What rollover adds to a window's free units: those that it took over, less those that it passed on
+-- and that later windows have spent. Late usage would otherwise get them a second time.
+CREATE OR REPLACE FUNCTION quotum.rollover_balance(counter quotum.counters) RETURNS numeric
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN quotum.carried_units(counter) - coalesce((
+        SELECT quotum.spent_later(counter, coalesce(carriable, 0))
+        FROM quotum.dimensions,
+            quotum.given_from(counter.tenant_id, dimensions, counter.window_end - interval '1 microsecond')
+        WHERE id = counter.dimension
+            AND EXISTS (SELECT FROM quotum.plan_limits WHERE dimension = counter.dimension AND rolls_over)
+    ), 0);
+END
+$$;
+
+-- What is included in a window, with what rollover adds. After a move to a lower plan it keeps
+-- the most that any plan has included. Decisions and settlement both ask here.
 CREATE OR REPLACE FUNCTION quotum.included_in(counter quotum.counters, by_plan numeric) RETURNS numeric
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN quotum.carried_units(counter) + greatest(by_plan, (
+    RETURN quotum.rollover_balance(counter) + greatest(by_plan, (
         SELECT included FROM quotum.included_usage
         WHERE (tenant_id, dimension, window_start)
             = (counter.tenant_id, counter.dimension, counter.window_start)

@@ -28,6 +28,22 @@ BEGIN
 END
 $$;
 
+-- What open reservations hold of a counter's prepaid units. The ledger has only the rest.
+CREATE OR REPLACE FUNCTION quotum.reserved_prepaid(counter quotum.counters) RETURNS numeric
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF counter.reserved = 0 THEN
+        RETURN 0;
+    END IF;
+    RETURN (
+        SELECT coalesce(sum(quantity), 0)
+        FROM quotum.reservations JOIN quotum.draws USING (tenant_id, idempotency_key)
+        WHERE (tenant_id, dimension, window_start) = (counter.tenant_id, counter.dimension, counter.window_start)
+            AND status = 'open' AND unpaid_before IS NOT NULL
+    );
+END
+$$;
+
 -- What these entries give back to each grant, the last drawn on first. It changes nothing.
 -- Prepaid draws on a metered dimension are left to redraw().
 CREATE OR REPLACE FUNCTION quotum.returned_draws(tenant text, entries quotum.entry[])

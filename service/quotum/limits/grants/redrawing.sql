@@ -55,8 +55,8 @@ BEGIN
 END
 $$;
 
--- The counter's grants, once these entries have returned so many units, of which `freed` were not
--- paid by the grants that have been restored.
+-- The counter's grants, once these entries have settled and returned so many units. Of the returned,
+-- `freed` were not paid by the grants that have been restored.
 --
 -- What comes back on a metered dimension comes off the overage first, and only then off prepaid
 -- draws. `prepaid` is the change in what is prepaid and not merely reserved.
@@ -64,15 +64,14 @@ $$;
 -- Other draws are undone if a reservation was holding the allowance when they were made, as far as
 -- `capped_room` lets the allowance pay. `moved` is how much that was.
 CREATE OR REPLACE FUNCTION quotum.redraw(
-    INOUT counter quotum.counters, entries quotum.entry[], returned numeric, freed numeric,
+    INOUT counter quotum.counters, entries quotum.entry[], settled numeric, returned numeric, freed numeric,
     capped_room numeric, moment timestamptz, OUT prepaid numeric, OUT moved numeric
 )
 LANGUAGE plpgsql AS $$
 DECLARE
     is_refund boolean := entries[1].operation = 'refund';
     keys text[] := ARRAY(SELECT DISTINCT coalesce(refunded_key, idempotency_key) FROM unnest(entries));
-    since timestamptz :=
-        CASE WHEN is_refund THEN '-infinity' ELSE (SELECT min(occurred_at) FROM unnest(entries)) END;
+    included numeric := coalesce((counter.terms).included, 0);
     unpaid numeric := quotum.unpaid(counter) - returned;
     charged numeric := quotum.charged(counter) - returned;
     own record;
@@ -84,15 +83,17 @@ BEGIN
         FROM quotum.draws
         WHERE tenant_id = counter.tenant_id AND idempotency_key = ANY (keys) AND unpaid_before IS NOT NULL
             AND dimension || '' = counter.dimension AND window_start = counter.window_start AND quantity > 0;
-        -- Overage from before its own draw stays overage.
-        room := least(freed, greatest((counter.terms).included, own.unpaid_before, 0) - unpaid);
         prepaid := CASE WHEN is_refund THEN 0 ELSE own.quantity END;
         FOR attempt IN 1..2 LOOP
+            -- Overage from before its own draws stays overage. Others' go back only into what is included.
+            room := least(freed, greatest(included - unpaid, CASE WHEN attempt = 1 AND own.quantity > 0 THEN
+                least(own.unpaid_before - unpaid, own.quantity - settled)
+            END));
             EXIT WHEN room <= 0;
-            undone := quotum.undraw(counter, room, true, CASE attempt WHEN 1 THEN keys END, since, moment);
+            undone := quotum.undraw(counter, room, true, CASE attempt WHEN 1 THEN keys END, '-infinity', moment);
             counter := undone.counter;
             prepaid := prepaid - undone.undrawn + undone.reserved;
-            room := room - undone.undrawn;
+            unpaid := unpaid + undone.undrawn;
             freed := freed - undone.undrawn;
             charged := charged + undone.undrawn;
         END LOOP;
@@ -100,7 +101,9 @@ BEGIN
 
     room := least(freed, quotum.room((counter.terms).allowance, charged, 0), capped_room);
     IF NOT is_refund AND room > 0 AND counter.granted > coalesce(counter.prepaid, 0) THEN
-        undone := quotum.undraw(counter, room, false, NULL, since, moment);
+        undone := quotum.undraw(
+            counter, room, false, NULL, (SELECT min(occurred_at) FROM unnest(entries)), moment
+        );
         counter := undone.counter;
         moved := undone.undrawn;
     END IF;
@@ -175,7 +178,8 @@ BEGIN
         FROM unnest(caps) AS place, unnest(counters[place:place]) AS cap, quotum.returned_to(cap, entries)
         WHERE NOT (cap.terms).is_observed;
         redrawn := quotum.redraw(
-            counters[slot], entries, change.returned, change.returned - restored[slot], capped_room, moment
+            counters[slot], entries, change.settled, change.returned, change.returned - restored[slot],
+            capped_room, moment
         );
         counters[slot] := redrawn.counter;
         settled[slot] := change.settled;

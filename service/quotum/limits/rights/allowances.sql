@@ -48,9 +48,11 @@ LANGUAGE sql STABLE AS $$
         END)
 $$;
 
--- How much of a window's usage a plan pays for. NULL if the dimension is not metered.
-CREATE OR REPLACE FUNCTION quotum.included(counted text, held_plan text, held_version integer, seats bigint)
-RETURNS numeric
+-- How much of a window's usage a plan pays for, under that meter or else the one in force. NULL if
+-- the dimension is not metered.
+CREATE OR REPLACE FUNCTION quotum.included(
+    counted text, held_plan text, held_version integer, seats bigint, meter uuid DEFAULT NULL
+) RETURNS numeric
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN (
@@ -62,7 +64,7 @@ BEGIN
         )
         FROM quotum.meters
         LEFT JOIN quotum.plan_versions AS terms ON (plan, version) = (held_plan, held_version)
-        WHERE dimension = counted AND until IS NULL
+        WHERE dimension = counted AND coalesce(meters.id = meter, until IS NULL)
     );
 END
 $$;

@@ -38,10 +38,13 @@ BEGIN
     INSERT INTO quotum.meters (dimension, event_name, included, stripe_price_ids, since, since_entry)
     VALUES (metered, name, free_units, price_ids, moment, quotum.last_entry());
 
-    -- Earlier usage is never sent, but it has had its share of what is included.
+    -- Earlier usage is never sent, but it has had its share of what is included. What was prepaid
+    -- under an earlier meter has not.
     IF old.id IS NULL THEN
         INSERT INTO quotum.included_usage
-        SELECT tenant_id, dimension, window_start, 0, used - reserved FROM quotum.counters
+        SELECT tenant_id, dimension, window_start, 0,
+            greatest(quotum.unpaid(counters) - reserved + quotum.reserved_prepaid(counters), 0)
+        FROM quotum.counters
         WHERE (dimension, entity) = (metered, '') AND window_end > moment
         ON CONFLICT (tenant_id, dimension, window_start) DO UPDATE SET used = excluded.used;
     END IF;
