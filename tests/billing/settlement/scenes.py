@@ -9,7 +9,12 @@ from tests.support.stripe_events import send
 
 RENEWAL = at("2027-02-15T12:00")
 SECOND = timedelta(seconds=1)
-PREPAID_CHECKS = ("enforcement.counters", "enforcement.credit", "backlog.batches", "backlog.prepaid_usage")
+PREPAID_CHECKS = (
+    "enforcement.counters",
+    "enforcement.credit",
+    "backlog.batches",
+    "backlog.prepaid_usage",
+)
 
 
 def metered(dimension="tokens", **meter):
