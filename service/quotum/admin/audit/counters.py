@@ -102,10 +102,11 @@ def _describe_window(row: RowMapping) -> Flaw:
         words = f"{row['prepaid']:f} is prepaid, and prepaid grants have paid for {wanted:f}"
         if wanted > row["prepaid"]:
             return Flaw(f"{whose}: {words}. Disable the trigger `barrier` while you raise it.")
+    copy = f", entity_used = {wanted:f}" if row["entity"] and column == "used" else ""
     # Conditional, so that it does nothing if the counter has moved since.
     return Flaw(
         f"{whose}: {words}.",
-        f"UPDATE quotum.counters SET {column} = {wanted:f}"
+        f"UPDATE quotum.counters SET {column} = {wanted:f}{copy}"
         f" WHERE {row['key']} AND {column} = {row[column]:f};",
     )
 
