@@ -187,6 +187,25 @@ async def test_usage_sent_to_a_customer_with_no_metered_subscription_is_found(
     await rehearsal.finds("backlog.uninvoiced_usage", "300 for tokens_used went to 'cus_old'")
 
 
+async def gather(deployment):
+    async with deployment.database() as database:
+        async with database.writing(Caller("test")) as tx:
+            run = await runs.take_up(tx, await runs.request(tx, Sweep.SETTLEMENT))
+        await dispatch(Progress(database, run))
+
+
+async def test_prepaid_units_that_were_reported_are_found(api, deployment, rehearsal):
+    await deployment.apply(metered())
+    await api.grant(await payer(api, "acme"), "tokens", 50, prepaid=True)
+    await api.consume("acme", tokens=60)
+    await gather(deployment)
+    await rehearsal.passes("backlog.prepaid_usage")
+
+    for breakage in ("value = 30", "prepaid = 30"):
+        await rehearsal.execute(f"UPDATE quotum.cost_batches SET {breakage}")
+        await rehearsal.finds("backlog.prepaid_usage", "50 was prepaid", "batches leave out 30")
+
+
 async def test_usage_that_is_unsettled_or_wrongly_batched_is_found(api, deployment, rehearsal):
     assert (await rehearsal.check("backlog.batches")).status is Status.NOT_APPLICABLE
     await deployment.apply(metered())
@@ -196,10 +215,7 @@ async def test_usage_that_is_unsettled_or_wrongly_batched_is_found(api, deployme
     await api.set_clock(START + timedelta(hours=2))
     await rehearsal.finds("backlog.unsettled_usage", "up to 2 h old")
 
-    async with deployment.database() as database:
-        async with database.writing(Caller("test")) as tx:
-            run = await runs.take_up(tx, await runs.request(tx, Sweep.SETTLEMENT))
-        await dispatch(Progress(database, run))
+    await gather(deployment)
     await rehearsal.passes("backlog.batches")
     await rehearsal.execute("UPDATE quotum.cost_batches SET usage = 30, state = 'failed'")
     await rehearsal.finds("backlog.unsettled_usage", "that are failed: 1")

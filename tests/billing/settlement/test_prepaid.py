@@ -3,8 +3,8 @@
 import pytest
 
 from quotum.admin.audit.model import Status
-from tests.admin.audit.rehearsing import checked, finding
-from tests.billing.settlement.scenes import PREPAID_CHECKS, batches, payer
+from tests.admin.audit.rehearsing import checked
+from tests.billing.settlement.scenes import PREPAID_CHECKS, payer
 from tests.support.pricing import price_list
 from tests.support.subscriptions import Held, hold
 
@@ -139,18 +139,3 @@ async def test_folding_keeps_what_was_prepaid(api, owner, prepaid, reported):
 
     assert await owner.fetchval("SELECT prepaid FROM quotum.ledger") == 30
     assert await reported() == []
-
-
-async def test_the_audit_finds_prepaid_units_that_were_reported(
-    api, deployment, owner, prepaid, reported
-):
-    await api.consume(prepaid, minutes=100)
-    await reported()
-    await api.consume(prepaid, minutes=60)
-    assert await reported() == [10]
-
-    for breakage in ("value = 30", "prepaid = 30"):
-        batch = (await batches(api))[-1]
-        await owner.execute(f"UPDATE quotum.cost_batches SET {breakage} WHERE id = $1", batch.id)
-        (outcome,) = await checked(deployment, "backlog.prepaid_usage")
-        finding(outcome, "50 was prepaid for tokens_used, and its batches leave out 30")

@@ -28,7 +28,8 @@ _AGAINST_LEDGER = f"""
                 FROM quotum.metered_entries(page.tenant_id, after, page.last_entry)
                 UNION ALL
                 SELECT meter_id, 0, usage, 0, prepaid - CASE WHEN prepaid > 0 AND state <> 'voided'
-                    THEN least(greatest(value - greatest(usage - prepaid, 0), 0), prepaid) ELSE 0 END
+                    THEN least(greatest(value - greatest(usage - prepaid, 0), 0), prepaid)
+                    ELSE 0 END
                 FROM quotum.cost_batches WHERE tenant_id = page.tenant_id AND first_entry > after
             ) AS both_sides JOIN quotum.meters ON meters.id = meter_id
             GROUP BY meter_id, event_name

@@ -69,6 +69,7 @@ BEGIN
             earlier := denied_in[steps[first].slot];
             IF request.fingerprint = requests[earlier].fingerprint
                 AND request.operation = requests[earlier].operation
+                AND request.quantities = requests[earlier].quantities
             THEN
                 FOR place IN first..last LOOP
                     earlier := CASE WHEN counted_in[steps[place].slot] < earlier THEN earlier END;

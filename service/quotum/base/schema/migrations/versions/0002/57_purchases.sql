@@ -41,6 +41,8 @@ UPDATE quotum.draws SET
 FROM quotum.grants, quotum.decisions, unnest(quotas) AS quota
 WHERE (grants.tenant_id, grants.id, grants.dimension) = (draws.tenant_id, grant_id, quota.dimension)
     AND (decisions.tenant_id, decisions.idempotency_key) = (draws.tenant_id, draws.idempotency_key);
+-- A table with checks pending can be neither indexed nor altered.
+SET CONSTRAINTS quotum.draws_tenant_id_idempotency_key_fkey IMMEDIATE;
 CREATE INDEX draws_by_window ON quotum.draws (tenant_id, dimension, window_start, drawn_at);
 
 -- The last denial of each limit that a billing event has told of.
