@@ -124,7 +124,8 @@ class StripeApi:
             try:
                 response = await self.client.raw_request_async(method, path, **parameters)
             except stripe.StripeError as error:
-                raise GatewayFailure(Gateway.STRIPE, error.http_status) from None
+                named = (str(getattr(error.error, name, None) or "") for name in ("type", "param"))
+                raise GatewayFailure(Gateway.STRIPE, error.http_status, *named) from None
             if not isinstance(response.data, dict):
                 raise GatewayFailure(Gateway.STRIPE, response.code)
             return response.data
