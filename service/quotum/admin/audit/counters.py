@@ -51,7 +51,7 @@ _WINDOWS = f"""
         LATERAL (SELECT to_jsonb(window_start) #>> '{{}}' AS opened) AS spelled
     WHERE quotum.lingering(counted) IS NULL AND (
         has_counter OR caps IS NULL OR window_start = '-infinity'
-        OR window_start >= quotum.late_usage_horizon()
+        OR window_start >= quotum.late_usage_horizon(:now)
     )
 """
 # Retention drops old counters and keeps their grants, so more may have been spent than counted.

@@ -53,8 +53,11 @@ LANGUAGE sql AS $$
 $$;
 
 -- Late usage reaches no further back than this.
+CREATE OR REPLACE FUNCTION quotum.late_usage_horizon(moment timestamptz) RETURNS timestamptz
+LANGUAGE sql STABLE AS $$ SELECT moment - 35 * interval '24 hours' $$;
+
 CREATE OR REPLACE FUNCTION quotum.late_usage_horizon() RETURNS timestamptz
-LANGUAGE sql STABLE AS $$ SELECT quotum.business_time() - 35 * interval '24 hours' $$;
+LANGUAGE sql STABLE AS $$ SELECT quotum.late_usage_horizon(quotum.business_time()) $$;
 
 -- The start of the stored window that follows this one. Rollover starts from the last that is stored.
 -- And a period may have grown since its end was stored, so only this shows that it is over.
