@@ -7,8 +7,10 @@ import pytest
 
 from quotum_client.v1 import entitlement_service_pb2 as pb
 from tests.admin.audit.rehearsing import checked, finding
-from tests.support.api import at, items, when
+from tests.support.api import at, fails, items, when
+from tests.support.console import console_at
 from tests.support.pricing import price_list
+from tests.support.processes import quotum
 
 
 async def left(api, tenant):
@@ -138,6 +140,26 @@ async def test_a_spend_cap_stops_overage_but_not_prepaid_or_recorded_use(api, pr
     assert (await api.GetEntitlements(tenant_id=pro)).overage.amount_minor == 390
 
 
+async def test_a_key_sets_the_spend_cap_of_its_own_tenant_only(api, pro, free):
+    bound = await api.new_key("budget", tenant=pro)
+    await bound.SetSpendCap(tenant_id=pro, amount_minor=300)
+
+    for other in (free, "nobody"):
+        with fails("PERMISSION_DENIED", "OTHER_TENANT"):
+            await bound.SetSpendCap(tenant_id=other, amount_minor=0)
+    with fails("PERMISSION_DENIED", "OTHER_TENANT"):
+        await (await api.new_key("budget", tenant=free)).SetSpendCap(tenant_id=pro)
+    with fails("PERMISSION_DENIED", "MISSING_SCOPE"):
+        await (await api.new_key("consume", "read", tenant=pro)).SetSpendCap(tenant_id=pro)
+    with fails("NOT_FOUND", "TENANT_NOT_FOUND"):
+        await api.SetSpendCap(tenant_id="nobody", amount_minor=0)
+    with fails("INVALID_ARGUMENT", "INVALID_QUANTITY"):
+        await bound.SetSpendCap(tenant_id=pro, amount_minor=-1)
+
+    assert (await api.GetEntitlements(tenant_id=pro)).overage.cap_minor == 300
+    assert await api.events(free, "spend_cap.set") == []
+
+
 async def test_a_spend_cap_does_not_outlast_the_plan(api, pro):
     await api.SetSpendCap(tenant_id=pro, amount_minor=300)
     await api.consume(pro, minutes=130)
@@ -174,3 +196,24 @@ async def test_a_denial_lists_the_packs_that_would_help(api, free):
     assert (await api.consume(free, images=2)).packs == ["credits_500"]
     assert (await api.consume(free, credits=506)).packs == []
     assert (await api.consume(free, large_tokens=1)).packs == []
+
+
+async def test_support_sees_the_overage_the_cap_and_what_is_prepaid(api, deployment, pro):
+    await api.SetSpendCap(tenant_id=pro, amount_minor=300)
+    await api.consume(pro, minutes=112)
+    for prepaid in (True, False):
+        await api.grant(pro, "minutes", 50, prepaid=prepaid)
+
+    found = await api.ExplainTenant(tenant_id=pro)
+    printed = (await quotum("explain", pro, env=deployment.env)).succeeded()
+    async with console_at(api.replica.http_url, api.key) as console:
+        page = (await console.get(f"/console/tenant?tenant={pro}")).text
+        catalog = (await console.get("/console/catalog")).text
+
+    sources = [each for limit in found.limits for each in limit.sources if each.kind == "grant"]
+    assert sorted(each.prepaid for each in sources) == [False, True]
+    assert "Overage is $1.20 so far" in printed
+    assert "The spend cap is $3.00." in printed
+    assert printed.count("prepaid grant") == page.count("Prepaid grant") == 1
+    assert all(each in page for each in ("$1.20, in the period to 1 Apr 2030", "$3.00"))
+    assert all(each in catalog for each in ("500 credits", "$0.08 per 1"))

@@ -2,6 +2,7 @@ import pytest
 
 from tests.billing.gateways.mirrors import day
 from tests.billing.orders.shop import Shop
+from tests.billing.purchases.shop import TEN_DOLLARS
 from tests.support import stripe_events as stripe
 from tests.support.deployment import catalog_data
 from tests.support.receivers import partner_server
@@ -23,6 +24,8 @@ async def keys(deployment, redis_url, api, owner):
     bound = {}
     catalog = catalog_data()
     catalog["dimensions"]["api_calls"]["meter"] = {"event_name": "calls", "included": 10}
+    catalog["policy"]["email_alerts"] = True
+    catalog["packs"] = {"calls": {"grants": {"api_calls": 5}, "prices": TEN_DOLLARS}}
     await deployment.apply(catalog)
     async with partner_server() as partner, working(deployment, redis_url) as worker:
         await partner.subscribe(api, "trial.warning_sent")
@@ -48,10 +51,12 @@ async def keys(deployment, redis_url, api, owner):
             await shop.UpdateOrderSettings(settings={"send_emails": True})
             await api.override(tenant, "LIMIT", "tokens", limit=0)
             await api.grant(tenant, "tokens", 5)
+            assert not (await api.consume(tenant, tokens=100)).allowed
             await api.reserve(tenant, f"hold-{word}", seconds=20 * 86400, tokens=1)
             await stripe.send(
                 api,
                 stripe.update(f"c_{tenant}", "canceled"),
+                stripe.bought(stripe.pack_session(tenant, "calls")),
                 stripe.event("invoice.created", stripe.invoice(f"c_{tenant}", customer_name=word)),
             )
         await owner.execute(

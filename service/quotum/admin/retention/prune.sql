@@ -141,6 +141,14 @@ CREATE OR REPLACE FUNCTION quotum.is_spent(event quotum.gateway_events, cutoff t
 RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
+    -- A pack can be refunded at any time, and one that was dismissed must never be granted.
+    IF EXISTS (
+        SELECT FROM quotum.gateway_events
+        WHERE (gateway, subject) = (event.gateway, event.subject) AND subject <> ''
+            AND report @> '{"order": {"is_paid": true}}'
+    ) THEN
+        RETURN false;
+    END IF;
     RETURN event.report IS NULL OR event.outcome <> 'parked' AND (
         NOT EXISTS (
             SELECT FROM quotum.subscriptions
@@ -196,6 +204,8 @@ DECLARE
                 ) BETWEEN old.until AND $3 IS NOT TRUE
             )
         $sql$
+        WHEN 'denials' THEN 'window_end < $3'
+        WHEN 'alert_notices' THEN 'window_end < $3'
         WHEN 'outbox' THEN 'finished_at < $3'
         -- A rerun of an import reads these, so as to count, revive and overwrite nothing.
         WHEN 'billing_events' THEN $sql$
