@@ -13,7 +13,7 @@ from tests.support.workers import working
 
 LATER = START + timedelta(days=16)
 ALERTING = b"window: year, alert_at_percent: [50], alert_below: 2"
-PACKS = b"packs: {few: {grants: {exports: 5}, prices: [{amount_minor: 1000, currency: USD}]}}\n"
+PACKS = b"packs: {more: {grants: {exports: 10}, prices: [{amount_minor: 1000, currency: USD}]}}"
 
 
 async def tell_rare_events(story, deployment, redis_url):
@@ -49,12 +49,12 @@ async def _alerts(api):
 
 
 async def _packs(api):
-    paid = stripe_events.pack_session("acme", "few")
-    unpaid = stripe_events.pack_session("acme", "few", payment_status="unpaid")
+    paid = stripe_events.pack_session("acme", "more")
+    unpaid = stripe_events.pack_session("acme", "more", payment_status="unpaid")
     await stripe_events.send(
         api,
         stripe_events.bought(paid),
-        stripe_events.refunded(paid, 1000),
+        stripe_events.refunded(paid, 500),
         stripe_events.event("checkout.session.async_payment_failed", unpaid),
         stripe_events.bought(stripe_events.pack_session("acme", "unknown")),
     )
