@@ -162,3 +162,13 @@ async def test_a_tied_override_can_be_deleted_while_its_subscription_is_paused(a
 
     await api.ResumeSubscription(**held)
     assert await api.remaining(free, "projects") == 20
+
+
+async def test_a_pack_is_usable_past_a_budget_on_a_cap_of_the_allowance(api, free):
+    await api.consume(free, credits=5)
+    await budget(api, free, "daily_credits", 1)
+    assert (await api.consume(free, credits=3)).packs == ["credits_500"]
+
+    await api.grant(free, "credits", 3)
+
+    assert (await api.consume(free, credits=3)).allowed

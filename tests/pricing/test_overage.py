@@ -175,3 +175,13 @@ async def test_support_sees_the_overage_the_cap_and_what_is_prepaid(api, deploym
     assert printed.count("prepaid grant") == page.count("Prepaid grant") == 1
     assert all(each in page for each in ("$1.20, in the period to 1 Apr 2030", "$3.00"))
     assert all(each in catalog for each in ("500 credits", "$0.08 per 1"))
+
+
+async def test_a_pack_of_a_stock_must_make_up_for_what_is_held_past_the_limit(
+    api, deployment, free
+):
+    packs = {f"projects_{size}": {"grants": {"projects": size}} for size in (2, 3)}
+    await deployment.apply(price_list() | {"packs": packs})
+    await api.RecordUsage(tenant_id=free, idempotency_key="k", items=items(projects=5))
+
+    assert (await api.consume(free, projects=1)).packs == ["projects_3"]

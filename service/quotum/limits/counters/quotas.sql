@@ -62,9 +62,16 @@ LANGUAGE sql IMMUTABLE AS $$
         AND quotum.budget(counter) IS NULL
 $$;
 
+-- A cap has credit only if it is on the allowance, and then grants pay past its budget too.
+CREATE OR REPLACE FUNCTION quotum.credit_past_budget(counter quotum.counters) RETURNS numeric
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT CASE (counter.terms).role WHEN 'cap' THEN counter.credit ELSE 0 END
+$$;
+
 CREATE OR REPLACE FUNCTION quotum.budget_room(counter quotum.counters) RETURNS numeric
 LANGUAGE sql IMMUTABLE AS $$
     SELECT quotum.budget(counter) - least(quotum.used(counter), quotum.budget(counter))
+        + quotum.credit_past_budget(counter)
 $$;
 
 CREATE OR REPLACE FUNCTION quotum.overflows(counter quotum.counters, amount numeric) RETURNS boolean

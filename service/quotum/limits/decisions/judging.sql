@@ -45,7 +45,6 @@ DECLARE
 BEGIN
     IF step.is_allowance_only THEN
         counter.credit := counters[step.capped].credit;
-        counter.terms.budget := (counter.terms).budget + counter.credit;
     END IF;
     RETURN counter;
 END
@@ -83,10 +82,17 @@ $$;
 -- How many prepaid units would make room for that much. None help with a budget on the usage itself.
 CREATE OR REPLACE FUNCTION quotum.shortfall(counter quotum.counters, amount numeric) RETURNS numeric
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT CASE WHEN quotum.used(counter) + amount > (counter.terms).budget THEN 'Infinity' ELSE amount - least(
-        quotum.room((counter.terms).allowance, quotum.charged(counter), counter.credit),
-        quotum.budget_room(counter)
-    ) END
+    SELECT CASE
+        WHEN quotum.overflows(counter, amount) OR quotum.used(counter) + amount > (counter.terms).budget
+            AND (counter.terms).role IS NULL THEN 'Infinity'
+        -- A stock's grants raise its limit, so they must first make up for what it holds past that.
+        WHEN (counter.terms).is_stock AND (counter.terms).role IS NULL
+            THEN counter.used + amount - coalesce((counter.terms).allowance, 0)
+        ELSE amount - least(
+            quotum.room((counter.terms).allowance, quotum.charged(counter), counter.credit),
+            quotum.budget_room(counter)
+        )
+    END
 $$;
 
 -- Checks every step of a request before any is counted. An error outranks a denial. `needs` is what

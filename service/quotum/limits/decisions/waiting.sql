@@ -31,14 +31,15 @@ RETURNS timestamptz
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     terms quotum.terms := counter.terms;
+    budget numeric := quotum.budget(counter) + quotum.credit_past_budget(counter);
     lacking numeric := greatest(
         amount - counter.credit + quotum.charged(counter) - coalesce(terms.allowance, 0),
-        amount + quotum.used(counter) - quotum.budget(counter)
+        amount + quotum.used(counter) - budget
     );
     due timestamptz := counter.window_end;
     windows numeric;
 BEGIN
-    IF amount > quotum.budget(counter) THEN
+    IF amount > budget THEN
         RETURN 'infinity';
     ELSIF amount > coalesce(terms.renewed, 0) + counter.credit THEN
         windows := ceil(least(lacking, amount - counter.credit) / nullif(terms.renewed, 0));

@@ -174,7 +174,7 @@ BEGIN
         caps := quotum.allowance_caps(counters[slot], counters, moment);
         SELECT min(least(
             quotum.room((cap.terms).allowance, quotum.charged(cap) - returned, 0),
-            quotum.budget_room(cap) + returned
+            quotum.budget(cap) - least(quotum.used(cap) - returned, quotum.budget(cap))
         ))
         INTO capped_room
         FROM unnest(caps) AS place, unnest(counters[place:place]) AS cap, quotum.returned_to(cap, entries)
