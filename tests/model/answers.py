@@ -56,6 +56,7 @@ class Decision(NamedTuple):
     reserved_until: datetime | None = None
     related: tuple = ()  # The quotas of pools and caps, by name.
     retry_at: datetime | None = None
+    packs: tuple = ()
 
 
 class Failure(NamedTuple):
@@ -106,6 +107,12 @@ class Event(NamedTuple):
     dimension: str
     used: int
     occurred_at: datetime
+    percent: int = 0
+
+    @property
+    def sequence(self):
+        """Events keep their order within one of these. A batch tells of its denials last."""
+        return self.dimension, self.type == "quota.denied"
 
 
 class Entry(NamedTuple):

@@ -9,13 +9,13 @@ CALENDAR = ["day", "week", "month", "quarter", "year"]
 ENDING = [*CALENDAR, "billing_period", "billing_month"]
 FLOWS = [*ENDING, "lifetime"]
 STOCKS = ["seats", "projects"]
+METERED = "billing_period"
 ACTIONS = ["token", "image"]
 DIMENSIONS = FLOWS + STOCKS + ACTIONS
 SHORT_CAPS = ["clock_cap", "rolling_cap", "session_cap"]
 FLOW_CAPS = ["long_cap", *SHORT_CAPS, "member_cap", "workspace_cap"]
 CAPS = [*FLOW_CAPS, "stock_cap", "workspace_stock_cap"]
 ENTITIES = {"member": ["m1", "m2"], "workspace": ["w1", "m1"]}  # An id says nothing of its kind.
-UNLISTED = [*SHORT_CAPS, "member_cap"]  # Their windows may be short, and so pruned.
 RATES = ["0.000000001", "0.003", "0.25", "0.7", "1", "1.5", "4"]
 # None is in the usual test catalog, so each starts at version 1.
 PLANS = ["entry", "testing", "basic", "hidden", "plus", "top"]
@@ -31,7 +31,10 @@ def first_catalog(random, has_rollover=False):
     dimensions |= {name: {"kind": "stock"} for name in STOCKS}
     dimensions |= _pricing(random)
     dimensions[random.choice(DIMENSIONS + CAPS)]["observe"] = True
-    dimensions["billing_period"]["meter"] = {"event_name": "units"}
+    dimensions[METERED]["meter"] = {"event_name": "units"}
+    for name in [*random.sample(FLOWS + STOCKS, 5), *dimensions["image"]["costs"], "workspace_cap"]:
+        dimensions[name]["alert_at_percent"] = sorted(random.sample([1, 50, 75, 100, 120], 2))
+        dimensions[name]["alert_below"] = random.choice([1, 3, 8])
     return {
         "default_plan": "entry",
         "dimensions": dimensions,
@@ -47,6 +50,10 @@ def first_catalog(random, has_rollover=False):
         "add_ons": {
             name: {"features": dict(features), "limits": _extras(random, 0, UNLIMITED)}
             for name, features in ADD_ONS.items()
+        },
+        "packs": {
+            name: {"grants": dict.fromkeys(random.sample(FLOWS + STOCKS, 7), size)}
+            for name, size in (("large", 12), ("small", 2))
         },
         "policy": {"warn_at_percent": 80},
     }
@@ -101,7 +108,9 @@ def _pricing(random):
     caps = {}
     for name, window in windows.items():
         capped = random.choice([pool, pool, pool, other, "image"])
-        applies_to = "all" if capped == "billing_period" else random.choice(["all", "allowance"])
+        # The service counts an undone draw for the reservation's entity, not for the draw's.
+        is_on_all = capped == METERED or name.partition("_")[0] in ENTITIES
+        applies_to = "all" if is_on_all else random.choice(["all", "allowance"])
         caps[name] = {"caps": capped, "window": window, "applies_to": applies_to}
     caps["workspace_stock_cap"] = {"caps": "projects"}
     for name in caps:
@@ -130,11 +139,18 @@ def _limits(random, plan, has_rollover):
         {"windows": 2, "max": 45},
     ]
     rolling_over = [name for name in ENDING if name in limits and random.random() < 0.6]
-    metered = limits.get("billing_period")
+    is_priced = limits.get(METERED) == usual
+    price = {
+        "amount_minor": random.choice([1, 10]),
+        "per": random.choice([1, 3]),
+        "currency": "USD",
+    }
     return {
         "limits": limits,
         "limits_per_seat": _extras(random),
-        "included": {"billing_period": 6} if metered == usual else {},
+        "included": {METERED: 6} if is_priced else {},
+        "included_per_seat": {METERED: 1} if is_priced and random.random() < 0.5 else {},
+        "overage": {METERED: price} if is_priced else {},
         "rollover": {name: dict(random.choice(rules)) for name in rolling_over if has_rollover},
     }
 

@@ -21,6 +21,7 @@ from tests.model.answers import (
     refused,
 )
 from tests.model.postings import Postings, amounts
+from tests.model.redrawing import Redrawing, undo
 from tests.model.waiting import NotBefore, retry_at
 
 MAX_AGE = timedelta(days=35)
@@ -68,6 +69,7 @@ class Decisions:
         self._catalog = model.catalog
         self._terms = tenant.terms
         self._meters = tenant.meters
+        self.redrawing = Redrawing(model, tenant)
         self.kept = {}
         self.keys_before_batch = None
 
@@ -89,10 +91,12 @@ class Decisions:
         if max(totals.values(), default=0) > INT64_MAX:
             return invalid("QUANTITY_OVERFLOW")
         request = request._replace(items=+totals)
-        if isinstance(request, Settlement):
-            return self._settle(request)
-        if isinstance(request, Refund):
-            return self._replay(request) or self._refund(request)
+        if isinstance(request, Settlement | Refund):
+            kept = self.kept.get(request.subject)
+            with self._meters.giving_back((kept and kept.shares) or {}):
+                if isinstance(request, Settlement):
+                    return self._settle(request)
+                return self._replay(request) or self._refund(request)
         if request.reserve_for and request.reserve_for > LONGEST_RESERVATION:
             return invalid("RESERVATION_TOO_LONG")
         if request.operation != "dry_run" and (earlier := self._replay(request)):
@@ -165,7 +169,11 @@ class Decisions:
     def _deny(self, request, postings):
         denied = postings.denying()[0]
         others = [plan for plan in self._catalog.on_offer() if plan != self._terms.plan()[0]]
-        return self._answer(self._reason(denied, postings), postings)._replace(
+        reason, packs = self._reason(denied, postings), self._catalog.data["packs"]
+        if reason.endswith("exceeded") and request.operation != "dry_run":
+            self._meters.alerts.after_denial(self._meters.quota(denied, postings.windows[denied]))
+        return self._answer(reason, postings)._replace(
+            packs=tuple(name for name, pack in packs.items() if postings.is_helped_by(pack)),
             denied_dimension=dimension_of(denied),
             upgrade_plan=next((plan for plan in others if not postings.denying(plan)), ""),
             retry_at=None if request.occurred_at else self._retry_at(request, postings),
@@ -217,6 +225,7 @@ class Decisions:
         if request.items - kept.outstanding:
             return refused("SETTLEMENT_EXCEEDS_RESERVATION")
         self._give_back(kept, "unreserve", kept.outstanding - request.items)
+        self.redrawing.finish()
         for name, share in kept.shares.items():
             window, left = self._window(name, share), share.quantity
             self._meters.post(name, window, "unreserve", -left)
@@ -262,6 +271,7 @@ class Decisions:
         for item in filter(wanted.get, kept.rates):
             self._give_back(kept, "refund", Counter({item: wanted[item]}))
             self._meters.note("refunded", item, self._window(item, kept.shares[item]).used)
+        self.redrawing.finish()
         quotas = self._quotas(kept)
         kept.is_undone = True
         self.kept[request.key] = Kept(request, Decision("allowed", quotas))
@@ -278,9 +288,10 @@ class Decisions:
             room = self._meters.room(name, window) + self._meters.credit(name)
             room = min(room, self._meters.budget_room(name, window))
             before = self._meters.firm_quota(name, window)
-            draws = self._meters.draw(name, postings.owed_by_grants(name, amount))
-            granted[name] = sum(units for _, units in draws)
-            window = self._meters.post(name, window, operation, amount, granted[name])
+            draws = self._meters.draw(name, window, amount, postings.room_before_grants(name))
+            granted[name] = sum(draw.units for draw in draws)
+            prepaid = sum(draw.units for draw in draws if draw.is_prepaid)
+            window = self._meters.post(name, window, operation, amount, granted[name], prepaid)
             self._meters.announce(name, window, before)
             if operation == "record" and amount > room:
                 used = self._meters.counted(name, window).used
@@ -293,17 +304,18 @@ class Decisions:
 
     def _give_back(self, kept, operation, items):
         kept.outstanding -= items
-        restored = Counter()
-        for name, amount in amounts(kept.rates, items).items():
-            if share := kept.shares.get(name):
-                units = min(
-                    amount - restored[self._catalog.caps_allowance_of(name)], share.quantity
-                )
-                restored[name] = _restore(share, units)
-                window = self._window(name, share)
-                if operation == "refund":
-                    units = min(units, window.used - window.reserved)
-                self._meters.post(name, window, operation, -units, -restored[name])
+        outstanding = amounts(kept.rates, kept.outstanding)
+        for name in amounts(kept.rates, items).keys() & kept.shares:
+            # A cap on the allowance left out what grants paid, and that goes back first.
+            share = kept.shares[name]
+            units = max(share.quantity - outstanding[name], 0)
+            share.quantity -= units
+            restored = undo([draw for draw in share.draws[::-1] if not draw.is_prepaid], units)
+            self.redrawing.note(kept, name, units - restored)
+            window = self._window(name, share)
+            if operation == "refund":
+                units = min(units, window.used - window.reserved)
+            self._meters.post(name, window, operation, -units, -restored)
         if operation != "unreserve":
             self._meters.enter(operation, items, -1)
 
@@ -324,15 +336,3 @@ def _unless_open(kept):
     if not kept or not kept.reservation:
         return missing("RESERVATION_NOT_FOUND")
     return None if kept.is_open else refused(f"RESERVATION_{kept.reservation.status.upper()}")
-
-
-def _restore(share, quantity):
-    """Takes units off a share, the last grant drawn on first. Returns what grants got back."""
-    share.quantity -= quantity
-    restored = 0
-    for draw in reversed(share.draws):
-        units = min(quantity - restored, draw[1])
-        draw[0].remaining += units
-        draw[1] -= units
-        restored += units
-    return restored

@@ -16,7 +16,13 @@ _IMBALANCES = """
                 sum(amount) FILTER (WHERE operation IN ('reserve', 'unreserve', 'lapse')) AS held
             FROM quotum.postings GROUP BY 1, 2, 3, 4
         ) AS entries USING (tenant_id, dimension, entity, window_start)
-        WHERE (used, reserved) IS DISTINCT FROM (coalesce(total, 0), coalesce(held, 0))
+        WHERE (
+                used IS DISTINCT FROM coalesce(total, 0)
+                -- What such a cap takes over from grants is posted with what a reservation returns.
+                OR reserved <> coalesce(held, 0) AND dimension NOT IN (
+                    SELECT id FROM quotum.dimensions WHERE applies_to = 'allowance'
+                )
+            )
             AND (used IS NOT NULL OR total <> 0 AND dimension NOT IN (TABLE short))
     ) AS pair
     UNION ALL

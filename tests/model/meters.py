@@ -1,14 +1,18 @@
 """The model's counters: what each window holds, what is left of it, and which events that makes."""
 
 from collections import defaultdict
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
+from fractions import Fraction
 from math import ceil, floor, inf
 
+from tests.model.alerts import Alerts
 from tests.model.answers import INT64_MAX, UNLIMITED, Entry, Event, Quota, entity_of, is_unnamed
+from tests.model.redrawing import Draw
 from tests.model.rollover import Rollover, units_of
 from tests.model.terms import greatest, total
-from tests.model.windows import NEVER, SHORT, Calendar, Timeline, Window, on_grid, period
+from tests.model.windows import NEVER, SHORT, TICK, Calendar, Timeline, Window, on_grid, period
 
 LEVELS = ["ok", "warning", "exhausted"]
 HOUR = timedelta(hours=1)
@@ -23,7 +27,9 @@ class Meters:
         self.timelines = defaultdict(Timeline)
         self.events = []
         self.ledger = []
+        self._spent_before = {}
         self.rollover = Rollover(model, terms, self)
+        self.alerts = Alerts(self._catalog, self)
 
     def window(self, dimension, moment, past=None):
         """Of a rolling window, the slice. Given past rights, the window that they opened."""
@@ -89,9 +95,21 @@ class Meters:
             carried = carried if dimension in offered["rollover"] else 0
         allowance = total(allowance, carried or None)
         if self._is_closed(dimension, window) and not plan and allowance not in (None, UNLIMITED):
-            allowance = max(allowance - self.rollover.spent_later(dimension, window), 0)
+            spent = self._spent_before.get((dimension, window.start))
+            spent = self.rollover.spent_later(dimension, window) if spent is None else spent
+            allowance = max(allowance - spent, 0)
         granted = self.counted(dimension, window).granted
         return total(allowance, granted or None), self.credit(dimension)
+
+    @contextmanager
+    def giving_back(self, shares):
+        """A closed window answers by what later ones had spent of it when the call came."""
+        for name, share in shares.items():
+            window = self.timelines[name].starting(share.start)
+            if self._is_closed(name, window):
+                self._spent_before[name, share.start] = self.rollover.spent_later(name, window)
+        yield
+        self._spent_before = {}
 
     def credit(self, dimension):
         if self._catalog.kind(dimension) == "stock":
@@ -106,7 +124,7 @@ class Meters:
         return max((allowance or 0) - self.counted(dimension, window).used, 0)
 
     def budget_room(self, dimension, window):
-        return max(self._terms.budget(dimension) - self.counted(dimension, window).used, 0)
+        return max(self.budget(dimension, window) - self.counted(dimension, window).used, 0)
 
     def releasable(self, name):
         """With no entity named: what was consumed with none, or else what no entity holds."""
@@ -123,7 +141,7 @@ class Meters:
         allowance, credit = self.cover(dimension, window)
         window = self.counted(dimension, window)
         used = window.used - window.reserved * is_firm
-        budget = self._terms.budget(dimension)
+        budget = self.budget(dimension, window)
         if allowance == UNLIMITED and budget != inf:
             allowance = budget
         limit = total(allowance, credit or None)
@@ -143,17 +161,51 @@ class Meters:
         exact = (used, remaining) if self._catalog.is_exact(dimension) else (None, None)
         return Quota(dimension, *whole, level, window.start, window.end, *exact)
 
-    def draw(self, dimension, owed):
-        """Takes what it can from grants. Returns [grant, units] pairs."""
+    def draw(self, dimension, window, amount, room):
+        """Takes from grants what `room` cannot pay. Prepaid ones also pay in place of overage."""
+        grants = self._terms.active_grants(dimension) if self.credit(dimension) else []
+        prepaid = self._prepaid_grants(dimension)
         draws = []
-        for grant in self._terms.active_grants(dimension) if self.credit(dimension) else ():
-            if (units := min(owed, grant.remaining)) > 0:
+        for grant in [*prepaid, *(each for each in grants if each not in prepaid)]:
+            is_prepaid = grant in prepaid
+            free = min(room, self._included_room(dimension, window)) if is_prepaid else room
+            if (units := min(amount - free, grant.remaining)) > 0:
                 grant.remaining -= units
-                owed -= units
-                draws.append([grant, units])
+                amount -= units
+                draws.append(
+                    Draw(grant, units, self._model.now, window.unpaid if is_prepaid else None)
+                )
         return draws
 
-    def post(self, dimension, window, operation, quantity, granted=0):
+    def included(self, dimension, window):
+        """With what is carried. It knows nothing of a change of plan within the window."""
+        included = self._terms.basis().included(dimension)
+        if self._is_closed(dimension, window):
+            included = max(included, self._terms.at(window.end - TICK).included(dimension))
+        return included + units_of(self.rollover.carried(dimension, window))
+
+    def spent(self):
+        """On overage in the subscription's present period, exactly."""
+        held = self._terms.granting()
+        bounds = period(held.anchor, held.months, self._model.now)
+        return sum(
+            max(window.unpaid - self.included(dimension, window), 0) * self._price(dimension)
+            for dimension in self._terms.contents()["overage"]
+            for window in self.timelines[dimension].windows
+            if window.overlaps(*bounds)
+        )
+
+    def budget(self, dimension, window):
+        """The usage at which the customer's own budget or spend cap stops it."""
+        budget, cap = self._terms.budget(dimension), self._terms.spend_cap
+        if cap is None or dimension not in self._terms.contents()["overage"]:
+            return budget
+        free = self._included_room(dimension, window)
+        free += sum(grant.remaining for grant in self._prepaid_grants(dimension))
+        affordable = max(cap - self.spent(), 0) / self._price(dimension)
+        return min(budget, window.used + free + Fraction(floor(affordable * 10**9), 10**9))
+
+    def post(self, dimension, window, operation, quantity, granted=0, prepaid=0):
         """Makes one change to a counter. Returns the window as it leaves it."""
         window = self.rollover.before_posting(dimension, window, quantity - granted)
         is_reserved = operation in ("reserve", "unreserve", "lapse")
@@ -162,6 +214,7 @@ class Meters:
             used=window.used + quantity,
             reserved=window.reserved + (quantity if is_reserved else 0),
             granted=window.granted + granted,
+            prepaid=window.prepaid + prepaid,
         )
         self.timelines[dimension].keep(window)
         self.rollover.forget(dimension, window)
@@ -189,17 +242,21 @@ class Meters:
         news += LEVELS[known + 1 : reached + 1]
         for each in news:
             self.note(each, dimension, after.used)
+        window = self.alerts.after_change(dimension, window, before, after)
         self.timelines[dimension].keep(
             replace(window, announced=LEVELS[reached], announced_limit=after.limit)
         )
 
-    def note(self, kind, dimension, used):
-        event = Event(f"quota.{kind}", dimension, ceil(used), self._model.now)
+    def note(self, kind, dimension, used, percent=0):
+        """Returns whether it was appended."""
+        event = Event(f"quota.{kind}", dimension, ceil(used), self._model.now, percent)
         if self._catalog.kind(dimension) not in SHORT or not any(
             each[:2] == event[:2] and event.occurred_at < each.occurred_at + HOUR
             for each in self.events
         ):
             self.events.append(event)
+            return True
+        return False
 
     def less_resumed(self, dimension, window, allowance):
         """A billing period that another has interrupted does not give its allowance twice."""
@@ -211,6 +268,17 @@ class Meters:
         start = period(held.anchor, held.months, window.start)[0]
         first = [w for w in self.timelines[dimension].windows if w.start == start < window.start]
         return max(allowance - sum(max(w.used - w.granted, 0) for w in first), 0)
+
+    def _prepaid_grants(self, dimension):
+        grants = self._terms.active_grants(dimension) if self._catalog.is_metered(dimension) else []
+        return [grant for grant in grants if grant.is_prepaid]
+
+    def _included_room(self, dimension, window):
+        return max(self.included(dimension, window) - window.unpaid, 0)
+
+    def _price(self, dimension):
+        price = self._terms.contents()["overage"][dimension]
+        return Fraction(price["amount_minor"], price["per"])
 
     def _is_closed(self, dimension, window):
         return window.end <= self._model.now and self._catalog.kind(dimension) not in SHORT

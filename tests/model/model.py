@@ -7,17 +7,16 @@ import copy
 from math import ceil
 
 from tests.model.answers import (
+    INT64_MAX,
     UNLIMITED,
     Held,
     Request,
     Rights,
-    dimension_of,
-    entity_of,
     invalid,
     missing,
     refused,
 )
-from tests.model.catalogs import UNLISTED
+from tests.model.catalogs import SHORT_CAPS
 from tests.model.decisions import Decisions
 from tests.model.meters import Meters
 from tests.model.plans import Catalog, Subscription
@@ -32,6 +31,7 @@ class Model:
         self.catalog = Catalog(catalog)
         self.now = now
         self.tenants = {}
+        self.redrawn = []  # The tenants whose draws the clock's last move may have undone.
 
     def set_clock(self, now):
         """Stops wherever something is scheduled, so that everything happens in its order."""
@@ -42,6 +42,9 @@ class Model:
             self.now = min([now, *stops])
             for tenant in self.tenants.values():
                 tenant.decisions.lapse()
+        self.redrawn = [
+            name for name, tenant in self.tenants.items() if tenant.decisions.redrawing.finish()
+        ]
 
     def add_tenant(self, name, zone):
         self.tenants[name] = Tenant(self, zone)
@@ -132,12 +135,12 @@ class Tenant:
         status = held.status(self._now)
         return Held(number, held.plan, held.version, status, current, held.seats, held.add_ons)
 
-    def grant(self, dimension, quantity, expires_at):
+    def grant(self, dimension, quantity, expires_at, is_prepaid=False):
         if self.catalog.is_derived(dimension):
             return invalid("DIMENSION_TAKES_NO_GRANTS")
         if expires_at <= self._now:
             return invalid("INVALID_EXPIRY")
-        grant = Grant(len(self.terms.grants), dimension, quantity, quantity, expires_at)
+        grant = Grant(len(self.terms.grants), dimension, quantity, quantity, expires_at, is_prepaid)
         self.terms.grants.append(grant)
         return grant.shown(self._now)
 
@@ -169,6 +172,14 @@ class Tenant:
         self.terms.budgets.pop(name, None)
         if limit is not None:
             self.terms.budgets[name] = limit
+
+    def set_spend_cap(self, amount_minor):
+        self.terms.spend_cap = amount_minor
+
+    def overage(self):
+        if not self.terms.contents()["overage"]:
+            return None
+        return min(ceil(self.meters.spent()), INT64_MAX), self.terms.spend_cap
 
     def entitlements(self, entities=None):
         held, subscriptions = self.terms.granting(), self.terms.subscriptions
@@ -210,18 +221,19 @@ class Tenant:
         return self.decisions.set_usage(dimension, used, expected)
 
     def usage(self):
+        """Without short windows, which are pruned, and caps that count for each entity."""
         return {
-            (dimension_of(dimension), window.start, window.end): ceil(window.used)
+            (dimension, window.start, window.end): ceil(window.used)
             for dimension, timeline in self.meters.timelines.items()
             for window in timeline.windows
-            if dimension_of(dimension) not in UNLISTED and not entity_of(dimension)
+            if dimension not in SHORT_CAPS and not self.catalog.per(dimension)
         }
 
     def ledger(self):
         return sorted(self.meters.ledger)
 
     def announcements(self):
-        return sorted(self.meters.events, key=lambda event: event.dimension)
+        return sorted(self.meters.events, key=lambda event: event.sequence)
 
     def quota(self, dimension, moment):
         return self.meters.quota(dimension, self.meters.window(dimension, moment))

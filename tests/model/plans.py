@@ -8,7 +8,15 @@ from fractions import Fraction
 from tests.model.answers import INT64_MAX, UNLIMITED, dimension_of
 from tests.model.windows import NEVER
 
-_VERSIONED = ("limits", "limits_per_seat", "features", "included", "rollover")
+_VERSIONED = (
+    "limits",
+    "limits_per_seat",
+    "features",
+    "included",
+    "included_per_seat",
+    "overage",
+    "rollover",
+)
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days"}
 
 

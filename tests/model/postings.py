@@ -3,6 +3,8 @@
 from collections import Counter
 
 from tests.model.answers import INT64_MAX, UNLIMITED, dimension_of, is_unnamed
+from tests.model.terms import Grant
+from tests.model.windows import NEVER
 
 
 def amounts(rates, items):
@@ -72,19 +74,30 @@ class Postings:
             for name, amount in self._reached.items()
         )
 
-    def owed_by_grants(self, dimension, amount):
-        """What carried units and the allowance cannot pay, or may not because of a cap."""
+    def room_before_grants(self, dimension):
+        """What carried units and the allowance can pay, and may under their caps."""
         caps = [
             name
             for name in self.amounts
             if self._catalog.caps_allowance_of(name) == dimension
             and not self._terms.is_observed(name)
         ]
-        room = min(self._meters.room(name, self.windows[name]) for name in (dimension, *caps))
-        return max(amount - room, 0)
+        rooms = [self._meters.room(name, self.windows[name]) for name in (dimension, *caps)]
+        return min(rooms + [self._meters.budget_room(cap, self.windows[cap]) for cap in caps])
+
+    def is_helped_by(self, pack):
+        grants = self._terms.grants
+        bought = [Grant(-1, name, n, n, NEVER, True) for name, n in pack["grants"].items()]
+        self._terms.grants = grants + bought
+        helps = not self.denying()
+        self._terms.grants = grants
+        return helps
 
     def _budget_room(self, name):
-        return self._meters.budget_room(name, self.windows[name])
+        """Grants pay past a cap on the allowance, whoever has set it."""
+        payer = self._catalog.caps_allowance_of(name)
+        credit = self._meters.credit(payer) if payer else 0
+        return self._meters.budget_room(name, self.windows[name]) + credit
 
     def _room(self, name, plan):
         payer = self._catalog.caps_allowance_of(name) or name

@@ -5,6 +5,7 @@ To add an operation, give it a method in model.py and in service.py, and a rule 
 
 from datetime import timedelta
 from itertools import cycle
+from math import ceil
 from types import MappingProxyType
 
 from tests.model.answers import (
@@ -23,6 +24,7 @@ from tests.model.catalogs import (
     ENDING,
     FLOW_CAPS,
     FLOWS,
+    METERED,
     PLANS,
     next_catalog,
 )
@@ -62,18 +64,47 @@ class Program:
         self._name = None
 
     def steps(self, length):
-        """Each step must be run on the model before the next is drawn."""
+        """Each step must be run on the model before the next is drawn.
+
+        The service undoes draws when it first sees that a reservation has lapsed, by the terms of
+        that instant. So where there are draws, it is made to look at once.
+        """
+        for step in self._steps(length):
+            yield step
+            if step.operation == "set_clock":
+                yield from (Step(name, "grants") for name in self._model.redrawn)
+
+    def _steps(self, length):
         yield Step(None, "set_clock", (at(self._random.choice(STARTS)),))
         yield Step(None, "apply_catalog", (self._model.catalog.data,))
         yield from self._add_tenant()
-        for rule in self._random.choices(list(self._RULES), self._RULES.values(), k=length):
+        for rule in self._draw(self._RULES, length * 4 // 5):
             self._name = self._random.choice(list(self._model.tenants)[-2:])
             if self._chance(0.1):
                 self._focus = [self._focus[1], self._random.choice(DIMENSIONS + self._priced * 3)]
             yield from rule(self)
+        yield from self._run_up_a_bill(length // 5)
         for name in self._model.tenants:
             self._name = name
             yield from map(self._step, VIEWS)
+
+    def _run_up_a_bill(self, length):
+        """Prepaid units and spend caps, for a tenant whose plan stays the same."""
+        plans = self._model.catalog.data["plans"]
+        plan = self._random.choice([name for name in PLANS if plans[name]["overage"]] or PLANS)
+        yield from self._add_tenant()
+        yield self._step("subscribe", plan, "month", self._random.randint(1, 3))
+        self._focus = [METERED, self._random.choice([METERED, *ACTIONS])]
+        for rule in [
+            Program._prepay,
+            Program._cap_spending,
+            *self._draw(self._BILLING_RULES, length),
+        ]:
+            yield from rule(self)
+        yield self._step("overage")
+
+    def _draw(self, rules, count):
+        return self._random.choices(list(rules), rules.values(), k=count)
 
     @property
     def _tenant(self):
@@ -162,6 +193,25 @@ class Program:
         quantity = self._random.choice([1, 2, 5, 5, 10, 25] * 2 + [INT64_MAX - 20, INT64_MAX])
         yield self._step("grant", dimension, quantity, self._expiry())
 
+    def _prepay(self):
+        yield self._step("grant", METERED, self._random.choice([2, 5, 9]), self._expiry(), True)
+
+    def _cap_spending(self):
+        """Only enforced use, so that the cap is never passed."""
+        spent = ceil(self._tenant.meters.spent())
+        if self._tenant.terms.is_observed(METERED) or spent > 10**9:
+            return
+        yield self._step("set_spend_cap", spent + self._random.choice([0, 4, 25]))
+        for _ in range(3):
+            quantity = self._requests.quantity(self._tenant, METERED)
+            length = self._random.choice([None, timedelta(hours=1)])
+            request = self._requests.of(METERED, quantity, reserve_for=length)
+            yield self._step("decide", request)
+            if self._chance(0.4):
+                yield self._step("decide", self._requests.about(self._tenant, request.key))
+        yield self._step("overage")
+        yield self._step("set_spend_cap", None)
+
     def _revoke(self):
         if grants := self._tenant.terms.grants[-4:]:
             yield self._step("revoke", self._random.choice(grants).number)
@@ -185,8 +235,6 @@ class Program:
         name, known = self._counter(), list(self._tenant.terms.budgets)
         if known and self._chance(0.35):
             yield self._step("set_budget", self._random.choice(known), None)
-            return
-        if self._model.catalog.caps_allowance_of(name):
             return
         used = self._tenant.quota(name, self._model.now).used
         limits = [0, 30, used, in_range(used + 2), in_range(used + 9), in_range(used + 9), None]
@@ -358,5 +406,20 @@ class Program:
             _visit_a_clock_change: 2,
             _change_catalog: 3,
             _migrate: 2,
+        }
+    )
+    _BILLING_RULES = MappingProxyType(
+        {
+            _decide: 6,
+            _batch: 2,
+            _follow_up: 5,
+            _undo_and_replay: 5,
+            _prepay: 5,
+            _cap_spending: 2,
+            _grant: 2,
+            _revoke: 1,
+            _override: 1,
+            _reach_an_expiry: 2,
+            _cross_a_bound: 1,
         }
     )

@@ -68,6 +68,7 @@ def decision(message):
         upgrade_plan=message.upgrade_plan,
         reserved_until=instant(message, "reserved_until"),
         retry_at=instant(message, "retry_at"),
+        packs=tuple(message.packs),
     )
 
 
@@ -82,6 +83,7 @@ def decided(answer):
         answer.reserved_until,
         tuple(sorted(map(_decided_quota, answer.related_quotas or ()))),
         answer.retry_at,
+        tuple(answer.packs or ()),
     )
 
 
@@ -96,6 +98,13 @@ def rights(message, subscription_ids):
         list(map(quota, message.quotas)),
         list(map(quota, message.not_in_plan)),
     )
+
+
+def overage(message):
+    if not message.HasField("overage"):
+        return None
+    cap = message.overage.cap_minor if message.overage.HasField("cap_minor") else None
+    return message.overage.amount_minor, cap
 
 
 def held(message, ids):
@@ -136,7 +145,13 @@ def override(message, subscription_ids):
 def event(message):
     data = dict(message.data)
     name = counter_name(data["dimension"], data.get("entity"))
-    return Event(message.type, name, int(data["used"]), when(message.occurred_at))
+    return Event(
+        message.type,
+        name,
+        int(data["used"]),
+        when(message.occurred_at),
+        int(data.get("percent", 0)),
+    )
 
 
 def _number(subscription_id, ids):

@@ -113,7 +113,7 @@ class Rollover:
         past = self._terms.at(window.end - TICK)
         own = self._meters.less_resumed(dimension, window, self._terms.given(dimension, past)) or 0
         if self._model.catalog.is_metered(dimension):
-            included = past.plan["included"].get(dimension, 0)
+            included = past.included(dimension)
             own = included if own == UNLIMITED else min(included, own)
         if own == UNLIMITED:
             return []

@@ -103,6 +103,19 @@ class Scene:
                 yield from map(self._decide, (first, second, settlement))
                 return
 
+    def draw_while_a_reservation_holds(self):
+        flow = self._flow
+        yield from self._clear(flow, room=6)
+        for quantity in (2, 9):
+            yield self._step("grant", flow, quantity, NEVER)
+        held = self._requests.of(flow, self._random.randint(4, 7), reserve_for=HOUR / 2)
+        drawing = self._requests.of(flow, 5)
+        yield from map(self._decide, (held, drawing))
+        if self._random.random() < 0.5:
+            yield Step(None, "set_clock", (self._now + HOUR / 2,))
+        yield self._decide(Settlement(held.key, [(flow, self._random.randint(0, 3))]))
+        yield from (self._refund(drawing, [(flow, 2)]), self._step("grants"))
+
     def release_in_workspaces(self):
         """Each gives back only its own, and so does a call that names none."""
         yield from self._clear("projects", room=9)
@@ -148,5 +161,6 @@ class Scene:
         observe_all_but_one,
         grant_past_the_largest_sum,
         live_on_a_grant_alone,
+        draw_while_a_reservation_holds,
         release_in_workspaces,
     )

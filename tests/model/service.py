@@ -23,7 +23,7 @@ from tests.model.answers import (
     dimension_of,
     entity_of,
 )
-from tests.model.catalogs import UNLISTED
+from tests.model.catalogs import SHORT_CAPS
 from tests.model.windows import NEVER
 from tests.support.api import error_reason
 
@@ -87,9 +87,9 @@ class Tenant:
     async def subscription(self, number):
         return await self._on_subscription("GetSubscription", number)
 
-    async def grant(self, dimension, quantity, expires_at):
+    async def grant(self, dimension, quantity, expires_at, is_prepaid=False):
         fields = {"dimension": dimension, "quantity": quantity, "expires_at": _expiry(expires_at)}
-        answer = await self._call("CreateGrant", reason=REASON, **fields)
+        answer = await self._call("CreateGrant", reason=REASON, prepaid=is_prepaid, **fields)
         if isinstance(answer, Failure):
             return answer
         self._grant_ids.append(answer.grant.id)
@@ -131,6 +131,13 @@ class Tenant:
         answer = await self._call("SetBudget", **fields)
         return answer if isinstance(answer, Failure) else None
 
+    async def set_spend_cap(self, amount_minor):
+        answer = await self._call("SetSpendCap", amount_minor=amount_minor)
+        return answer if isinstance(answer, Failure) else None
+
+    async def overage(self):
+        return replies.overage(await self._call("GetEntitlements"))
+
     async def entitlements(self, entities=None):
         return replies.rights(await self._call("GetEntitlements", entities=entities), self._ids)
 
@@ -162,7 +169,7 @@ class Tenant:
 
     async def usage(self):
         listed = await self._list("ListUsage", "windows")
-        listed = [each for each in listed if each.dimension not in UNLISTED]
+        listed = [each for each in listed if each.dimension not in SHORT_CAPS]
         for newer, older in pairwise(listed):
             if newer.dimension == older.dimension:
                 end, start = replies.bounds(older)[1], replies.bounds(newer)[0]
@@ -177,7 +184,7 @@ class Tenant:
         """In order within a dimension. One request's dimensions have no promised order."""
         listed = await self._list("ListBillingEvents", "events")
         events = [replies.event(each) for each in listed if each.type.startswith("quota.")]
-        return sorted(events, key=lambda event: event.dimension)
+        return sorted(events, key=lambda event: event.sequence)
 
     def _as_call(self, request):
         if isinstance(request, Extension):

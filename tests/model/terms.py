@@ -30,6 +30,11 @@ class Basis(NamedTuple):
     overrides: dict
     plan: dict
 
+    def included(self, dimension):
+        seats = self.granting.seats if self.granting else 1
+        per_seat = self.plan["included_per_seat"].get(dimension, 0)
+        return self.plan["included"].get(dimension, 0) + per_seat * seats
+
 
 @dataclass(eq=False)
 class Grant:
@@ -38,7 +43,15 @@ class Grant:
     quantity: int
     remaining: int
     expires_at: datetime
+    is_prepaid: bool = False
     is_revoked: bool = False
+
+    @property
+    def turn(self):
+        return self.expires_at, self.number
+
+    def is_usable(self, now):
+        return not self.is_revoked and now < self.expires_at
 
     def status(self, now):
         if self.is_revoked:
@@ -61,6 +74,7 @@ class Terms:
         self.grants = []
         self.overrides = {}
         self.budgets = {}
+        self.spend_cap = None
         self.created_at = model.now
         self._changes, self._pasts = (DAWN,), ((None, {}, None),)
 
@@ -93,6 +107,9 @@ class Terms:
 
     def contents(self):
         return self._catalog.contents(*self.plan())
+
+    def basis(self):
+        return Basis(self.granting(), self.in_force(), self.contents())
 
     def granting(self):
         return max(
@@ -136,14 +153,14 @@ class Terms:
         """In the order in which they are spent."""
         active = [grant for grant in self.grants if grant.status(self._model.now) == "active"]
         chosen = [grant for grant in active if grant.dimension == dimension]
-        return sorted(chosen, key=lambda grant: (grant.expires_at, grant.number))
+        return sorted(chosen, key=lambda grant: grant.turn)
 
     def allowance(self, dimension, plan=None):
         """The limit before grants, now or after a change to that plan."""
-        contents = self.contents()
+        basis = self.basis()
         if plan:
-            contents = self._catalog.contents(plan, self._catalog.newest(plan))
-        return self.given(dimension, Basis(self.granting(), self.in_force(), contents))
+            basis = basis._replace(plan=self._catalog.contents(plan, self._catalog.newest(plan)))
+        return self.given(dimension, basis)
 
     def given(self, name, basis):
         if is_unnamed(name):

@@ -24,11 +24,21 @@ class Window:
     used: int | Fraction = 0
     reserved: int | Fraction = 0
     granted: int | Fraction = 0  # What grants have paid for.
+    prepaid: int | Fraction = 0  # The part of that which came before overage.
     excess: int | Fraction = 0  # Late usage that found its leftovers spent by later windows.
     kept: int | Fraction | None = None  # Carried units spent when the plan lost its rollover.
     is_stored: bool = False
     announced: str | None = None  # None until its opening is.
     announced_limit: int | str | None = None
+    alerted: tuple = ()
+
+    def overlaps(self, start, end):
+        return self.start < end and start < self.end
+
+    @property
+    def unpaid(self):
+        """Of a metered dimension: included, or else billed."""
+        return self.used - self.prepaid
 
     @property
     def paid(self):
