@@ -168,3 +168,14 @@ async def test_the_command_and_the_console_show_budgets_and_ids_as_text(api, dep
         assert shown in page
     assert "member_credits of <b>: limit 9" in printed
     assert "member_credits of &lt;b&gt;" in page
+
+
+async def test_more_carried_than_a_whole_number_holds_is_shown_as_the_most(api, deployment):
+    catalog = price_list()
+    catalog["plans"]["pro"]["limits"]["credits"] = 2**63 - 1
+    catalog["plans"]["pro"]["rollover"]["credits"] = {"windows": 2}
+    await deployment.apply(catalog)
+    tenant = await api.new_tenant("pro")
+    await api.set_clock("2030-05-02")
+
+    assert (await explained(api, tenant)).sources[-1].units == 2**63 - 1

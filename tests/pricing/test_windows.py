@@ -102,6 +102,15 @@ async def test_a_denial_knows_of_lapses_and_of_rights_that_will_change(api, free
     assert not (await api.consume(free, minutes=1)).HasField("retry_at")
 
 
+async def test_a_lapse_into_a_grant_that_has_ended_is_no_help(api, free):
+    await api.consume(free, requests=1)
+    await api.override(free, "LIMIT", "requests", limit=1)
+    await api.grant(free, "requests", 2, expires_at="2030-03-01T00:00:10")
+    await api.reserve(free, seconds=45, requests=2)
+
+    assert when((await api.consume(free, requests=1)).retry_at) == at("2030-04-01")
+
+
 async def test_no_limit_is_no_help_to_what_would_overflow(api, deployment, free):
     await deployment.apply(price_list(calls={"costs": {"credits": "0.000000001"}}))
     await api.override(free, "OBSERVE", "credits", observe=True)

@@ -16,6 +16,13 @@ BEGIN
         FROM quotum.later_entries(decision, 'lapse', -1, decision.outstanding, '', '', '') AS entry,
             quotum.postings_of(entry) AS posting
         WHERE quotum.counts(counter, posting, reservation.expires_at);
+        lacking := lacking + ( -- What goes back to a grant that has ended frees nothing.
+            SELECT coalesce(sum(draws.quantity), 0)
+            FROM quotum.draws JOIN quotum.grants ON (grants.tenant_id, id) = (draws.tenant_id, grant_id)
+            WHERE (draws.tenant_id, idempotency_key) = (counter.tenant_id, reservation.idempotency_key)
+                AND (draws.dimension, window_start) = (counter.dimension, counter.window_start)
+                AND (revoked_at IS NOT NULL OR expires_at <= reservation.expires_at)
+        );
         IF lacking <= 0 THEN
             RETURN reservation.expires_at;
         END IF;

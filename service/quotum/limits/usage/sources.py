@@ -67,4 +67,4 @@ def whole_units(sources: Sequence[Source]) -> Iterator[int | None]:
         else:
             whole = floor(fraction + source.units)
             fraction += source.units - whole
-            yield whole
+            yield min(whole, MAX_QUANTITY)
