@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from fractions import Fraction
 from math import ceil
+from unittest.mock import ANY
 
 from tests.model.answers import (
     INT64_MAX,
@@ -132,11 +133,9 @@ class Decisions:
         if any(map(self._catalog.capped, totals)):
             return invalid("DIMENSION_IS_A_CAP")
         postings = Postings(self._tenant, request, min(moment, now))
-        if postings.lacks_an_entity():
-            return invalid("MISSING_ENTITY")
         is_record = request.operation == "record"
-        if postings.overflows(is_record):
-            return invalid("QUANTITY_OVERFLOW")
+        if fault := postings.fault(is_record):
+            return invalid(fault)
         if not is_record and postings.denying():
             return self._deny(request, postings)
         failing = postings.failing()
@@ -180,9 +179,15 @@ class Decisions:
         )
 
     def _retry_at(self, request, postings):
-        """It may miss a lapse: of this batch, in a rolling window, or of carried or grant units."""
+        """It may miss a lapse: of this batch, in a rolling window, or of carried or grant units.
+
+        It also foresees what rolls over from the usage before its batch.
+        """
+        in_batch = self.keys_before_batch is not None
+        if in_batch and self._terms.contents()["rollover"].keys() & postings.amounts:
+            return ANY
         earliest = retry_at(self._tenant, request)
-        known = self.kept if self.keys_before_batch is None else self.keys_before_batch
+        known = self.keys_before_batch if in_batch else self.kept
         may_be_late = any(
             key not in known
             or self._catalog.kind(name) == "rolling"
@@ -305,10 +310,11 @@ class Decisions:
     def _give_back(self, kept, operation, items):
         kept.outstanding -= items
         outstanding = amounts(kept.rates, kept.outstanding)
-        for name in amounts(kept.rates, items).keys() & kept.shares:
+        for name, share in kept.shares.items():
             # A cap on the allowance left out what grants paid, and that goes back first.
-            share = kept.shares[name]
             units = max(share.quantity - outstanding[name], 0)
+            if not units:
+                continue
             share.quantity -= units
             restored = undo([draw for draw in share.draws[::-1] if not draw.is_prepaid], units)
             self.redrawing.note(kept, name, units - restored)

@@ -121,11 +121,14 @@ class Catalog:
         return "meter" in self.definition(dimension)
 
     def rates(self, item, entities=None):
-        """What one unit posts to each counter: its own, then its pools', then the caps'."""
+        """What one unit posts to each counter: its own, its pools, its caps, its pools' caps."""
         names, costs = self.counters(entities), self.pools(item)
         rates = {item: 1} | {name: Fraction(costs[name]) for name in names if name in costs}
-        caps = {cap: rate for of, rate in rates.items() for cap in names if self.capped(cap) == of}
-        return rates | caps
+        caps = sorted(
+            (cap for cap in names if self.capped(cap) in rates),
+            key=lambda cap: self.capped(cap) != item,
+        )
+        return rates | {cap: rates[self.capped(cap)] for cap in caps}
 
     def _window(self, dimension):
         source = self.capped(dimension) or next(iter(self.pools(dimension)), None)

@@ -23,7 +23,7 @@ class Postings:
         self._catalog, self._terms, self._meters = tenant.catalog, tenant.terms, tenant.meters
         self._items = items = request.items
         self.rates = {item: self._catalog.rates(item, request.entities) for item in items}
-        self._reached = reached = amounts(self.rates, items)
+        reached = amounts(self.rates, items)
         self.windows = {name: self._meters.window(name, moment) for name in reached}
         self.amounts = {
             name: amount
@@ -38,11 +38,17 @@ class Postings:
                 if name in self.amounts:
                     yield name, quantity * rate
 
-    def lacks_an_entity(self):
-        return any(
-            is_unnamed(name) and self._terms.needs_entity(dimension_of(name))
-            for name in self._reached
-        )
+    def fault(self, is_record):
+        """Why the request is invalid, at the first posting that makes it so."""
+        asked = Counter()
+        for item, quantity in self._items.items():
+            for name, rate in self.rates[item].items():
+                asked[name] += quantity * rate
+                if is_unnamed(name) and self._terms.needs_entity(dimension_of(name)):
+                    return "MISSING_ENTITY"
+                if self._overflows(name, asked[name], is_record):
+                    return "QUANTITY_OVERFLOW"
+        return None
 
     def is_stopped_by_budget(self, name):
         return self._budget_room(name) < min(self.amounts[name], self._room(name, None))
@@ -62,18 +68,6 @@ class Postings:
     def denying(self, plan=None):
         return [name for name in self.failing(plan) if not self._terms.is_observed(name)]
 
-    def overflows(self, is_record):
-        return any(
-            self._meters.counted(name, self.windows[name]).used + amount > INT64_MAX
-            and (
-                is_record
-                or name not in self.amounts
-                or self._terms.is_observed(name)
-                or self._meters.quota(name, self.windows[name]).limit == UNLIMITED
-            )
-            for name, amount in self._reached.items()
-        )
-
     def room_before_grants(self, dimension):
         """What carried units and the allowance can pay, and may under their caps."""
         caps = [
@@ -92,6 +86,15 @@ class Postings:
         helps = not self.denying()
         self._terms.grants = grants
         return helps
+
+    def _overflows(self, name, amount, is_record):
+        """An enforced limit denies it instead."""
+        return self._meters.counted(name, self.windows[name]).used + amount > INT64_MAX and (
+            is_record
+            or name not in self.amounts
+            or self._terms.is_observed(name)
+            or self._meters.quota(name, self.windows[name]).limit == UNLIMITED
+        )
 
     def _budget_room(self, name):
         """Grants pay past a cap on the allowance, whoever has set it."""

@@ -36,6 +36,7 @@ class Return:
     """What came back to one window at once, beyond what went straight to its own grants."""
 
     units: int | Fraction = 0
+    settled: int | Fraction = 0  # What a settlement keeps.
     own_draws: list = field(default_factory=list)
     reserved_at: list = field(default_factory=list)  # Empty for a refund.
     caps: dict = field(default_factory=dict)  # The window's start, for each cap on the allowance.
@@ -55,6 +56,7 @@ class Redrawing:
         back.own_draws += share.draws
         if kept.reservation and kept.reservation.status != "settled":
             back.reserved_at.append(kept.reservation.made_at)
+            back.settled += share.quantity
         for cap, each in kept.shares.items():
             if catalog.caps_allowance_of(cap) == name:
                 back.caps[cap] = max(back.caps.get(cap, DAWN), each.start)
@@ -64,10 +66,11 @@ class Redrawing:
         returns, self._returns = self._returns, {}
         drawn = {key: back for key, back in returns.items() if self._window(*key).granted}
         for (name, start), back in drawn.items():
-            draws = self._draws_since(name, start, min(back.reserved_at, default=DAWN))
+            draws = self._draws(name, start)
             back.units -= self._undo_prepaid(name, start, back, draws)
             if back.reserved_at:
-                self._undo_others(name, start, back, draws)
+                since = min(back.reserved_at)
+                self._undo_others(name, start, back, [d for d in draws if d.drawn_at >= since])
         return bool(drawn)
 
     def _undo_prepaid(self, name, start, back, draws):
@@ -77,9 +80,13 @@ class Redrawing:
             return 0
         prepaid = [draw for draw in draws if draw.is_prepaid and draw.units]
         own = [draw for draw in prepaid if draw in back.own_draws]
-        before = min((draw.unpaid_before for draw in own), default=0)
-        room = max(self._meters.included(name, window), before) - window.unpaid
-        undone = undo(own + prepaid, min(back.units, room))
+        room = self._meters.included(name, window) - window.unpaid
+        unneeded = min(
+            min((draw.unpaid_before for draw in own), default=0) - window.unpaid,
+            sum(draw.units for draw in own) - back.settled,
+        )
+        undone = undo(own, min(back.units, max(room, unneeded)))
+        undone += undo(prepaid, min(back.units, room) - undone)
         self._meters.post(name, window, "redraw", 0, -undone, -undone)
         return undone
 
@@ -99,14 +106,13 @@ class Redrawing:
             for cap, each in caps.items():
                 meters.post(cap, each, "redraw", undone)
 
-    def _draws_since(self, name, start, since):
+    def _draws(self, name, start):
         """The latest first. Of one instant, those on the grant that would be spent last."""
         draws = [
             draw
             for _, kept in sorted(self._tenant.decisions.kept.items())
             if (share := (kept.shares or {}).get(name)) and share.start == start
             for draw in share.draws
-            if draw.drawn_at >= since
         ]
         return sorted(draws, key=lambda d: (d.drawn_at, *d.grant.turn), reverse=True)
 
