@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from quotum.accounts.keys.widget_tokens import Viewer
 from quotum.base.caller import Caller
 from quotum.base.db.connections import POOL_SIZE
 from quotum.base.db.retrying import Retrier
@@ -52,7 +53,7 @@ async def test_a_flood_leaves_a_connection_for_others(deployment, monkeypatch, k
         retrier = Retrier(database, database, Isolation.SERIALIZABLE)
         call = {
             "gateway events": lambda: retrier.write("gateway_event", CALLER, linger),
-            "widgets": lambda: outlook.read_outlook(database, "noisy"),
+            "widgets": lambda: outlook.read_outlook(database, Viewer("noisy", {})),
         }[kind]
         flood = started(call() for _ in range(POOL_SIZE))
         await asyncio.sleep(0)

@@ -124,6 +124,21 @@ async def test_a_grant_drawn_because_a_reservation_held_a_cap_is_restored(api, f
     assert (await left(api, free), await api.remaining(free, "credits")) == ([100], 249)
 
 
+async def test_a_members_reservation_restores_only_what_that_member_drew(api, deployment):
+    cap = {"caps": "credits", "per": "member", "applies_to": "allowance"}
+    await deployment.apply(price_list(member_credits=cap))
+    tenant, ana, bo = await api.new_tenant("team"), {"member": "ana"}, {"member": "bo"}
+    await api.grant(tenant, "credits", 100)
+    reserved = await api.reserve(tenant, by=ana, credits=1000)
+    await api.consume(tenant, by=ana, credits=5)
+    await api.consume(tenant, by=bo, credits=30)
+
+    await api.settle(tenant, reserved, credits=1)
+
+    assert await left(api, tenant) == [70]
+    assert [(await api.quota(tenant, "member_credits", by)).used for by in (ana, bo)] == [6, 0]
+
+
 async def test_a_spend_cap_stops_overage_but_not_prepaid_or_recorded_use(api, pro):
     await api.SetSpendCap(tenant_id=pro, amount_minor=300)
     assert (await api.consume(pro, minutes=130)).allowed

@@ -1,10 +1,11 @@
 -- When units come back to a window, draws that are no longer needed go back to their grants.
 
 -- Undoes up to that much of a window's prepaid draws, or of its others, the latest first: those of
--- the consumptions with these keys, or else all since that instant.
+-- the consumptions with these keys, or else all since that instant. Those must have posted to the
+-- same entities' `caps`, which are to count what is undone.
 CREATE OR REPLACE FUNCTION quotum.undraw(
     INOUT counter quotum.counters, most numeric, is_prepaid boolean, keys text[], since timestamptz,
-    moment timestamptz, OUT undrawn numeric, OUT reserved numeric
+    moment timestamptz, caps quotum.counter_key[] DEFAULT NULL, OUT undrawn numeric, OUT reserved numeric
 )
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -16,7 +17,11 @@ BEGIN
             AND dimension || '' = counter.dimension AND window_start = counter.window_start
         UNION ALL
         SELECT ctid, * FROM quotum.draws
-        WHERE keys IS NULL AND drawn_at >= since
+        WHERE keys IS NULL AND drawn_at >= since AND (cardinality(caps) > 0 IS NOT TRUE OR NOT EXISTS (
+                SELECT dimension, entity FROM unnest(caps)
+                EXCEPT SELECT dimension, entity
+                FROM unnest((quotum.decision_of(draws.tenant_id, idempotency_key)).postings)
+            ))
             AND (tenant_id, dimension, window_start)
                 = (counter.tenant_id, counter.dimension, counter.window_start)
     ), shares AS (
@@ -70,7 +75,8 @@ $$;
 -- `capped_room` lets the allowance pay. `moved` is how much that was.
 CREATE OR REPLACE FUNCTION quotum.redraw(
     INOUT counter quotum.counters, entries quotum.entry[], settled numeric, returned numeric, freed numeric,
-    capped_room numeric, moment timestamptz, OUT prepaid numeric, OUT moved numeric
+    capped_room numeric, entity_caps quotum.counter_key[], moment timestamptz,
+    OUT prepaid numeric, OUT moved numeric
 )
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -107,7 +113,7 @@ BEGIN
     room := least(freed, quotum.room((counter.terms).allowance, charged, 0), capped_room);
     IF NOT is_refund AND room > 0 AND counter.granted > coalesce(counter.prepaid, 0) THEN
         undone := quotum.undraw(
-            counter, room, false, NULL, (SELECT min(occurred_at) FROM unnest(entries)), moment
+            counter, room, false, NULL, (SELECT min(occurred_at) FROM unnest(entries)), moment, entity_caps
         );
         counter := undone.counter;
         moved := undone.undrawn;
@@ -184,7 +190,10 @@ BEGIN
         WHERE NOT (cap.terms).is_observed;
         redrawn := quotum.redraw(
             counters[slot], entries, change.settled, change.returned, change.returned - restored[slot],
-            capped_room, moment
+            capped_room, ARRAY(
+                SELECT quotum.key_of(counters[place]) FROM unnest(caps) AS place
+                WHERE (counters[place].terms).per IS NOT NULL
+            ), moment
         );
         counters[slot] := redrawn.counter;
         settled[slot] := change.settled;
