@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 
 def new_correlation_id() -> str:
-    return f"{random.getrandbits(128):032x}"
+    """Short, since every ledger entry stores one."""
+    return f"{random.getrandbits(64):016x}"
 
 
 @dataclass(frozen=True, slots=True)

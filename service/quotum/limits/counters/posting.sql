@@ -46,7 +46,8 @@ LANGUAGE sql IMMUTABLE AS $$
     SELECT ROW(tenant, posting.dimension, posting.entity, NULL, posting.window_start)::quotum.counter_key
 $$;
 
--- The only function that writes counters and the ledger. It passes over NULL counters.
+-- Every change of usage is written here. Only erasure and retention touch counters and the ledger
+-- otherwise. It passes over NULL counters.
 CREATE OR REPLACE FUNCTION quotum.post(
     changed quotum.counters[], entries quotum.entry[], draws quotum.draw[], events quotum.event[],
     moment timestamptz

@@ -93,6 +93,7 @@ BEGIN
         counter.used := quotum.used(counter);
         counter.granted := quotum.granted(counter);
         counter.reserved := counter.reserved + coalesce(counter.other_reserved, 0);
+        counter.other_used := NULL;
         counter.other_granted := NULL;
         counter.window_end := counter.window_end + terms.lingers;
     END IF;
@@ -105,7 +106,7 @@ BEGIN
     END IF;
     IF num_nonnulls(terms.budget, terms.spend_limit) > 0 AND whole IS NOT NULL THEN
         whole := least(whole, quotum.budget(counter));
-        remaining := least(remaining, greatest(quotum.budget(counter) - counter.used, 0));
+        remaining := least(remaining, quotum.budget_room(counter));
     END IF;
     ceiling := quotum.capped(whole);
     IF ceiling IS NULL THEN

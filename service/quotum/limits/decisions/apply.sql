@@ -30,8 +30,8 @@ DECLARE
     denied_in integer[];
     -- A flood of denials asks the same few questions.
     question text;
-    upgrades jsonb := '{}';
-    has_packs boolean;
+    questions text[] := '{}';
+    offers quotum.answer[];
 BEGIN
     FOREACH request IN ARRAY requests LOOP
         turn := turn + 1;
@@ -86,16 +86,18 @@ BEGIN
                 deferred := deferred || request.tenant_id;
             ELSIF quotum.is_denial(answer.outcome) THEN
                 question := concat((counter.terms).plan, judged.needs);
-                IF NOT upgrades ? question THEN
-                    upgrades[question] := to_jsonb(quotum.upgrade_plan((counter.terms).plan, judged.needs));
+                IF question <> ALL (questions) THEN
+                    questions := array_append(questions, question);
+                    offers := array_append(offers, quotum.offer((counter.terms).plan, judged.needs));
                 END IF;
+                earlier := array_position(questions, question);
                 answer.payment_required := answer.outcome <> 'budget_exceeded' AND coalesce(
                     nullif(answers[denied_in[steps[first].slot]].payment_required, false),
                     quotum.payment_required(request.tenant_id, (counter.terms).plan, moment)
                 );
-                answer.upgrade_plan := CASE WHEN NOT answer.payment_required THEN upgrades ->> question END;
-                has_packs := coalesce(has_packs, quotum.has_packs());
-                answer.packs := CASE WHEN has_packs THEN quotum.sufficient_packs(judged.needs) END;
+                answer.upgrade_plan :=
+                    CASE WHEN NOT answer.payment_required THEN offers[earlier].upgrade_plan END;
+                answer.packs := offers[earlier].packs;
                 -- Late usage stays in its window however long it waits.
                 answer.retry_at := CASE WHEN request.occurred_at IS NULL THEN
                     quotum.retry_at(steps[first:last], counters, moment)
@@ -153,7 +155,6 @@ BEGIN
 
             IF step.rate IS NULL THEN
                 entry := quotum.entry(request, counter, step.amount, moment, prepaid);
-                entries := array_append(entries, entry);
             ELSIF counted_in[step.slot] > 0 OR drawn[step.slot] > 0 THEN
                 posting := ROW(
                     counter.dimension, counter.entity, counter.window_start, step.amount, step.rate,
@@ -161,7 +162,9 @@ BEGIN
                 );
                 postings := array_append(postings, posting);
                 entry.postings := array_append(entry.postings, posting);
-                entries[cardinality(entries)] := entry;
+            END IF;
+            IF place = last OR steps[place + 1].rate IS NULL THEN
+                entries := array_append(entries, entry);
             END IF;
         END LOOP;
 

@@ -1,22 +1,18 @@
 -- What a denial offers, and the billing event that tells of it.
 
-CREATE OR REPLACE FUNCTION quotum.has_packs() RETURNS boolean
+-- The lowest other plan on offer that has room for every need, and the packs of which one would give it.
+CREATE OR REPLACE FUNCTION quotum.offer(held_plan text, needs quotum.need[]) RETURNS quotum.answer
 LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    offer quotum.answer;
 BEGIN
-    RETURN EXISTS (SELECT FROM quotum.packs WHERE NOT retired);
-END
-$$;
-
--- The packs of which one would give room for every need.
-CREATE OR REPLACE FUNCTION quotum.sufficient_packs(needs quotum.need[]) RETURNS text[]
-LANGUAGE plpgsql STABLE AS $$
-BEGIN
-    RETURN (
-        SELECT array_agg(id ORDER BY position) FROM quotum.packs
-        WHERE NOT retired AND NOT EXISTS (
-            SELECT FROM unnest(needs) WHERE shortfall > coalesce((grants -> payer)::numeric, 0)
-        )
+    SELECT quotum.upgrade_plan(held_plan, needs), array_agg(id ORDER BY position)
+    INTO offer.upgrade_plan, offer.packs
+    FROM quotum.packs
+    WHERE NOT retired AND NOT EXISTS (
+        SELECT FROM unnest(needs) WHERE shortfall > coalesce((grants -> payer)::numeric, 0)
     );
+    RETURN offer;
 END
 $$;
 
@@ -35,7 +31,7 @@ DECLARE
     seen text[] := '{}';
     denial quotum.denials;
     told quotum.denials;
-    event quotum.event;
+    events quotum.event[];
 BEGIN
     FOREACH answer IN ARRAY answers LOOP
         turn := turn + 1;
@@ -66,15 +62,14 @@ BEGIN
                     SELECT quotum.lingering(dimensions) FROM quotum.dimensions WHERE id = quota.dimension
                 ) IS NOT NULL;
             END IF;
-            event := quotum.usage_event('quota.denied', request, quota, NULL, answer.outcome);
-            INSERT INTO quotum.billing_events (
-                tenant_id, type, actor, reason, correlation_id, data, occurred_at
-            )
-            SELECT event.*, moment;
+            events := events || quotum.usage_event('quota.denied', request, quota, NULL, answer.outcome);
         END IF;
         INSERT INTO quotum.denials SELECT denial.* ON CONFLICT (tenant_id, dimension, entity) DO UPDATE SET
             window_start = denial.window_start, allowance = denial.allowance,
             announced_at = denial.announced_at, window_end = denial.window_end;
     END LOOP;
+    IF events IS NOT NULL THEN
+        PERFORM quotum.post('{}', NULL, NULL, events, moment);
+    END IF;
 END
 $$;

@@ -28,20 +28,13 @@ BEGIN
 END
 $$;
 
--- The answer to a request that cannot be expanded. NULL if it can.
+-- The answer to a request whose dimensions cannot be expanded. NULL if they can.
 CREATE OR REPLACE FUNCTION quotum.misnaming(request quotum.request, relations jsonb) RETURNS quotum.answer
 LANGUAGE plpgsql IMMUTABLE AS $$
 DECLARE
     dimension text;
     postings integer := 0;
 BEGIN
-    IF request.entities IS NOT NULL THEN
-        IF request.entities - quotum.kinds_of_entity(relations) <> '{}' THEN
-            RETURN quotum.answer(
-                'unknown_kind', jsonb_build_array(request.entities, quotum.kinds_of_entity(relations))::text
-            );
-        END IF;
-    END IF;
     FOREACH dimension IN ARRAY request.dimensions LOOP
         IF relations -> dimension = 'null' THEN
             RETURN quotum.answer('is_cap', dimension);
@@ -61,7 +54,8 @@ CREATE OR REPLACE FUNCTION quotum.expand(
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     request quotum.request;
-    answer quotum.answer;
+    kinds text[];
+    sound text[]; -- The last dimensions that were found to be well named.
     related quotum.relation[];
     relation quotum.relation;
     entity text;
@@ -82,10 +76,14 @@ BEGIN
         turn := turn + 1;
         CONTINUE WHEN answers[turn].outcome <> 'again';
         IF request.entities IS NOT NULL OR relations ?| request.dimensions THEN
-            answer := quotum.misnaming(request, relations);
-            IF answer.outcome IS NOT NULL THEN
-                answers[turn] := answer;
+            kinds := coalesce(kinds, quotum.kinds_of_entity(relations));
+            IF request.entities - kinds <> '{}' THEN
+                answers[turn] := quotum.answer('unknown_kind', jsonb_build_array(request.entities, kinds)::text);
                 CONTINUE;
+            ELSIF request.dimensions IS DISTINCT FROM sound THEN
+                answers[turn] := quotum.misnaming(request, relations);
+                CONTINUE WHEN answers[turn].outcome IS NOT NULL;
+                sound := request.dimensions;
             END IF;
         END IF;
 
