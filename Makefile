@@ -2,7 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: dev paywall test test-deploy drills fuzz lint format stubs diagram bench release lock
+# Left out of `make test`, so that it stays under five minutes. `make test-slow` runs them.
+SLOW := $(addprefix tests/, \
+	billing/gateways/test_any_order.py billing/orders/test_any_sweeps.py \
+	billing/settlement/test_buying_histories.py billing/settlement/test_faults.py \
+	cli/test_dev.py cli/test_own_postgres.py clients/test_node.py clients/test_paywall_demo.py \
+	clients/test_pytest_plugin.py dev docs/test_examples.py faults fuzz model neighbours \
+	releases/test_dev_folder.py web/console/test_in_a_browser.py)
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 4 --dist worksteal
+
+.PHONY: dev paywall test test-slow test-deploy drills fuzz lint format stubs diagram bench release lock
 
 dev: $(INSTALLED)
 	$(BIN)/quotum dev $(ARGS)
@@ -11,7 +20,10 @@ paywall: $(INSTALLED)
 	$(BIN)/python examples/paywall/demo.py
 
 test: $(INSTALLED)
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 4 --dist worksteal $(ARGS)
+	@$(PYTEST) $(SLOW:%=--ignore=%) $(ARGS)
+
+test-slow: $(INSTALLED)
+	@$(PYTEST) $(SLOW) $(ARGS)
 
 test-deploy: $(INSTALLED)
 	$(BIN)/pytest -n 2 --dist loadfile tests/deploy $(ARGS)
