@@ -129,6 +129,11 @@ class Api:
             tenant_id=tenant, reservation_id=reserved.reservation_id, items=items(**quantities)
         )
 
+    async def renew(self, tenant, lease_id, dimension, *, used=0, wanted=0, by=None):
+        lease = {"id": lease_id, "dimension": dimension, "used": used, "wanted": wanted}
+        leases = [{"tenant_id": tenant, "entities": by, **lease}]
+        return (await self.RenewLeases(holder="test", leases=leases)).terms[0]
+
     async def refund(self, tenant, consumption_key, key=None, **quantities):
         return await self.Refund(
             tenant_id=tenant,

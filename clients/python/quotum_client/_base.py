@@ -74,6 +74,7 @@ class BaseClient:
         tls: bool | grpc.ChannelCredentials = False,
         timeout: float = 10,
         fail_open: Collection[str] = (),
+        lease: Collection[str] = (),
         max_queued: int = 10_000,
         cache_size: int = 10_000,
         max_usage_age: float = 1,
@@ -87,20 +88,23 @@ class BaseClient:
             tls: True trusts the system's authorities. Pass credentials for your own, or mutual TLS.
             timeout: The seconds that a call may take, retries included.
             fail_open: The dimensions whose use is allowed when Quotum does not answer.
+            lease: The dimensions that busy tenants use from blocks held in this process.
             max_queued: How many calls may wait for a batch. More are refused at once.
             cache_size: How many answers are kept: one for each tenant and set of entities.
             max_usage_age: How old, in seconds, the usage in cached entitlements may be.
             max_stale: For how long after its fetch an entry is served while Quotum is away.
             channel: A channel of your own, in place of an address. You close it.
         """
-        if isinstance(fail_open, str | bool):
-            raise TypeError('fail_open takes dimensions, such as ["api_calls"].')
+        for name, dimensions in (("fail_open", fail_open), ("lease", lease)):
+            if isinstance(dimensions, str | bool):
+                raise TypeError(f'{name} takes dimensions, such as ["api_calls"].')
         if not 0 < timeout <= MAX_TIMEOUT_SECONDS:
             raise _bad_timeout(timeout)
         self.failed_open: Counter[str] = Counter()
         """How often each dimension was allowed without an answer."""
         self._timeout = timeout
         self._fail_open = frozenset(fail_open)
+        self._leased = frozenset(lease)
         self._max_queued = max_queued
         self._cache = Cache(cache_size, max_usage_age, max_stale)
         self._counting = threading.Lock()

@@ -96,14 +96,18 @@ class Decision:
     def failed_open(self) -> bool:
         return self.response.failed_open
 
+    @property
+    def leased(self) -> bool:
+        """It was allowed from a lease, so its quotas are estimates and it cannot be refunded."""
+        return self.response.leased
+
     def raise_if_denied(self) -> "Decision":
         if not self.allowed:
             raise self._denial()
         return self
 
     def _denied_quota(self) -> pb.Quota:
-        quotas = (*self.quotas, *self.related_quotas)
-        return next((q for q in quotas if q.dimension == self.denied_dimension), pb.Quota())
+        return denied_quota(self.response)
 
     def _requested(self) -> int:
         items = self._request.items
@@ -126,6 +130,11 @@ class Decision:
             quota.entity or None,
             self.packs,
         )
+
+
+def denied_quota(response: pb.CheckAndConsumeResponse) -> pb.Quota:
+    quotas = (*response.quotas, *response.related_quotas)
+    return next((q for q in quotas if q.dimension == response.denied_dimension), pb.Quota())
 
 
 def consumption(

@@ -35,6 +35,7 @@ _REPEATABLE = (
     "BatchCheckAndConsume",
     "SettleReservation",
     "ExtendReservation",
+    "RenewLeases",
     "ApplyGatewayEvent",
 )
 
@@ -72,7 +73,7 @@ PROBE = Method(
     "/grpc.health.v1.Health/Check", Empty, Empty, takes_key=False, only_reads=True, can_repeat=True
 )
 ENTITLEMENTS = pb.DESCRIPTOR.services_by_name["EntitlementService"]
-CONSUME, CONSUME_BATCH, EXTEND, GET_ENTITLEMENTS, RECORD, SETTLE, WATCH = (
+CONSUME, CONSUME_BATCH, EXTEND, GET_ENTITLEMENTS, RECORD, RENEW_LEASES, SETTLE, WATCH = (
     method_for(ENTITLEMENTS.methods_by_name[name])
     for name in (
         "CheckAndConsume",
@@ -80,6 +81,7 @@ CONSUME, CONSUME_BATCH, EXTEND, GET_ENTITLEMENTS, RECORD, SETTLE, WATCH = (
         "ExtendReservation",
         "GetEntitlements",
         "RecordUsage",
+        "RenewLeases",
         "SettleReservation",
         "WatchEntitlements",
     )

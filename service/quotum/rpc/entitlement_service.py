@@ -7,6 +7,7 @@ from typing import Any
 
 from quotum.accounts.keys.scopes import Scope, other_tenant, require
 from quotum.backend import Backend
+from quotum.base import fields
 from quotum.base.caller import Caller
 from quotum.base.errors import Invalid, QuotumError
 from quotum.billing.gateways import receiving
@@ -19,7 +20,7 @@ from quotum.limits.rights.reading import read_entitlements
 from quotum.limits.usage import history
 from quotum.rpc import wire
 from quotum.rpc.calls import reported
-from quotum.rpc.rights import entitlements_message, quota_message, render_decision
+from quotum.rpc.rights import entitlements_message, quota_message, render_decision, render_lease
 from quotum.rpc.services import Service
 from quotum.rpc.statuses import status_code
 from quotum_client.v1 import entitlement_service_pb2 as pb
@@ -27,6 +28,7 @@ from quotum_client.v1 import entitlement_service_pb2 as pb
 service = Service(pb.DESCRIPTOR)
 
 MAX_BATCH_REQUESTS = 1000
+MAX_RENEWALS = 2000
 # A longer batch is read and answered in slices, and other calls go on between them.
 SLICE_BYTES = 16 * 1024
 
@@ -132,6 +134,37 @@ async def refund(backend: Backend, caller: Caller, request: pb.RefundRequest) ->
     contents = requests.refund(caller, request.consumption_key, _items(request), request.reference)
     wanted = requests.request(request.tenant_id, request.idempotency_key, contents)
     return pb.RefundResponse(**_counted(await backend.decider.decide(wanted)))
+
+
+@service.method(Scope.CONSUME, is_decision=True)
+async def renew_leases(
+    backend: Backend, caller: Caller, request: pb.RenewLeasesRequest
+) -> pb.RenewLeasesResponse:
+    if len(request.leases) > MAX_RENEWALS:
+        raise Invalid(
+            "TOO_MANY_REQUESTS",
+            f"leases has {len(request.leases)} entries. The limit is {MAX_RENEWALS}.",
+        )
+    holder = fields.identifier("holder", request.holder)
+    backend.decider.require_room(len(request.leases), ())
+    response = pb.RenewLeasesResponse()
+    wanted, terms = [], []
+    for each in request.leases:
+        term = response.terms.add()
+        try:
+            contents = requests.renewal(
+                caller, holder, each.id, each.dimension, each.entities, each.used, each.wanted
+            )
+            wanted.append(requests.request(each.tenant_id, "", contents))
+            terms.append(term)
+        except QuotumError as error:
+            _render_error(error, caller, term.error)
+    for term, outcome in zip(terms, await backend.decider.decide_all(wanted), strict=True):
+        if isinstance(outcome, Exception):
+            _render_error(outcome, caller, term.error)
+        else:
+            render_lease(outcome, term)
+    return response
 
 
 @service.method(Scope.RECORD, is_decision=True)

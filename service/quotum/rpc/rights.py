@@ -30,10 +30,7 @@ def quota_message(quota: Quota) -> pb.Quota:
 
 def render_decision(decision: Decision, response: pb.CheckAndConsumeResponse) -> None:
     """In place, and only what is set: in a batch, this is much of a decision's cost."""
-    for quota in decision.quotas:
-        _render_quota(quota, response.quotas.add())
-    for quota in decision.related_quotas or ():
-        _render_quota(quota, response.related_quotas.add())
+    _render_quotas(decision, response)
     if denial := _DENIALS.get(decision.outcome):
         response.denial_reason, response.denied_dimension = denial, decision.dimension or ""
         response.upgrade_plan = decision.upgrade_plan or ""
@@ -53,6 +50,18 @@ def render_decision(decision: Decision, response: pb.CheckAndConsumeResponse) ->
     if decision.reservation_id and decision.reserved_until:
         response.reservation_id = decision.reservation_id
         response.reserved_until.FromDatetime(decision.reserved_until)
+
+
+def render_lease(decision: Decision, term: pb.LeaseTerm) -> None:
+    term.ceiling, term.seconds = decision.lease or (0, 0)
+    _render_quotas(decision, term)
+
+
+def _render_quotas(decision: Decision, message: pb.CheckAndConsumeResponse | pb.LeaseTerm) -> None:
+    for quota in decision.quotas:
+        _render_quota(quota, message.quotas.add())
+    for quota in decision.related_quotas or ():
+        _render_quota(quota, message.related_quotas.add())
 
 
 def _render_quota(quota: Quota, message: pb.Quota) -> None:

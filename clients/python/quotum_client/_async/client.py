@@ -11,6 +11,7 @@ from quotum_client._async import runtime
 from quotum_client._async.batcher import Batcher
 from quotum_client._async.holder import Holder
 from quotum_client._async.reader import Reader
+from quotum_client._async.renewer import Renewer
 from quotum_client._async.transport import attempt, persist
 from quotum_client._base import BaseClient
 from quotum_client._cache import Entry, Feature, Named, named
@@ -20,6 +21,7 @@ from quotum_client._decisions import (
     Items,
     aware,
     consumption,
+    denied_quota,
     entity_ids,
     item_list,
 )
@@ -52,7 +54,8 @@ class AsyncClient(BaseClient):
         await self.close()
 
     async def close(self) -> None:
-        """Calls that are still under way fail."""
+        """Leases are reported and given back. Calls that are still under way fail."""
+        await self._renewer.close()
         channels = self._replicas.close()
         await self._reader.close()
         for channel in channels if self._owns_channels else ():
@@ -73,6 +76,9 @@ class AsyncClient(BaseClient):
         fail_open: bool | None = None,
     ) -> Decision:
         """Uses all of the items or none. A denial is a false Decision, not an error."""
+        may_lease = self._leased and not (dry_run or reference or occurred_at)
+        if may_lease and idempotency_key is None and reserve_for is None:
+            return await self._decide_leased(tenant_id, items, entities, timeout, fail_open)
         request = consumption(
             tenant_id,
             items,
@@ -98,10 +104,17 @@ class AsyncClient(BaseClient):
         fail_open: bool | None = None,
     ) -> Decision:
         """The same, but a denial raises QuotaExceeded."""
-        request = consumption(
-            tenant_id, items, entities, idempotency_key, False, occurred_at, reference, None
+        decision = await self.check_and_consume(
+            tenant_id,
+            items,
+            entities=entities,
+            idempotency_key=idempotency_key,
+            occurred_at=occurred_at,
+            reference=reference,
+            timeout=timeout,
+            fail_open=fail_open,
         )
-        return Decision(request, await self._decide(request, timeout, fail_open)).raise_if_denied()
+        return decision.raise_if_denied()
 
     @asynccontextmanager
     async def reserve(
@@ -258,14 +271,42 @@ class AsyncClient(BaseClient):
     def _set_up(self) -> None:
         self._batcher = Batcher(self._replicas, self._max_queued)
         self._reader = Reader(self._replicas, self._cache)
+        self._renewer = Renewer(self._replicas, self._leased, self._timeout)
+
+    async def _decide_leased(
+        self,
+        tenant_id: str,
+        items: Items,
+        entities: Entities | None,
+        timeout: float | None,
+        fail_open: bool | None,
+    ) -> Decision:
+        """From a lease if it can be, and otherwise at the server."""
+        renewer, who = self._renewer, named(entities)
+        # Before anything is spent, since the caller may be cancelled meanwhile.
+        if time.monotonic() > renewer.turns.ends:
+            await renewer.turns.give_way()
+        if (decision := renewer.leases.spend(tenant_id, items, who)) is not None:
+            return decision
+        request = consumption(tenant_id, items, entities, None, False, None, "", None)
+        response = await self._decide(request, timeout, fail_open)
+        if response.allowed and not (response.failed_open or response.would_deny):
+            renewer.leases.note_allowed(tenant_id, items, who)
+        return Decision(request, response)
 
     async def _decide(
         self, request: pb.CheckAndConsumeRequest, timeout: float | None, fail_open: bool | None
     ) -> pb.CheckAndConsumeResponse:
         may_fail_open = self._may_fail_open(request, fail_open)
         deadline = self._deadline(timeout, may_fail_open)
+        send, asked_at = partial(self._batcher.decide, request, deadline), time.monotonic()
         try:
-            return await persist(partial(self._batcher.decide, request, deadline), deadline)
+            response = await persist(send, deadline)
+            if self._leased and not (response.allowed or request.dry_run):
+                quota, tenant_id = denied_quota(response), request.tenant_id
+                if quota.reserved and await self._renewer.give_back(tenant_id, quota, asked_at):
+                    response = await persist(send, deadline)
+            return response
         except QuotumError as error:
             return self._without_answer(request, error, may_fail_open)
         finally:

@@ -16,6 +16,7 @@ from quotum_client._decisions import (
     Items,
     aware,
     consumption,
+    denied_quota,
     entity_ids,
     item_list,
 )
@@ -32,6 +33,7 @@ from quotum_client._sync import runtime
 from quotum_client._sync.batcher import Batcher
 from quotum_client._sync.holder import Holder
 from quotum_client._sync.reader import Reader
+from quotum_client._sync.renewer import Renewer
 from quotum_client._sync.transport import attempt, persist
 from quotum_client._wire import RECORD, SETTLE, Method
 from quotum_client.v1 import entitlement_service_pb2 as pb
@@ -53,7 +55,8 @@ class Client(BaseClient):
         self.close()
 
     def close(self) -> None:
-        """Calls that are still under way fail."""
+        """Leases are reported and given back. Calls that are still under way fail."""
+        self._renewer.close()
         channels = self._replicas.close()
         self._reader.close()
         for channel in channels if self._owns_channels else ():
@@ -74,6 +77,9 @@ class Client(BaseClient):
         fail_open: bool | None = None,
     ) -> Decision:
         """Uses all of the items or none. A denial is a false Decision, not an error."""
+        may_lease = self._leased and not (dry_run or reference or occurred_at)
+        if may_lease and idempotency_key is None and reserve_for is None:
+            return self._decide_leased(tenant_id, items, entities, timeout, fail_open)
         request = consumption(
             tenant_id,
             items,
@@ -99,10 +105,17 @@ class Client(BaseClient):
         fail_open: bool | None = None,
     ) -> Decision:
         """The same, but a denial raises QuotaExceeded."""
-        request = consumption(
-            tenant_id, items, entities, idempotency_key, False, occurred_at, reference, None
+        decision = self.check_and_consume(
+            tenant_id,
+            items,
+            entities=entities,
+            idempotency_key=idempotency_key,
+            occurred_at=occurred_at,
+            reference=reference,
+            timeout=timeout,
+            fail_open=fail_open,
         )
-        return Decision(request, self._decide(request, timeout, fail_open)).raise_if_denied()
+        return decision.raise_if_denied()
 
     @contextmanager
     def reserve(
@@ -255,14 +268,42 @@ class Client(BaseClient):
     def _set_up(self) -> None:
         self._batcher = Batcher(self._replicas, self._max_queued)
         self._reader = Reader(self._replicas, self._cache)
+        self._renewer = Renewer(self._replicas, self._leased, self._timeout)
+
+    def _decide_leased(
+        self,
+        tenant_id: str,
+        items: Items,
+        entities: Entities | None,
+        timeout: float | None,
+        fail_open: bool | None,
+    ) -> Decision:
+        """From a lease if it can be, and otherwise at the server."""
+        renewer, who = self._renewer, named(entities)
+        # Before anything is spent, since the caller may be cancelled meanwhile.
+        if time.monotonic() > renewer.turns.ends:
+            renewer.turns.give_way()
+        if (decision := renewer.leases.spend(tenant_id, items, who)) is not None:
+            return decision
+        request = consumption(tenant_id, items, entities, None, False, None, "", None)
+        response = self._decide(request, timeout, fail_open)
+        if response.allowed and not (response.failed_open or response.would_deny):
+            renewer.leases.note_allowed(tenant_id, items, who)
+        return Decision(request, response)
 
     def _decide(
         self, request: pb.CheckAndConsumeRequest, timeout: float | None, fail_open: bool | None
     ) -> pb.CheckAndConsumeResponse:
         may_fail_open = self._may_fail_open(request, fail_open)
         deadline = self._deadline(timeout, may_fail_open)
+        send, asked_at = partial(self._batcher.decide, request, deadline), time.monotonic()
         try:
-            return persist(partial(self._batcher.decide, request, deadline), deadline)
+            response = persist(send, deadline)
+            if self._leased and not (response.allowed or request.dry_run):
+                quota, tenant_id = denied_quota(response), request.tenant_id
+                if quota.reserved and self._renewer.give_back(tenant_id, quota, asked_at):
+                    response = persist(send, deadline)
+            return response
         except QuotumError as error:
             return self._without_answer(request, error, may_fail_open)
         finally:

@@ -1,5 +1,6 @@
 """What threads do their own way. `_async/runtime.py` has the same names for asyncio."""
 
+import atexit
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -17,6 +18,10 @@ ChannelClosed = ValueError
 Event = threading.Event
 sleep = time.sleep
 
+# A renewal that is this late may be waiting for the interpreter, behind threads that never block.
+LATE_SECONDS = 0.25
+TIGHT_SECONDS, PAUSE_SECONDS = 0.0001, 0.002
+
 
 def shield(answer: Answer) -> Answer:
     """Nothing cancels a thread."""
@@ -31,13 +36,42 @@ def is_set_within(event: Event, seconds: float) -> bool:
     return event.wait(seconds)
 
 
+class Background:
+    """Work beside the callers. `at_exit` is called if the program ends before it is finished."""
+
+    def __init__(self, work: Callable[[], None], at_exit: Callable[[], None] | None = None) -> None:
+        self._at_exit = at_exit and atexit.register(at_exit)
+        self._thread = threading.Thread(target=work, name="quotum-client", daemon=True)
+        self._thread.start()
+
+    def finish(self) -> None:
+        if self._at_exit:
+            atexit.unregister(self._at_exit)
+        self._thread.join()
+
+
 @contextmanager
 def alongside(work: Callable[[Event], None]) -> Iterator[None]:
     ended = Event()
-    thread = threading.Thread(target=work, args=[ended], name="quotum-hold", daemon=True)
-    thread.start()
+    running = Background(lambda: work(ended))
     try:
         yield
     finally:
         ended.set()
-        thread.join()
+        running.finish()
+
+
+class Turns:
+    """Keeps tight loops of leased calls from starving renewals. Past `ends`, give way."""
+
+    def __init__(self) -> None:
+        self.ends = float("inf")
+        self._last_call = 0.0
+
+    def expect_renewal(self, due: float) -> None:
+        self.ends = max(due, time.monotonic()) + LATE_SECONDS
+
+    def give_way(self) -> None:
+        previous, self._last_call = self._last_call, time.monotonic()
+        if self._last_call < previous + TIGHT_SECONDS:
+            time.sleep(PAUSE_SECONDS)

@@ -52,6 +52,13 @@ def _parser(prog: str | None) -> argparse.ArgumentParser:
     add("--allow-remote", action="store_true", help="let --listen go beyond loopback")
     add("--metrics-listen", type=_host_and_port, metavar="HOST:PORT", help="serve /metrics there")
     add("--fail-open", action="append", default=[], metavar="DIMENSION", help="repeatable")
+    add(
+        "--lease",
+        action="append",
+        default=[],
+        metavar="DIMENSION",
+        help="serve its requests that have no idempotency key from leases; repeatable",
+    )
     add("--max-stale", type=_seconds, default=300, help="seconds to serve reads with Quotum away")
     add("--max-usage-age", type=_seconds, default=1, help="seconds that cached usage may be old")
     add("--tls", action="store_true", help="reach the upstream by TLS")

@@ -31,8 +31,11 @@ MAX_BATCH_REQUESTS = 1000
 MAX_WATCHERS = 100
 WRITE_TIMEOUT_SECONDS = 5
 
+_LEASABLE_FIELDS = {"tenant_id", "items", "entities"}
+
 _CALLS = Counter("quotum_sidecar_calls", "Calls answered.", ["method", "code"])
 _FAILED_OPEN = Counter("quotum_sidecar_failed_open", "Uses allowed without an answer.")
+_LEASED = Counter("quotum_sidecar_leased", "Uses allowed from a lease.")
 _STALE = Counter("quotum_sidecar_stale_reads", "Reads served stale, with Quotum away.")
 
 Context = ServicerContext[bytes, bytes]
@@ -95,10 +98,29 @@ class Relay:
     ) -> pb.CheckAndConsumeResponse:
         if self._client._may_fail_open(request, None):
             timeout = min(timeout, FALLBACK_SECONDS)
-        response = await self._client._decide(request, timeout, None)
+        if items := self._leasable(request):
+            decision = await self._client._decide_leased(
+                request.tenant_id, items, request.entities, timeout, None
+            )
+            response = decision.response
+        else:
+            response = await self._client._decide(request, timeout, None)
+        if response.leased:
+            _LEASED.inc()
         if response.failed_open:
             _FAILED_OPEN.inc()
         return response
+
+    def _leasable(self, request: pb.CheckAndConsumeRequest) -> dict[str, int] | None:
+        """Its items, if a lease may serve it. One for leased dimensions needs no key of its own."""
+        items = {each.dimension: each.quantity for each in request.items}
+        if request.idempotency_key or not (items and self._client._leased.issuperset(items)):
+            return None
+        is_plain = {field.name for field, _ in request.ListFields()} <= _LEASABLE_FIELDS
+        if is_plain and len(items) == len(request.items) and min(items.values()) > 0:
+            return items
+        request.idempotency_key = wire.new_key()
+        return None
 
     async def _consume_all(
         self, batch: pb.BatchCheckAndConsumeRequest, timeout: float

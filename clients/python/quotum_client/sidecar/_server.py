@@ -28,6 +28,7 @@ def run(options: Namespace) -> None:
             options.upstream,
             tls=options.credentials or False,
             fail_open=options.fail_open,
+            lease=options.lease,
             max_usage_age=options.max_usage_age,
             max_stale=options.max_stale,
         )

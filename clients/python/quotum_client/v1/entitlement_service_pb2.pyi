@@ -61,7 +61,7 @@ class Item(_message.Message):
     def __init__(self, dimension: _Optional[str] = ..., quantity: _Optional[int] = ...) -> None: ...
 
 class Quota(_message.Message):
-    __slots__ = ("dimension", "used", "limit", "remaining", "unlimited", "level", "window_start", "window_end", "reserved", "exact_used", "exact_remaining", "entity")
+    __slots__ = ("dimension", "used", "limit", "remaining", "unlimited", "level", "window_start", "window_end", "reserved", "exact_used", "exact_remaining", "entity", "estimated")
     DIMENSION_FIELD_NUMBER: _ClassVar[int]
     USED_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
@@ -74,6 +74,7 @@ class Quota(_message.Message):
     EXACT_USED_FIELD_NUMBER: _ClassVar[int]
     EXACT_REMAINING_FIELD_NUMBER: _ClassVar[int]
     ENTITY_FIELD_NUMBER: _ClassVar[int]
+    ESTIMATED_FIELD_NUMBER: _ClassVar[int]
     dimension: str
     used: int
     limit: int
@@ -86,7 +87,8 @@ class Quota(_message.Message):
     exact_used: str
     exact_remaining: str
     entity: str
-    def __init__(self, dimension: _Optional[str] = ..., used: _Optional[int] = ..., limit: _Optional[int] = ..., remaining: _Optional[int] = ..., unlimited: _Optional[bool] = ..., level: _Optional[_Union[UsageLevel, str]] = ..., window_start: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., window_end: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reserved: _Optional[int] = ..., exact_used: _Optional[str] = ..., exact_remaining: _Optional[str] = ..., entity: _Optional[str] = ...) -> None: ...
+    estimated: bool
+    def __init__(self, dimension: _Optional[str] = ..., used: _Optional[int] = ..., limit: _Optional[int] = ..., remaining: _Optional[int] = ..., unlimited: _Optional[bool] = ..., level: _Optional[_Union[UsageLevel, str]] = ..., window_start: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., window_end: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reserved: _Optional[int] = ..., exact_used: _Optional[str] = ..., exact_remaining: _Optional[str] = ..., entity: _Optional[str] = ..., estimated: _Optional[bool] = ...) -> None: ...
 
 class CheckAndConsumeRequest(_message.Message):
     __slots__ = ("tenant_id", "idempotency_key", "items", "dry_run", "occurred_at", "reference", "reserve_for", "entities")
@@ -116,7 +118,7 @@ class CheckAndConsumeRequest(_message.Message):
     def __init__(self, tenant_id: _Optional[str] = ..., idempotency_key: _Optional[str] = ..., items: _Optional[_Iterable[_Union[Item, _Mapping]]] = ..., dry_run: _Optional[bool] = ..., occurred_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reference: _Optional[str] = ..., reserve_for: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., entities: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class CheckAndConsumeResponse(_message.Message):
-    __slots__ = ("allowed", "denial_reason", "denied_dimension", "replayed", "quotas", "upgrade_plan", "payment_required", "would_deny", "would_deny_reason", "would_deny_dimension", "reservation_id", "reserved_until", "failed_open", "related_quotas", "retry_at", "waiting_cannot_help", "packs")
+    __slots__ = ("allowed", "denial_reason", "denied_dimension", "replayed", "quotas", "upgrade_plan", "payment_required", "would_deny", "would_deny_reason", "would_deny_dimension", "reservation_id", "reserved_until", "failed_open", "related_quotas", "retry_at", "waiting_cannot_help", "packs", "leased")
     ALLOWED_FIELD_NUMBER: _ClassVar[int]
     DENIAL_REASON_FIELD_NUMBER: _ClassVar[int]
     DENIED_DIMENSION_FIELD_NUMBER: _ClassVar[int]
@@ -134,6 +136,7 @@ class CheckAndConsumeResponse(_message.Message):
     RETRY_AT_FIELD_NUMBER: _ClassVar[int]
     WAITING_CANNOT_HELP_FIELD_NUMBER: _ClassVar[int]
     PACKS_FIELD_NUMBER: _ClassVar[int]
+    LEASED_FIELD_NUMBER: _ClassVar[int]
     allowed: bool
     denial_reason: DenialReason
     denied_dimension: str
@@ -151,7 +154,8 @@ class CheckAndConsumeResponse(_message.Message):
     retry_at: _timestamp_pb2.Timestamp
     waiting_cannot_help: bool
     packs: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, allowed: _Optional[bool] = ..., denial_reason: _Optional[_Union[DenialReason, str]] = ..., denied_dimension: _Optional[str] = ..., replayed: _Optional[bool] = ..., quotas: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., upgrade_plan: _Optional[str] = ..., payment_required: _Optional[bool] = ..., would_deny: _Optional[bool] = ..., would_deny_reason: _Optional[_Union[DenialReason, str]] = ..., would_deny_dimension: _Optional[str] = ..., reservation_id: _Optional[str] = ..., reserved_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., failed_open: _Optional[bool] = ..., related_quotas: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., retry_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., waiting_cannot_help: _Optional[bool] = ..., packs: _Optional[_Iterable[str]] = ...) -> None: ...
+    leased: bool
+    def __init__(self, allowed: _Optional[bool] = ..., denial_reason: _Optional[_Union[DenialReason, str]] = ..., denied_dimension: _Optional[str] = ..., replayed: _Optional[bool] = ..., quotas: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., upgrade_plan: _Optional[str] = ..., payment_required: _Optional[bool] = ..., would_deny: _Optional[bool] = ..., would_deny_reason: _Optional[_Union[DenialReason, str]] = ..., would_deny_dimension: _Optional[str] = ..., reservation_id: _Optional[str] = ..., reserved_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., failed_open: _Optional[bool] = ..., related_quotas: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., retry_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., waiting_cannot_help: _Optional[bool] = ..., packs: _Optional[_Iterable[str]] = ..., leased: _Optional[bool] = ...) -> None: ...
 
 class BatchCheckAndConsumeRequest(_message.Message):
     __slots__ = ("requests",)
@@ -245,6 +249,57 @@ class ExtendReservationResponse(_message.Message):
     RESERVED_UNTIL_FIELD_NUMBER: _ClassVar[int]
     reserved_until: _timestamp_pb2.Timestamp
     def __init__(self, reserved_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class RenewLeasesRequest(_message.Message):
+    __slots__ = ("holder", "leases")
+    HOLDER_FIELD_NUMBER: _ClassVar[int]
+    LEASES_FIELD_NUMBER: _ClassVar[int]
+    holder: str
+    leases: _containers.RepeatedCompositeFieldContainer[LeaseRenewal]
+    def __init__(self, holder: _Optional[str] = ..., leases: _Optional[_Iterable[_Union[LeaseRenewal, _Mapping]]] = ...) -> None: ...
+
+class LeaseRenewal(_message.Message):
+    __slots__ = ("tenant_id", "id", "dimension", "entities", "used", "wanted")
+    class EntitiesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    TENANT_ID_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_NUMBER: _ClassVar[int]
+    DIMENSION_FIELD_NUMBER: _ClassVar[int]
+    ENTITIES_FIELD_NUMBER: _ClassVar[int]
+    USED_FIELD_NUMBER: _ClassVar[int]
+    WANTED_FIELD_NUMBER: _ClassVar[int]
+    tenant_id: str
+    id: str
+    dimension: str
+    entities: _containers.ScalarMap[str, str]
+    used: int
+    wanted: int
+    def __init__(self, tenant_id: _Optional[str] = ..., id: _Optional[str] = ..., dimension: _Optional[str] = ..., entities: _Optional[_Mapping[str, str]] = ..., used: _Optional[int] = ..., wanted: _Optional[int] = ...) -> None: ...
+
+class RenewLeasesResponse(_message.Message):
+    __slots__ = ("terms",)
+    TERMS_FIELD_NUMBER: _ClassVar[int]
+    terms: _containers.RepeatedCompositeFieldContainer[LeaseTerm]
+    def __init__(self, terms: _Optional[_Iterable[_Union[LeaseTerm, _Mapping]]] = ...) -> None: ...
+
+class LeaseTerm(_message.Message):
+    __slots__ = ("ceiling", "seconds", "quotas", "related_quotas", "error")
+    CEILING_FIELD_NUMBER: _ClassVar[int]
+    SECONDS_FIELD_NUMBER: _ClassVar[int]
+    QUOTAS_FIELD_NUMBER: _ClassVar[int]
+    RELATED_QUOTAS_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    ceiling: int
+    seconds: float
+    quotas: _containers.RepeatedCompositeFieldContainer[Quota]
+    related_quotas: _containers.RepeatedCompositeFieldContainer[Quota]
+    error: BatchError
+    def __init__(self, ceiling: _Optional[int] = ..., seconds: _Optional[float] = ..., quotas: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., related_quotas: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., error: _Optional[_Union[BatchError, _Mapping]] = ...) -> None: ...
 
 class RefundRequest(_message.Message):
     __slots__ = ("tenant_id", "idempotency_key", "consumption_key", "items", "reference")

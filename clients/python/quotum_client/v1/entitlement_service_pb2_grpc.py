@@ -60,6 +60,11 @@ class EntitlementServiceStub:
                 request_serializer=quotum_dot_v1_dot_entitlement__service__pb2.ExtendReservationRequest.SerializeToString,
                 response_deserializer=quotum_dot_v1_dot_entitlement__service__pb2.ExtendReservationResponse.FromString,
                 _registered_method=True)
+        self.RenewLeases = channel.unary_unary(
+                '/quotum.v1.EntitlementService/RenewLeases',
+                request_serializer=quotum_dot_v1_dot_entitlement__service__pb2.RenewLeasesRequest.SerializeToString,
+                response_deserializer=quotum_dot_v1_dot_entitlement__service__pb2.RenewLeasesResponse.FromString,
+                _registered_method=True)
         self.Refund = channel.unary_unary(
                 '/quotum.v1.EntitlementService/Refund',
                 request_serializer=quotum_dot_v1_dot_entitlement__service__pb2.RefundRequest.SerializeToString,
@@ -127,6 +132,14 @@ class EntitlementServiceServicer:
 
     def ExtendReservation(self, request, context):
         """Keeps an open reservation from lapsing for longer. Scope: consume.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RenewLeases(self, request, context):
+        """Opens, refills and ends leases: blocks of units that a holder spends in its own memory. The Python
+        clients and the sidecar call it by themselves. One lease that is bad fails alone. Scope: consume.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -201,6 +214,11 @@ def add_EntitlementServiceServicer_to_server(servicer, server):
                     servicer.ExtendReservation,
                     request_deserializer=quotum_dot_v1_dot_entitlement__service__pb2.ExtendReservationRequest.FromString,
                     response_serializer=quotum_dot_v1_dot_entitlement__service__pb2.ExtendReservationResponse.SerializeToString,
+            ),
+            'RenewLeases': grpc.unary_unary_rpc_method_handler(
+                    servicer.RenewLeases,
+                    request_deserializer=quotum_dot_v1_dot_entitlement__service__pb2.RenewLeasesRequest.FromString,
+                    response_serializer=quotum_dot_v1_dot_entitlement__service__pb2.RenewLeasesResponse.SerializeToString,
             ),
             'Refund': grpc.unary_unary_rpc_method_handler(
                     servicer.Refund,
@@ -369,6 +387,33 @@ class EntitlementService:
             '/quotum.v1.EntitlementService/ExtendReservation',
             quotum_dot_v1_dot_entitlement__service__pb2.ExtendReservationRequest.SerializeToString,
             quotum_dot_v1_dot_entitlement__service__pb2.ExtendReservationResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RenewLeases(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/quotum.v1.EntitlementService/RenewLeases',
+            quotum_dot_v1_dot_entitlement__service__pb2.RenewLeasesRequest.SerializeToString,
+            quotum_dot_v1_dot_entitlement__service__pb2.RenewLeasesResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -45,6 +45,10 @@ class EntitlementServiceStub:
     """Says what a reservation really used, and gives back the rest. Scope: consume."""
     ExtendReservation: _grpc.UnaryUnaryMultiCallable[_entitlement_service_pb2.ExtendReservationRequest, _entitlement_service_pb2.ExtendReservationResponse]
     """Keeps an open reservation from lapsing for longer. Scope: consume."""
+    RenewLeases: _grpc.UnaryUnaryMultiCallable[_entitlement_service_pb2.RenewLeasesRequest, _entitlement_service_pb2.RenewLeasesResponse]
+    """Opens, refills and ends leases: blocks of units that a holder spends in its own memory. The Python
+    clients and the sidecar call it by themselves. One lease that is bad fails alone. Scope: consume.
+    """
     Refund: _grpc.UnaryUnaryMultiCallable[_entitlement_service_pb2.RefundRequest, _entitlement_service_pb2.RefundResponse]
     """Undoes a consumption, whole or in part. Scope: consume."""
     RecordUsage: _grpc.UnaryUnaryMultiCallable[_entitlement_service_pb2.RecordUsageRequest, _entitlement_service_pb2.RecordUsageResponse]
@@ -75,6 +79,10 @@ class EntitlementServiceAsyncStub(EntitlementServiceStub):
     """Says what a reservation really used, and gives back the rest. Scope: consume."""
     ExtendReservation: _aio.UnaryUnaryMultiCallable[_entitlement_service_pb2.ExtendReservationRequest, _entitlement_service_pb2.ExtendReservationResponse]  # type: ignore[assignment]
     """Keeps an open reservation from lapsing for longer. Scope: consume."""
+    RenewLeases: _aio.UnaryUnaryMultiCallable[_entitlement_service_pb2.RenewLeasesRequest, _entitlement_service_pb2.RenewLeasesResponse]  # type: ignore[assignment]
+    """Opens, refills and ends leases: blocks of units that a holder spends in its own memory. The Python
+    clients and the sidecar call it by themselves. One lease that is bad fails alone. Scope: consume.
+    """
     Refund: _aio.UnaryUnaryMultiCallable[_entitlement_service_pb2.RefundRequest, _entitlement_service_pb2.RefundResponse]  # type: ignore[assignment]
     """Undoes a consumption, whole or in part. Scope: consume."""
     RecordUsage: _aio.UnaryUnaryMultiCallable[_entitlement_service_pb2.RecordUsageRequest, _entitlement_service_pb2.RecordUsageResponse]  # type: ignore[assignment]
@@ -132,6 +140,16 @@ class EntitlementServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_entitlement_service_pb2.ExtendReservationResponse, _abc.Awaitable[_entitlement_service_pb2.ExtendReservationResponse]]:
         """Keeps an open reservation from lapsing for longer. Scope: consume."""
+
+    @_abc_1.abstractmethod
+    def RenewLeases(
+        self,
+        request: _entitlement_service_pb2.RenewLeasesRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_entitlement_service_pb2.RenewLeasesResponse, _abc.Awaitable[_entitlement_service_pb2.RenewLeasesResponse]]:
+        """Opens, refills and ends leases: blocks of units that a holder spends in its own memory. The Python
+        clients and the sidecar call it by themselves. One lease that is bad fails alone. Scope: consume.
+        """
 
     @_abc_1.abstractmethod
     def Refund(

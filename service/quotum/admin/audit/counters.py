@@ -34,7 +34,7 @@ _WINDOWS = f"""
             SELECT tenant_id, dimension, entity, window_start, false, 0, 0, 0, amount, 0, 0
             FROM quotum.reservations, LATERAL (
                 SELECT posting.*
-                FROM quotum.decision_of(tenant_id, idempotency_key) AS decision, LATERAL (
+                FROM quotum.held_by(reservations) AS decision, LATERAL (
                     SELECT dimension, '' AS entity, window_start, quantity AS amount
                     FROM quotum.outstanding(decision)
                     UNION ALL

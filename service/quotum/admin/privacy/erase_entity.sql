@@ -20,11 +20,14 @@ BEGIN
         DELETE FROM quotum.counters WHERE tenant_id = tenant AND dimension = ANY (caps) AND entity = erased
         RETURNING *
     )
-    INSERT INTO quotum.counters AS kept
-        (tenant_id, dimension, window_start, window_end, calendar_date, used, granted, reserved, terms)
-    SELECT tenant_id, dimension, window_start, window_end, calendar_date, used, granted, reserved, terms FROM gone
+    INSERT INTO quotum.counters AS kept (
+        tenant_id, dimension, window_start, window_end, calendar_date, used, granted, reserved, unreported, terms
+    )
+    SELECT tenant_id, dimension, window_start, window_end, calendar_date, used, granted, reserved, unreported, terms
+    FROM gone
     ON CONFLICT (tenant_id, dimension, entity, window_start) DO UPDATE SET
-        used = kept.used + excluded.used, reserved = kept.reserved + excluded.reserved, revision = NULL;
+        used = kept.used + excluded.used, reserved = kept.reserved + excluded.reserved, revision = NULL,
+        unreported = coalesce(kept.unreported + excluded.unreported, kept.unreported, excluded.unreported);
 
     WITH gone AS (
         DELETE FROM quotum.ledger
@@ -85,6 +88,9 @@ BEGIN
     PERFORM quotum.merge_entity(tenant, erased, ARRAY(SELECT id FROM quotum.dimensions WHERE per = entity_kind));
 
     UPDATE quotum.ledger SET postings = quotum.without_entity(postings, erased, spared)
+    WHERE tenant_id = tenant
+        AND EXISTS (SELECT FROM unnest(postings) WHERE entity = erased AND dimension <> ALL (spared));
+    UPDATE quotum.reservations SET postings = quotum.without_entity(postings, erased, spared)
     WHERE tenant_id = tenant
         AND EXISTS (SELECT FROM unnest(postings) WHERE entity = erased AND dimension <> ALL (spared));
     UPDATE quotum.decisions SET postings = quotum.without_entity(postings, erased, spared), related_quotas = ARRAY(

@@ -189,7 +189,7 @@ DECLARE
                 WHERE (tenant_id, id) = (old.tenant_id, old.reservation_id) AND status = 'open'
             ))
         $sql$
-        WHEN 'reservations' THEN $sql$created_at < $3 AND status <> 'open'$sql$
+        WHEN 'reservations' THEN $sql$coalesce(renewed_at, created_at) < $3 AND status <> 'open'$sql$
         -- A grant's key stays as long as the grant, so that one payment never buys two.
         WHEN 'idempotent_calls' THEN $sql$created_at < $3 AND operation <> 'grant'$sql$
         WHEN 'gateway_events' THEN 'received_at < $3 AND quotum.is_spent(old, $3)'

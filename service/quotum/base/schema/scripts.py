@@ -54,6 +54,8 @@ ROUTINES = tuple(
         "limits/reservations/reservations.sql",
         "limits/reservations/lapsing.sql",
         "limits/reservations/refunds.sql",
+        "limits/leases/blocks.sql",
+        "limits/leases/renewing.sql",
         "limits/rights/reading.sql",
         "limits/usage/corrections.sql",
         "limits/usage/fullest.sql",

@@ -18,6 +18,17 @@ LANGUAGE sql IMMUTABLE AS $$
     SELECT ROW(dimension, entity, window_start, amount, NULL, NULL, NULL)::quotum.posting
 $$;
 
+-- The same postings, for that many units of their item.
+CREATE OR REPLACE FUNCTION quotum.at_rates(postings quotum.posting[], units numeric) RETURNS quotum.posting[]
+LANGUAGE plpgsql IMMUTABLE STRICT AS $$
+BEGIN
+    FOR place IN 1..cardinality(postings) LOOP
+        postings[place].amount := postings[place].rate * units;
+    END LOOP;
+    RETURN postings;
+END
+$$;
+
 -- All that an entry posts, to its own counter first.
 CREATE OR REPLACE FUNCTION quotum.postings_of(entry quotum.entry) RETURNS SETOF quotum.posting
 LANGUAGE sql IMMUTABLE AS $$
@@ -99,7 +110,8 @@ BEGIN
         credit = new.credit, headroom = new.headroom, other_used = new.other_used,
         other_granted = new.other_granted, other_reserved = new.other_reserved,
         entity_used = new.entity_used, prepaid = new.prepaid, prepaid_credit = new.prepaid_credit,
-        announced_percent = new.announced_percent, announced_low = new.announced_low
+        announced_percent = new.announced_percent, announced_low = new.announced_low,
+        unreported = new.unreported
     FROM unnest(changed) AS new
     -- A join's plan would hang on statistics.
     WHERE counters.ctid = (

@@ -42,7 +42,7 @@ $$;
 -- Of a metered dimension, the usage that is included or else billed.
 CREATE OR REPLACE FUNCTION quotum.unpaid(counter quotum.counters) RETURNS numeric
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT counter.used - coalesce(counter.prepaid, 0)
+    SELECT counter.used - coalesce(counter.prepaid, 0) - coalesce(counter.unreported, 0)
 $$;
 
 CREATE OR REPLACE FUNCTION quotum.included_room(counter quotum.counters) RETURNS numeric

@@ -62,7 +62,7 @@ BEGIN
     INTO spending
     FROM jsonb_each(held.overage) AS priced (metered, price), LATERAL (
         SELECT sum(greatest(
-            coalesce(shown.used, stored.used) - coalesce(stored.prepaid, 0) - quotum.included_in(
+            coalesce(quotum.unpaid(shown), quotum.unpaid(stored)) - quotum.included_in(
                 stored, quotum.included(metered, held.plan, held.plan_version, (held.subscription).quantity)
             ),
             0

@@ -118,6 +118,12 @@ _ERRORS: dict[str, tuple[type[QuotumError], str, str]] = {
         "That is more {dimension!r} than the reservation holds. Settle what it holds, and count the"
         " rest with RecordUsage.",
     ),
+    "above_lease": (
+        Refused,
+        "REPORT_EXCEEDS_LEASE",
+        "That is more than was leased under this id. Report at most the last ceiling, and count the"
+        " rest with RecordUsage.",
+    ),
     "unknown_consumption": (
         NotFound,
         "CONSUMPTION_NOT_FOUND",
@@ -166,6 +172,9 @@ class Decision(NamedTuple):
     related_quotas: list[Quota] | None
     retry_at: datetime | None
     packs: list[str] | None
+    postings: None
+    lease: tuple[int, float] | None
+    """The ceiling, and for how many seconds it holds."""
 
 
 # A named tuple's own constructor is written in Python, and takes three times as long.
@@ -173,7 +182,7 @@ _as_quota = partial(tuple.__new__, Quota)
 
 
 def decision(tenant_id: str, answer: Answer) -> Decision:
-    *parts, _postings = answer
+    parts = list(answer)
     parts[4] = quotas = list(map(_as_quota, parts[4] or ()))
     if outcome := _OUTCOMES.get(parts[0]):
         parts[0] = outcome

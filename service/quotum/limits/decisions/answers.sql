@@ -14,7 +14,9 @@ CREATE OR REPLACE FUNCTION quotum.answer(
     outcome text, dimension text DEFAULT NULL, quotas quotum.quota[] DEFAULT NULL
 ) RETURNS quotum.answer
 LANGUAGE sql IMMUTABLE AS $$
-    SELECT ROW(outcome, dimension, NULL, NULL, quotas, NULL, NULL, NULL, NULL, NULL, NULL, NULL)::quotum.answer
+    SELECT ROW(
+        outcome, dimension, NULL, NULL, quotas, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
+    )::quotum.answer
 $$;
 
 -- A denial is an answer. Any other objection is an error in the request.

@@ -51,7 +51,7 @@ BEGIN
     END IF;
     RETURN CASE
         WHEN request.operation = ANY (CASE WHEN request.subject IS NULL
-            THEN '{consume, reserve, record, release, dry_run}' ELSE '{settle, extend, refund}'
+            THEN '{consume, reserve, record, release, dry_run}' ELSE '{settle, extend, refund, lease}'
         END::text[]) IS NOT TRUE THEN 'malformed'
         WHEN request.occurred_at
             NOT BETWEEN moment - 35 * interval '24 hours' AND moment + interval '5 minutes' THEN 'untimely'
@@ -85,6 +85,7 @@ DECLARE
     behind text[];
     slow_after timestamptz := clock_timestamp() + interval '50ms';
     reserving text[];
+    leasing integer[];
     request quotum.request;
     turn integer := 0;
     outcome text;
@@ -128,6 +129,8 @@ BEGIN
         );
         IF outcome IS NOT NULL THEN
             answers[turn] := quotum.answer(outcome);
+        ELSIF request.operation = 'lease' THEN
+            leasing := array_append(leasing, turn);
         ELSIF request.subject IS NOT NULL THEN
             answers[turn] := CASE request.operation
                 WHEN 'settle' THEN quotum.settle_reservation(request, moment)
@@ -144,6 +147,9 @@ BEGIN
         END IF;
     END LOOP;
 
+    IF leasing IS NOT NULL THEN
+        answers := quotum.renew_leases(requests, leasing, answers, revisions, relations, moment);
+    END IF;
     IF is_careful THEN
         answers := quotum.recall(requests, answers);
     END IF;

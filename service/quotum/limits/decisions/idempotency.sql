@@ -31,7 +31,7 @@ BEGIN
         FROM generate_subscripts(requests, 1) AS turn, LATERAL (
             SELECT fingerprint, ROW(
                 CASE WHEN is_undone THEN 'undone' END, would_deny_dimension, NULL, NULL, quotas,
-                would_deny, reservation_id, reserved_until, related_quotas, NULL, NULL, NULL
+                would_deny, reservation_id, reserved_until, related_quotas, NULL, NULL, NULL, NULL
             )::quotum.answer AS answer
             FROM quotum.decisions
             WHERE (tenant_id, idempotency_key) = (requests[turn].tenant_id, requests[turn].idempotency_key)

@@ -21,6 +21,7 @@ class Operation(StrEnum):
     CONSUME = "consume"
     DRY_RUN = "dry_run"
     EXTEND = "extend"
+    LEASE = "lease"
     RECORD = "record"
     REFUND = "refund"
     RELEASE = "release"
@@ -28,7 +29,7 @@ class Operation(StrEnum):
     SETTLE = "settle"
 
 
-_WITHOUT_KEY = (Operation.DRY_RUN, Operation.EXTEND, Operation.SETTLE)
+_WITHOUT_KEY = (Operation.DRY_RUN, Operation.EXTEND, Operation.LEASE, Operation.SETTLE)
 
 
 class Contents(NamedTuple):
@@ -48,7 +49,7 @@ class Contents(NamedTuple):
     bound_tenant: str
     reserve_for: timedelta | None = None
     subject: str | None = None
-    """A reservation's id, or the key of a consumption to refund."""
+    """A reservation's or a lease's id, or the key of a consumption to refund."""
     entities: str | None = None
     """As JSON."""
 
@@ -87,8 +88,7 @@ def use(
     entities: Mapping[str, str] | None = None,
 ) -> Contents:
     digest, dimensions, quantities = _checked(operation, tuple(items), occurred_at, reference)
-    named = json.dumps(checked(entities)) if entities else None
-    if named:
+    if named := _named(entities):
         digest = fingerprint((digest, named))
     if reserve_for is not None:
         _check_length(reserve_for)
@@ -146,6 +146,38 @@ def refund(
 ) -> Contents:
     fields.identifier("consumption_key", consumption_key, fields.MAX_KEY_LENGTH)
     return _about(consumption_key, caller, Operation.REFUND, _totals(items), reference)
+
+
+def renewal(
+    caller: Caller,
+    holder: str,
+    lease_id: str,
+    dimension: str,
+    entities: Mapping[str, str],
+    used: int,
+    wanted: int,
+) -> Contents:
+    if min(used, wanted) < 0 or used + wanted > MAX_QUANTITY:
+        raise Invalid(
+            "INVALID_QUANTITY", "used and wanted must be 0 or more, and fit a 64-bit sum."
+        )
+    return Contents(
+        Operation.LEASE,
+        b"",
+        [fields.identifier("dimension", dimension)],
+        [used, wanted],
+        None,
+        holder,
+        caller.actor,
+        caller.correlation_id,
+        caller.bound_tenant,
+        subject="lease_" + fields.identifier("id", lease_id),
+        entities=_named(entities),
+    )
+
+
+def _named(entities: Mapping[str, str] | None) -> str | None:
+    return json.dumps(checked(entities)) if entities else None
 
 
 def _about(

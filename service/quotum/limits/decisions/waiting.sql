@@ -1,17 +1,30 @@
 -- When a denied request would pass, if nothing else were used.
 
--- When enough of the counter's reservations will have lapsed. It looks at the tenant's next hundred.
-CREATE OR REPLACE FUNCTION quotum.lapses_by(counter quotum.counters, lacking numeric) RETURNS timestamptz
+-- When enough of the counter's reservations will have lapsed. It looks at the tenant's next hundred,
+-- and at its leases: a holder that still renews gives an idle block back within two seconds.
+CREATE OR REPLACE FUNCTION quotum.lapses_by(counter quotum.counters, lacking numeric, instant timestamptz)
+RETURNS timestamptz
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     reservation quotum.reservations;
     decision quotum.decisions;
+    due timestamptz;
 BEGIN
-    FOR reservation IN
-        SELECT * FROM quotum.reservations WHERE tenant_id = counter.tenant_id AND status = 'open'
+    FOREACH reservation IN ARRAY ARRAY(
+        SELECT reservations FROM quotum.reservations
+        WHERE tenant_id = counter.tenant_id AND holder IS NOT NULL AND status <> 'settled'
+            AND status || '' = 'open' AND renewed_at + quotum.longest_term() > instant
+        LIMIT 100
+    ) || ARRAY(
+        SELECT reservations FROM quotum.reservations
+        WHERE tenant_id = counter.tenant_id AND status = 'open' AND holder IS NULL
         ORDER BY expires_at LIMIT 100
-    LOOP
-        decision := quotum.decision_of(counter.tenant_id, reservation.idempotency_key);
+    ) LOOP
+        IF reservation.holder IS NOT NULL THEN
+            reservation.expires_at := instant + interval '2 seconds';
+        END IF;
+        due := greatest(due, reservation.expires_at);
+        decision := quotum.held_by(reservation);
         SELECT lacking + coalesce(sum(posting.amount), 0) INTO lacking
         FROM quotum.later_entries(decision, 'lapse', -1, decision.outstanding, '', '', '') AS entry,
             quotum.postings_of(entry) AS posting
@@ -24,7 +37,7 @@ BEGIN
                 AND (revoked_at IS NOT NULL OR expires_at <= reservation.expires_at)
         );
         IF lacking <= 0 THEN
-            RETURN reservation.expires_at;
+            RETURN due;
         END IF;
     END LOOP;
     RETURN NULL;
@@ -63,7 +76,7 @@ BEGIN
         WHERE freed >= lacking;
     END IF;
     IF lacking > 0 AND lacking <= counter.reserved + coalesce(counter.other_reserved, 0) THEN
-        due := least(due, quotum.lapses_by(counter, lacking));
+        due := least(due, quotum.lapses_by(counter, lacking, instant));
     END IF;
     RETURN coalesce(due, 'infinity');
 END

@@ -112,7 +112,10 @@ BEGIN
                 counter.used := counter.used + coalesce(moved[slot], 0);
                 posting.amount := posting.amount + coalesce(moved[slot], 0);
                 moved[slot] := NULL;
-            ELSIF entry.operation = 'settle' THEN
+            ELSIF entry.operation IN ('settle', 'forfeit') THEN
+                IF entry.operation = 'forfeit' THEN
+                    counter.unreported := greatest(coalesce(counter.unreported, 0) + posting.amount, 0);
+                END IF;
                 announced := quotum.announce(request, counters[slot], moment, counter);
                 counter := announced.counter;
                 events := events || announced.events;

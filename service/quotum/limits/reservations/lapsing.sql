@@ -9,20 +9,22 @@ END
 $$;
 
 -- The entries that would lapse the tenant's overdue reservations, or the `most` oldest of them.
+-- A lease's block may have been used, so it is counted again at once, as forfeited.
 CREATE OR REPLACE FUNCTION quotum.lapse_entries(
     tenant text, moment timestamptz, most integer, OUT ids text[], OUT entries quotum.entry[]
 )
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    SELECT array_agg(DISTINCT overdue.id), array_agg(entry) INTO ids, entries
+    SELECT array_agg(DISTINCT (overdue).id), array_agg(entry ORDER BY sign) INTO ids, entries
     FROM (
-        SELECT * FROM quotum.reservations
+        SELECT reservations AS overdue FROM quotum.reservations
         WHERE tenant_id = tenant AND status = 'open' AND expires_at <= moment
         ORDER BY expires_at LIMIT most
-    ) AS overdue
-    CROSS JOIN quotum.decision_of(tenant, overdue.idempotency_key) AS decision
+    ) AS oldest
+    JOIN (VALUES ('lapse', -1), ('forfeit', 1)) AS part (operation, sign) ON sign < 0 OR (overdue).holder <> ''
+    CROSS JOIN quotum.held_by(overdue) AS decision
     CROSS JOIN quotum.later_entries(
-        decision, 'lapse', -1, decision.outstanding, overdue.reference, 'clock', ''
+        decision, part.operation, sign, decision.outstanding, (overdue).reference, 'clock', ''
     ) AS entry;
 END
 $$;
@@ -37,14 +39,14 @@ BEGIN
     IF overdue.ids IS NULL THEN
         RETURN;
     END IF;
-    PERFORM quotum.give_back(NULL, overdue.entries, moment);
+    PERFORM quotum.give_back(quotum.request('lapse', tenant, NULL, NULL, 'clock', ''), overdue.entries, moment);
     WITH lapsed AS (
         UPDATE quotum.reservations SET status = 'lapsed'
-        WHERE tenant_id = tenant AND id = ANY (overdue.ids) RETURNING idempotency_key
+        WHERE tenant_id = tenant AND id = ANY (overdue.ids) RETURNING idempotency_key, holder
     )
     UPDATE quotum.decisions SET
         is_undone = true, outstanding = array_fill(0, ARRAY[cardinality(outstanding)])
-    WHERE tenant_id = tenant AND idempotency_key = ANY (ARRAY(TABLE lapsed));
+    WHERE tenant_id = tenant AND idempotency_key = ANY (ARRAY(SELECT idempotency_key FROM lapsed WHERE holder IS NULL));
     PERFORM quotum.count_reservations(tenant, -cardinality(overdue.ids));
 END
 $$;
@@ -97,11 +99,12 @@ BEGIN
     dimensions := ARRAY(SELECT dimension FROM unnest(counters));
     FOR change IN
         SELECT quotum.posting(posting.dimension, entity, posting.window_start, sum(amount)) AS posting,
+            coalesce(sum(amount) FILTER (WHERE operation = 'forfeit'), 0) AS forfeited,
             0 AS restored, 0 AS usable, NULL::timestamptz AS usable_until
         FROM unnest(entries) AS entry, quotum.postings_of(entry) AS posting
         GROUP BY posting.dimension, entity, posting.window_start
         UNION ALL
-        SELECT quotum.posting(dimension, '', window_start, 0), amount, usable, usable_until
+        SELECT quotum.posting(dimension, '', window_start, 0), 0, amount, usable, usable_until
         FROM quotum.returned_draws(tenant, entries)
     LOOP
         CONTINUE WHEN array_position(dimensions, (change.posting).dimension) IS NULL;
@@ -113,7 +116,8 @@ BEGIN
             END IF;
         ELSIF counter.window_start = (change.posting).window_start THEN
             counter.used := counter.used + (change.posting).amount;
-            counter.reserved := counter.reserved + (change.posting).amount;
+            counter.reserved := counter.reserved + (change.posting).amount - change.forfeited;
+            counter.unreported := coalesce(counter.unreported, 0) + change.forfeited;
             counter.granted := counter.granted - change.restored;
         ELSE
             counter.other_used := counter.other_used + (change.posting).amount;

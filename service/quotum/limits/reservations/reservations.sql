@@ -14,7 +14,31 @@ $$;
 CREATE OR REPLACE FUNCTION quotum.reservation_of(tenant text, wanted text) RETURNS quotum.reservations
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN (SELECT reservations FROM quotum.reservations WHERE (tenant_id, id) = (tenant, wanted));
+    RETURN (
+        SELECT reservations FROM quotum.reservations WHERE (tenant_id, id) = (tenant, wanted) AND holder IS NULL
+    );
+END
+$$;
+
+-- What a reservation holds. A lease has no stored decision, so one is made up from its block.
+CREATE OR REPLACE FUNCTION quotum.held_by(reservation quotum.reservations) RETURNS quotum.decisions
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    decision quotum.decisions;
+    quota quotum.quota;
+BEGIN
+    IF reservation.holder IS NULL THEN
+        RETURN quotum.decision_of(reservation.tenant_id, reservation.idempotency_key);
+    END IF;
+    quota.dimension := reservation.dimension;
+    quota.window_start := reservation.window_start;
+    decision.tenant_id := reservation.tenant_id;
+    decision.idempotency_key := reservation.idempotency_key;
+    decision.decided_at := reservation.renewed_at;
+    decision.quotas := ARRAY[quota];
+    decision.outstanding := ARRAY[reservation.held];
+    decision.postings := quotum.at_rates(reservation.postings, reservation.held);
+    RETURN decision;
 END
 $$;
 

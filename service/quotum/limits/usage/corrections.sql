@@ -35,6 +35,8 @@ BEGIN
     IF outcome IS NULL AND change <> 0 THEN
         counted_step := quotum.count_step(request, counter, change, NULL, moment);
         counter := counted_step.counter;
+        -- What dead holders left is the first to go.
+        counter.unreported := nullif(greatest(counter.unreported + least(change, 0), 0), 0);
         PERFORM quotum.post(
             ARRAY[counter], ARRAY[quotum.entry(request, counter, change, moment)], NULL,
             counted_step.events

@@ -6,14 +6,14 @@ CREATE TYPE quotum.request AS (
     operation text,
     fingerprint bytea,
     dimensions text[],
-    quantities bigint[],
+    quantities bigint[], -- For a lease: the total used, and the block wanted.
     occurred_at timestamptz,
     reference text,
     actor text,
     correlation_id text,
     bound_tenant text,
     reserve_for interval,
-    subject text, -- A reservation's id, or the key of a consumption to refund.
+    subject text, -- A reservation's or a lease's id, or the key of a consumption to refund.
     entities jsonb -- Each one's id, by its kind.
 );
 

@@ -1,0 +1,1 @@
+"""Blocks of units that a holder decides from in its own memory."""
