@@ -12,14 +12,15 @@ from tests.bench.population import audit, populated
 from tests.support.deployment import connected
 from tests.support.processes import family, serving
 
-_SIZES = """
+SIZES = """
     SELECT pg_current_wal_lsn() - '0/0' AS "log",
         pg_total_relation_size('quotum.ledger') AS "ledger, with its indexes",
-        pg_total_relation_size('quotum.decisions') AS "stored answer, with its indexes"
+        pg_total_relation_size('quotum.decisions') AS "stored answer, with its indexes",
+        pg_total_relation_size('quotum.reservations') AS "leases, with their indexes"
 """
 
 
-def _microseconds(processes):
+def microseconds(processes):
     total = 0
     for process in processes:
         with suppress(psutil.NoSuchProcess):
@@ -39,10 +40,10 @@ async def capacity(postgres, report):
         batched = ClientConsumer(client, deployment.tenants)
 
         async def totals():
-            sizes = await superuser.fetchrow(_SIZES)
+            sizes = await superuser.fetchrow(SIZES)
             return {
-                "µs of the server's CPU": _microseconds(family(server.pid)),
-                "µs of Postgres's CPU": _microseconds(family(backend.ppid())),
+                "µs of the server's CPU": microseconds(family(server.pid)),
+                "µs of Postgres's CPU": microseconds(family(backend.ppid())),
                 **{f"bytes of {name}": float(size) for name, size in sizes.items()},
             }
 

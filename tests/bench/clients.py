@@ -48,7 +48,7 @@ async def client(postgres, report):
     async with AsyncExitStack() as stack:
         deployment = await stack.enter_async_context(populated(postgres, TENANTS))
         server = await stack.enter_async_context(serving(deployment.env, deployment.admin_key))
-        limiters = await stack.enter_async_context(_limiters())
+        _, pooled = await stack.enter_async_context(limiters())
         key = (await server.api.new_key("consume", "read")).key
         quotum = await stack.enter_async_context(AsyncClient(server.address, api_key=key))
         consumers = []
@@ -57,7 +57,7 @@ async def client(postgres, report):
                 ClientConsumer(quotum, tenants),
                 Consumer([server.api.channel], key, tenants),
             )
-            rivals = {name: partial(_hit, each, tenants) for name, each in limiters.items()}
+            rivals = {name: partial(hit, each, tenants) for name, each in pooled.items()}
             consumers += [ours, stub]
             await _compare_crowds(report, crowd, ours, rivals)
             await _compare_one_caller(report, crowd, ours, stub, [*rivals.values()][-1])
@@ -79,7 +79,7 @@ async def _compare_crowds(report, crowd, ours, rivals):
     report.print_medians(tails, "ms at p99")
     best_rates = map(max, zip(*(rates[name] for name in rivals), strict=True))
     best_tails = map(min, zip(*(tails[name] for name in rivals), strict=True))
-    report.ratio(f"Throughput against limits, {crowd}", rates["Quotum"], best_rates, at_least=1.2)
+    report.ratio(f"Throughput against limits, {crowd}", rates["Quotum"], best_rates, at_least=1.5)
     report.ratio(f"p99 latency against limits, {crowd}", tails["Quotum"], best_tails, at_most=2)
 
 
@@ -130,7 +130,8 @@ async def _compare_feature_checks(report, quotum, api, tenant):
 
 
 @asynccontextmanager
-async def _limiters():
+async def limiters():
+    """Valkey's address, and a limiter for each size of pool."""
     assert redis.utils.HIREDIS_AVAILABLE
     program = binaries.valkey_server(Settings().valkey_server)
     with tempfile.TemporaryDirectory() as folder, running_valkey(Path(folder), program) as valkey:
@@ -143,21 +144,26 @@ async def _limiters():
             ).from_url(valkey.url, max_connections=size, socket_timeout=None)
             for size in POOL_SIZES
         }
-        yield {
-            f"limits, {size} connections": FixedWindowRateLimiter(
-                RedisStorage(f"async+{valkey.url}", implementation="redispy", connection_pool=pool)
-            )
-            for size, pool in pools.items()
-        }
+        yield (
+            valkey.url,
+            {
+                f"limits, {size} connections": FixedWindowRateLimiter(
+                    RedisStorage(
+                        f"async+{valkey.url}", implementation="redispy", connection_pool=pool
+                    )
+                )
+                for size, pool in pools.items()
+            },
+        )
         for pool in pools.values():
             await pool.aclose()
 
 
-_MONTHLY = limits.RateLimitItemPerMonth(LIMIT)
+MONTHLY = limits.RateLimitItemPerMonth(LIMIT)
 
 
-def _hit(limiter, tenants):
-    return limiter.hit(_MONTHLY, random.choice(tenants), "api_calls")
+def hit(limiter, tenants):
+    return limiter.hit(MONTHLY, random.choice(tenants), "api_calls")
 
 
 async def sidecar_memory(postgres, report):
