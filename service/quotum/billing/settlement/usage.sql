@@ -10,7 +10,7 @@ RETURNS TABLE (
 )
 LANGUAGE sql STABLE AS $$
     SELECT entry.id, meter.id, entry.dimension, window_start,
-        CASE WHEN operation IN ('unreserve', 'lapse') THEN 0 ELSE amount END, coalesce(prepaid, 0),
+        CASE WHEN operation IN ('unreserve', 'lapse', 'forfeit') THEN 0 ELSE amount END, coalesce(prepaid, 0),
         occurred_at, recorded_at
     FROM quotum.postings AS entry
     LEFT JOIN LATERAL (

@@ -38,8 +38,9 @@ BEGIN
     RETURN (
         SELECT coalesce(sum(quantity), 0)
         FROM quotum.reservations JOIN quotum.draws USING (tenant_id, idempotency_key)
-        WHERE (tenant_id, dimension, window_start) = (counter.tenant_id, counter.dimension, counter.window_start)
-            AND status = 'open' AND unpaid_before IS NOT NULL
+        WHERE (tenant_id, draws.dimension, draws.window_start)
+                = (counter.tenant_id, counter.dimension, counter.window_start)
+            AND status = 'open' AND holder IS NULL AND unpaid_before IS NOT NULL
     );
 END
 $$;

@@ -66,7 +66,8 @@ END
 $$;
 
 -- The counter's grants, once these entries have settled and returned so many units. Of the returned,
--- `freed` were not paid by the grants that have been restored.
+-- `freed` were not paid by the grants that have been restored. What they have `forfeited` stays counted
+-- against the allowance, but no longer against what is included.
 --
 -- What comes back on a metered dimension comes off the overage first, and only then off prepaid
 -- draws. `prepaid` is the change in what is prepaid and not merely reserved.
@@ -75,7 +76,7 @@ $$;
 -- `capped_room` lets the allowance pay. `moved` is how much that was.
 CREATE OR REPLACE FUNCTION quotum.redraw(
     INOUT counter quotum.counters, entries quotum.entry[], settled numeric, returned numeric, freed numeric,
-    capped_room numeric, entity_caps quotum.counter_key[], moment timestamptz,
+    forfeited numeric, capped_room numeric, entity_caps quotum.counter_key[], moment timestamptz,
     OUT prepaid numeric, OUT moved numeric
 )
 LANGUAGE plpgsql AS $$
@@ -83,8 +84,10 @@ DECLARE
     is_refund boolean := entries[1].operation = 'refund';
     keys text[] := ARRAY(SELECT DISTINCT coalesce(refunded_key, idempotency_key) FROM unnest(entries));
     included numeric := coalesce((counter.terms).included, 0);
-    unpaid numeric := quotum.unpaid(counter) - returned;
+    unpaid numeric := quotum.unpaid(counter) - returned - forfeited;
     charged numeric := quotum.charged(counter) - returned;
+    -- The allowance must have room for what prepaid grants stop paying for.
+    spare numeric := least(forfeited, quotum.room((counter.terms).allowance, charged + freed, 0));
     own record;
     room numeric;
     undone record;
@@ -97,7 +100,7 @@ BEGIN
         prepaid := CASE WHEN is_refund THEN 0 ELSE own.quantity END;
         FOR attempt IN 1..2 LOOP
             -- Overage from before its own draws stays overage. Others' go back only into what is included.
-            room := least(freed, greatest(included - unpaid, CASE WHEN attempt = 1 AND own.quantity > 0 THEN
+            room := least(freed + spare, greatest(included - unpaid, CASE WHEN attempt = 1 AND own.quantity > 0 THEN
                 least(own.unpaid_before - unpaid, own.quantity - settled)
             END));
             EXIT WHEN room <= 0;
@@ -121,13 +124,16 @@ BEGIN
 END
 $$;
 
--- By how much these entries lower a counter in all, and how much they settle on it.
+-- By how much these entries lower a counter in all, and how much they settle and forfeit on it.
 CREATE OR REPLACE FUNCTION quotum.returned_to(
-    counter quotum.counters, entries quotum.entry[], OUT returned numeric, OUT settled numeric
+    counter quotum.counters, entries quotum.entry[], OUT returned numeric, OUT settled numeric,
+    OUT forfeited numeric
 )
 LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
-    SELECT -sum(amount), sum(greatest(amount, 0)) INTO returned, settled
+    SELECT -sum(amount), sum(CASE WHEN operation = 'forfeit' THEN 0 ELSE greatest(amount, 0) END),
+        sum(CASE WHEN operation = 'forfeit' THEN amount ELSE 0 END)
+    INTO returned, settled, forfeited
     FROM unnest(entries) AS entry, quotum.postings_of(entry) AS posting
     WHERE quotum.key_of(counter.tenant_id, posting) = quotum.key_of(counter);
 END
@@ -190,7 +196,7 @@ BEGIN
         WHERE NOT (cap.terms).is_observed;
         redrawn := quotum.redraw(
             counters[slot], entries, change.settled, change.returned, change.returned - restored[slot],
-            capped_room, ARRAY(
+            change.forfeited, capped_room, ARRAY(
                 SELECT quotum.key_of(counters[place]) FROM unnest(caps) AS place
                 WHERE (counters[place].terms).per IS NOT NULL
             ), moment
