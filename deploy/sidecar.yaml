@@ -28,6 +28,7 @@ spec:
             - --upstream=quotum-headless.quotum.svc:50051
             - --listen=127.0.0.1:50052
             - --metrics-listen=0.0.0.0:9464
+            # To decide a dimension from leases, add a line such as: - --lease=api_calls
             - --tls-ca=/etc/quotum/tls/ca.crt
             # Leave these two out unless the servers ask for mutual TLS.
             - --tls-cert=/etc/quotum/tls/tls.crt

@@ -268,3 +268,63 @@ async def test_a_member_is_never_served_another_s_cached_answer(relay, api, depl
         other = await local.quota(tenant, "member_credits", bo)
 
     assert [(each.entity, each.used) for each in (own, other)] == [("ana", 7), ("bo", 0)]
+
+
+async def until_leased(local, tenant):
+    """How many calls were allowed by then."""
+    calls = 1
+    while not (answer := await local.CheckAndConsume(**use(tenant, ""))).leased:
+        assert answer.allowed
+        calls += 1
+    return calls
+
+
+@pytest.fixture
+async def busy(api, tenant):
+    await api.override(tenant, "LIMIT", "api_calls", limit=100_000)
+    return tenant
+
+
+async def test_requests_without_a_key_are_served_from_leases_alone_or_in_a_batch(relay, api, busy):
+    async with relay(lease=["api_calls"]) as local:
+        calls = await until_leased(local, busy)
+        requests = [use(busy, ""), use(busy, "mine"), use(busy, "")]
+        results = (await local.BatchCheckAndConsume(requests=requests)).results
+
+    assert [(e.response.allowed, e.response.leased) for e in results] == [
+        (True, True),
+        (True, False),
+        (True, True),
+    ]
+    assert results[0].response.quotas[0].estimated
+    assert await api.used(busy, "api_calls") == calls + 3
+
+
+async def test_a_request_that_needs_a_record_of_its_own_passes_its_lease_by(relay, api, busy):
+    calls = 0
+    async with relay(lease=["api_calls"]) as local:
+        for options in ({"idempotency_key": "mine"}, {"reference": "order 1"}, {"dry_run": True}):
+            calls += await until_leased(local, busy)
+            answer = await local.CheckAndConsume(**use(busy, "") | options)
+            assert (answer.allowed, answer.leased) == (True, False)
+        assert (await local.CheckAndConsume(**use(busy, "mine"))).replayed
+
+    assert await api.used(busy, "api_calls") == calls + 2
+    entries = (await api.ExplainTenant(tenant_id=busy, entry_count=1000)).entries
+    assert [each.reference for each in entries if each.reference] == ["order 1"]
+
+
+async def test_a_dimension_that_is_not_leased_still_needs_a_key(relay, tenant):
+    async with relay(lease=["api_calls"]) as local:
+        for wanted in (items(emails=1), items(api_calls=1, emails=1)):
+            with fails("INVALID_ARGUMENT", "MISSING_FIELD"):
+                await local.CheckAndConsume(tenant_id=tenant, items=wanted)
+
+
+async def test_a_real_one_reports_its_leases_on_sigterm_and_gives_back_the_rest(api, busy):
+    async with sidecar(api.replica.grpc_address, api.key, "--lease", "api_calls") as running:
+        calls = await until_leased(running.api, busy)
+        (await running.stop()).succeeded()
+
+    quota = await api.quota(busy, "api_calls")
+    assert (quota.used, quota.reserved) == (calls, 0)

@@ -16,7 +16,8 @@ import { type CallOptions, type Limits, persist } from "./waiting.js";
 
 const READS = /^(Get|List|Explain|Export)/;
 // They take no idempotency key, yet a repeat has no further effect.
-const REPEATABLE = /^(BatchCheckAndConsume|SettleReservation|ExtendReservation|ApplyGatewayEvent)$/;
+const REPEATABLE =
+  /^(BatchCheckAndConsume|SettleReservation|ExtendReservation|RenewLeases|ApplyGatewayEvent)$/;
 
 type Unary<M extends { input: DescMessage; output: DescMessage }> = (
   request?: MessageInitShape<M["input"]>,

@@ -1,7 +1,7 @@
 """`quotum explain`."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Annotated
@@ -17,6 +17,7 @@ from quotum.cli.running import with_database
 from quotum.limits.reservations.lapsing import reading_usage
 from quotum.limits.rights.overrides import Kind, Override
 from quotum.limits.usage import explaining
+from quotum.limits.usage.entries import Posting
 from quotum.limits.usage.explaining import Explanation, Limit
 from quotum.limits.usage.sources import reason_for
 
@@ -38,7 +39,7 @@ def explain(
 
     found = with_database(work)
     limits = (each for limit in found.limits for each in _limit(limit))
-    for line in (*_plan(found), *limits, *_entities(found)):
+    for line in (*_plan(found), *limits, *_entities(found), *_leases(found)):
         print(_printable(line))
     print("\nLatest usage, newest first:" if found.entries else "\nNo usage yet.")
     for entry in found.entries:
@@ -47,8 +48,7 @@ def explain(
         notes = "  ".join(filter(None, (entry.idempotency_key, entry.reference)))
         print(_printable(f"  {_time(entry.recorded_at)}  {change}  {notes}".rstrip()))
         if entry.postings:
-            postings = (f"{p.amount:+f} {p.dimension}{_of(p.entity)}" for p in entry.postings)
-            print(_printable("    " + ", ".join(postings)))
+            print(_printable(_postings(entry.postings)))
 
 
 def _plan(found: Explanation) -> Iterator[str]:
@@ -117,6 +117,8 @@ def _limit(limit: Limit) -> Iterator[str]:
         yield f"  the {what} {cap.dimension} binds: {cap.usable:f} can be used now"
     for each in limit.holds:
         yield f"  {each.quantity} reserved by {each.reservation_id}{_until(each.reserved_until)}"
+    if limit.unreported:
+        yield f"  {limit.unreported:f} in lapsed leases, never reported and not billed"
 
 
 def _entities(found: Explanation) -> Iterator[str]:
@@ -136,6 +138,25 @@ def _entities(found: Explanation) -> Iterator[str]:
         yield f"  {each.name}{_of(each.entity)}: {each.kind} {value}{why}"
     if found.has_more_adjustments:
         yield "  and more. ListEntities and ListOverrides page through them."
+
+
+def _leases(found: Explanation) -> Iterator[str]:
+    if found.leases:
+        yield from ("", "Leases:")
+    for each in found.leases:
+        state = "never reported by" if each.lapsed else "leased to"
+        yield (
+            f"  {each.held} {each.dimension} {state} {each.holder}, which reported"
+            f" {each.reported} and last renewed at {_time(each.renewed_at)}"
+        )
+        if each.postings:
+            yield _postings(each.postings)
+    if found.has_more_leases:
+        yield "  and more."
+
+
+def _postings(postings: Sequence[Posting]) -> str:
+    return "    " + ", ".join(f"{p.amount:+f} {p.dimension}{_of(p.entity)}" for p in postings)
 
 
 def _why(override: Override) -> str:

@@ -5,8 +5,9 @@ from math import ceil
 from typing import Any
 
 from quotum.limits.rights.overrides import Override
-from quotum.limits.usage.entries import Entry
+from quotum.limits.usage.entries import Entry, Posting
 from quotum.limits.usage.explaining import Limit
+from quotum.limits.usage.leases import Lease
 from quotum.limits.usage.sources import Source, whole_units
 from quotum.rpc.rights import quota_message
 from quotum_client.v1 import explanation_pb2 as pb
@@ -28,7 +29,13 @@ def limit_message(limit: Limit) -> pb.LimitExplanation:
         )
         if cap
         else None,
+        unreported=f"{limit.unreported:f}" if limit.unreported else "",
     )
+
+
+def lease_message(lease: Lease) -> pb.Lease:
+    rendered: dict[str, Any] = {"postings": map(_posting, lease.postings)}
+    return pb.Lease(**(lease._asdict() | rendered))
 
 
 def budget_message(budget: Override) -> pb.Budget:
@@ -54,14 +61,15 @@ def entry_message(entry: Entry) -> pb.LedgerEntry:
         "used_after": ceil(entry.used_after),
         "exact_quantity": f"{entry.quantity:f}",
         "exact_used_after": f"{entry.used_after:f}",
-        "postings": [
-            pb.Posting(
-                dimension=each.dimension,
-                amount=f"{each.amount:f}",
-                rate=f"{each.rate:f}",
-                entity=each.entity,
-            )
-            for each in entry.postings
-        ],
+        "postings": map(_posting, entry.postings),
     }
     return pb.LedgerEntry(**(entry._asdict() | rendered))
+
+
+def _posting(posting: Posting) -> pb.Posting:
+    return pb.Posting(
+        dimension=posting.dimension,
+        amount=f"{posting.amount:f}",
+        rate=f"{posting.rate:f}",
+        entity=posting.entity,
+    )

@@ -15,7 +15,7 @@ from quotum.limits.rights import overrides
 from quotum.limits.rights.overrides import Kind, Override
 from quotum.limits.usage import corrections, explaining
 from quotum.rpc import wire
-from quotum.rpc.explanations import budget_message, entry_message, limit_message
+from quotum.rpc.explanations import budget_message, entry_message, lease_message, limit_message
 from quotum.rpc.rights import entitlements_message, quota_message
 from quotum.rpc.subscription_service import subscription_message
 from quotum.rpc.tenant_service import service
@@ -154,6 +154,8 @@ async def explain_tenant(
         is_truncated=found.has_more_adjustments,
         entity_caps=[explanation.EntityCap(**each._asdict()) for each in found.entity_caps],
         entries=map(entry_message, found.entries),
+        leases=map(lease_message, found.leases),
+        has_more_leases=found.has_more_leases,
     )
 
 

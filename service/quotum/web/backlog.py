@@ -16,6 +16,7 @@ from quotum.base.sweeps.schedule import Sweep, period
 from quotum.billing.gateways import inbox
 from quotum.billing.settlement import store as batches
 from quotum.billing.settlement.model import OPEN_STATES
+from quotum.limits.usage import leases
 from quotum.plans.subscriptions.model import Gateway
 
 _GAUGES = {
@@ -31,6 +32,8 @@ _GAUGES = {
     "gateway_parked_events": ("Events that cannot be applied yet.", "gateway"),
     "settlement_oldest_unsettled_seconds": ("The age of the oldest usage that Stripe lacks.",),
     "cost_batches": ("Batches that are not settled yet.", "state"),
+    "leased_units": ("What the blocks of open leases hold.", "dimension"),
+    "unreported_units": ("What lapsed leases held, and never reported on.", "dimension"),
 }
 _TOTALS = {
     "cost_batches_settled": ("settled", "Batches that Stripe has taken."),
@@ -77,6 +80,9 @@ async def read_backlog(tx: Transaction) -> Backlog:
     gauges["settlement_oldest_unsettled_seconds"].add_metric([], settlement["age_seconds"])
     for state in OPEN_STATES:
         gauges["cost_batches"].add_metric([state], settlement["batches"].get(state, 0))
+    for each in await leases.totals(tx):
+        gauges["leased_units"].add_metric([each.dimension], float(each.leased))
+        gauges["unreported_units"].add_metric([each.dimension], float(each.unreported))
     return Backlog([*gauges.values(), *_counters(settlement)])
 
 

@@ -54,7 +54,7 @@ ALLOWED = {
     "read": READ,
     "consume": {
         *("CheckAndConsume", "BatchCheckAndConsume", "Release", "Refund"),
-        *("SettleReservation", "ExtendReservation"),
+        *("SettleReservation", "ExtendReservation", "RenewLeases"),
     },
     "budget": {"SetBudget", "SetSpendCap"},
     "record": {"RecordUsage"},

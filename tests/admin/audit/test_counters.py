@@ -102,3 +102,28 @@ async def test_the_books_balance_at_every_moment_of_mixed_work_and_pruning(
     assert statuses == {Status.PASSED}
     assert await api.used("moved", "projects") == 4
     assert all(pruned.values()), pruned
+
+
+@pytest.mark.parametrize("cure", ["late report", "correction", "next window"])
+async def test_a_dead_holders_block_is_found_for_as_long_as_it_counts(api, rehearsal, cure):
+    tenant = await api.new_tenant()
+    await api.override(tenant, "LIMIT", "api_calls", limit=10_000)
+    await api.consume(tenant, api_calls=1)
+    await api.renew(tenant, "a", "api_calls", wanted=70)
+    await rehearsal.passes("enforcement.unreported")
+    await rehearsal.passes("enforcement.counters")
+
+    await api.set_clock(START + timedelta(minutes=2))
+    for _ in ("overdue", "lapsed"):
+        await rehearsal.finds("enforcement.unreported", "api_calls: 70 leased", has_owner=False)
+        await rehearsal.passes("enforcement.counters")
+        await api.consume(tenant, api_calls=1)
+
+    if cure == "late report":
+        await api.renew(tenant, "a", "api_calls", used=9)
+    elif cure == "correction":
+        await api.SetUsage(tenant_id=tenant, dimension="api_calls", used=3, reason="dead holder")
+    else:
+        await api.set_clock(START + timedelta(days=31))
+    await rehearsal.passes("enforcement.unreported")
+    await rehearsal.passes("enforcement.counters")

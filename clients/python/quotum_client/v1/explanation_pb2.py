@@ -28,7 +28,7 @@ from quotum_client.v1 import entitlement_service_pb2 as quotum_dot_v1_dot_entitl
 from quotum_client.v1 import subscription_service_pb2 as quotum_dot_v1_dot_subscription__service__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bquotum/v1/explanation.proto\x12\tquotum.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bquotum/v1/adjustments.proto\x1a#quotum/v1/entitlement_service.proto\x1a$quotum/v1/subscription_service.proto\">\n\x14\x45xplainTenantRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12\x13\n\x0b\x65ntry_count\x18\x02 \x01(\x05\"\xe3\x02\n\x15\x45xplainTenantResponse\x12\x38\n\x0c\x65ntitlements\x18\x01 \x01(\x0b\x32\".quotum.v1.GetEntitlementsResponse\x12-\n\x0csubscription\x18\x02 \x01(\x0b\x32\x17.quotum.v1.Subscription\x12+\n\x06limits\x18\x03 \x03(\x0b\x32\x1b.quotum.v1.LimitExplanation\x12&\n\toverrides\x18\x04 \x03(\x0b\x32\x13.quotum.v1.Override\x12\'\n\x07\x65ntries\x18\x05 \x03(\x0b\x32\x16.quotum.v1.LedgerEntry\x12)\n\x0b\x65ntity_caps\x18\x06 \x03(\x0b\x32\x14.quotum.v1.EntityCap\x12\"\n\x07\x62udgets\x18\x07 \x03(\x0b\x32\x11.quotum.v1.Budget\x12\x14\n\x0cis_truncated\x18\x08 \x01(\x08\"w\n\tEntityCap\x12\x11\n\tdimension\x18\x01 \x01(\t\x12\x0c\n\x04\x63\x61ps\x18\x02 \x01(\t\x12\x0b\n\x03per\x18\x03 \x01(\t\x12\x12\n\x05limit\x18\x04 \x01(\x03H\x00\x88\x01\x01\x12\x13\n\x06\x62udget\x18\x05 \x01(\x03H\x01\x88\x01\x01\x42\x08\n\x06_limitB\t\n\x07_budget\":\n\x06\x42udget\x12\x11\n\tdimension\x18\x01 \x01(\t\x12\x0e\n\x06\x65ntity\x18\x02 \x01(\t\x12\r\n\x05limit\x18\x03 \x01(\x03\"\xe1\x01\n\x10LimitExplanation\x12\x1f\n\x05quota\x18\x01 \x01(\x0b\x32\x10.quotum.v1.Quota\x12\x10\n\x08observed\x18\x02 \x01(\x08\x12\'\n\x07sources\x18\x03 \x03(\x0b\x32\x16.quotum.v1.LimitSource\x12\x1e\n\x05holds\x18\x04 \x03(\x0b\x32\x0f.quotum.v1.Hold\x12%\n\x08spent_by\x18\x05 \x03(\x0b\x32\x13.quotum.v1.Spending\x12*\n\x0b\x62inding_cap\x18\x06 \x01(\x0b\x32\x15.quotum.v1.BindingCap\"-\n\x08Spending\x12\x11\n\tdimension\x18\x01 \x01(\t\x12\x0e\n\x06\x61mount\x18\x02 \x01(\t\"B\n\nBindingCap\x12\x11\n\tdimension\x18\x01 \x01(\t\x12\x0e\n\x06usable\x18\x02 \x01(\t\x12\x11\n\tis_budget\x18\x03 \x01(\x08\"\xc0\x01\n\x0bLimitSource\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x12\n\x05units\x18\x03 \x01(\x03H\x00\x88\x01\x01\x12\x11\n\tunlimited\x18\x04 \x01(\x08\x12\x0e\n\x06\x64\x65tail\x18\x05 \x01(\t\x12.\n\nexpires_at\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0b\x65xact_units\x18\x07 \x01(\t\x12\x0f\n\x07prepaid\x18\x08 \x01(\x08\x42\x08\n\x06_units\"w\n\x04Hold\x12\x16\n\x0ereservation_id\x18\x01 \x01(\t\x12\x10\n\x08quantity\x18\x02 \x01(\x03\x12\x32\n\x0ereserved_until\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\treference\x18\x04 \x01(\t\"\xce\x02\n\x0bLedgerEntry\x12\x11\n\tdimension\x18\x01 \x01(\t\x12\x11\n\toperation\x18\x02 \x01(\t\x12\x10\n\x08quantity\x18\x03 \x01(\x03\x12\x12\n\nused_after\x18\x04 \x01(\x03\x12/\n\x0boccurred_at\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0brecorded_at\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x17\n\x0fidempotency_key\x18\x07 \x01(\t\x12\x11\n\treference\x18\x08 \x01(\t\x12\r\n\x05\x61\x63tor\x18\t \x01(\t\x12\x16\n\x0e\x65xact_quantity\x18\n \x01(\t\x12\x18\n\x10\x65xact_used_after\x18\x0b \x01(\t\x12$\n\x08postings\x18\x0c \x03(\x0b\x32\x12.quotum.v1.Posting\"J\n\x07Posting\x12\x11\n\tdimension\x18\x01 \x01(\t\x12\x0e\n\x06\x61mount\x18\x02 \x01(\t\x12\x0c\n\x04rate\x18\x03 \x01(\t\x12\x0e\n\x06\x65ntity\x18\x04 \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1bquotum/v1/explanation.proto\x12\tquotum.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1bquotum/v1/adjustments.proto\x1a#quotum/v1/entitlement_service.proto\x1a$quotum/v1/subscription_service.proto\">\n\x14\x45xplainTenantRequest\x12\x11\n\ttenant_id\x18\x01 \x01(\t\x12\x13\n\x0b\x65ntry_count\x18\x02 \x01(\x05\"\x9e\x03\n\x15\x45xplainTenantResponse\x12\x38\n\x0c\x65ntitlements\x18\x01 \x01(\x0b\x32\".quotum.v1.GetEntitlementsResponse\x12-\n\x0csubscription\x18\x02 \x01(\x0b\x32\x17.quotum.v1.Subscription\x12+\n\x06limits\x18\x03 \x03(\x0b\x32\x1b.quotum.v1.LimitExplanation\x12&\n\toverrides\x18\x04 \x03(\x0b\x32\x13.quotum.v1.Override\x12\'\n\x07\x65ntries\x18\x05 \x03(\x0b\x32\x16.quotum.v1.LedgerEntry\x12)\n\x0b\x65ntity_caps\x18\x06 \x03(\x0b\x32\x14.quotum.v1.EntityCap\x12\"\n\x07\x62udgets\x18\x07 \x03(\x0b\x32\x11.quotum.v1.Budget\x12\x14\n\x0cis_truncated\x18\x08 \x01(\x08\x12 \n\x06leases\x18\t \x03(\x0b\x32\x10.quotum.v1.Lease\x12\x17\n\x0fhas_more_leases\x18\n \x01(\x08\"\xbc\x01\n\x05Lease\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0e\n\x06holder\x18\x02 \x01(\t\x12\x11\n\tdimension\x18\x03 \x01(\t\x12\x0c\n\x04held\x18\x04 \x01(\x03\x12\x10\n\x08reported\x18\x05 \x01(\x03\x12.\n\nrenewed_at\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06lapsed\x18\x07 \x01(\x08\x12$\n\x08postings\x18\x08 \x03(\x0b\x32\x12.quotum.v1.Posting\"w\n\tEntityCap\x12\x11\n\tdimension\x18\x01 \x01(\t\x12\x0c\n\x04\x63\x61ps\x18\x02 \x01(\t\x12\x0b\n\x03per\x18\x03 \x01(\t\x12\x12\n\x05limit\x18\x04 \x01(\x03H\x00\x88\x01\x01\x12\x13\n\x06\x62udget\x18\x05 \x01(\x03H\x01\x88\x01\x01\x42\x08\n\x06_limitB\t\n\x07_budget\":\n\x06\x42udget\x12\x11\n\tdimension\x18\x01 \x01(\t\x12\x0e\n\x06\x65ntity\x18\x02 \x01(\t\x12\r\n\x05limit\x18\x03 \x01(\x03\"\xf5\x01\n\x10LimitExplanation\x12\x1f\n\x05quota\x18\x01 \x01(\x0b\x32\x10.quotum.v1.Quota\x12\x10\n\x08observed\x18\x02 \x01(\x08\x12\'\n\x07sources\x18\x03 \x03(\x0b\x32\x16.quotum.v1.LimitSource\x12\x1e\n\x05holds\x18\x04 \x03(\x0b\x32\x0f.quotum.v1.Hold\x12%\n\x08spent_by\x18\x05 \x03(\x0b\x32\x13.quotum.v1.Spending\x12*\n\x0b\x62inding_cap\x18\x06 \x01(\x0b\x32\x15.quotum.v1.BindingCap\x12\x12\n\nunreported\x18\x07 \x01(\t\"-\n\x08Spending\x12\x11\n\tdimension\x18\x01 \x01(\t\x12\x0e\n\x06\x61mount\x18\x02 \x01(\t\"B\n\nBindingCap\x12\x11\n\tdimension\x18\x01 \x01(\t\x12\x0e\n\x06usable\x18\x02 \x01(\t\x12\x11\n\tis_budget\x18\x03 \x01(\x08\"\xc0\x01\n\x0bLimitSource\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x12\n\x05units\x18\x03 \x01(\x03H\x00\x88\x01\x01\x12\x11\n\tunlimited\x18\x04 \x01(\x08\x12\x0e\n\x06\x64\x65tail\x18\x05 \x01(\t\x12.\n\nexpires_at\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x13\n\x0b\x65xact_units\x18\x07 \x01(\t\x12\x0f\n\x07prepaid\x18\x08 \x01(\x08\x42\x08\n\x06_units\"w\n\x04Hold\x12\x16\n\x0ereservation_id\x18\x01 \x01(\t\x12\x10\n\x08quantity\x18\x02 \x01(\x03\x12\x32\n\x0ereserved_until\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x11\n\treference\x18\x04 \x01(\t\"\xce\x02\n\x0bLedgerEntry\x12\x11\n\tdimension\x18\x01 \x01(\t\x12\x11\n\toperation\x18\x02 \x01(\t\x12\x10\n\x08quantity\x18\x03 \x01(\x03\x12\x12\n\nused_after\x18\x04 \x01(\x03\x12/\n\x0boccurred_at\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0brecorded_at\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x17\n\x0fidempotency_key\x18\x07 \x01(\t\x12\x11\n\treference\x18\x08 \x01(\t\x12\r\n\x05\x61\x63tor\x18\t \x01(\t\x12\x16\n\x0e\x65xact_quantity\x18\n \x01(\t\x12\x18\n\x10\x65xact_used_after\x18\x0b \x01(\t\x12$\n\x08postings\x18\x0c \x03(\x0b\x32\x12.quotum.v1.Posting\"J\n\x07Posting\x12\x11\n\tdimension\x18\x01 \x01(\t\x12\x0e\n\x06\x61mount\x18\x02 \x01(\t\x12\x0c\n\x04rate\x18\x03 \x01(\t\x12\x0e\n\x06\x65ntity\x18\x04 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,23 +38,25 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_EXPLAINTENANTREQUEST']._serialized_start=179
   _globals['_EXPLAINTENANTREQUEST']._serialized_end=241
   _globals['_EXPLAINTENANTRESPONSE']._serialized_start=244
-  _globals['_EXPLAINTENANTRESPONSE']._serialized_end=599
-  _globals['_ENTITYCAP']._serialized_start=601
-  _globals['_ENTITYCAP']._serialized_end=720
-  _globals['_BUDGET']._serialized_start=722
-  _globals['_BUDGET']._serialized_end=780
-  _globals['_LIMITEXPLANATION']._serialized_start=783
-  _globals['_LIMITEXPLANATION']._serialized_end=1008
-  _globals['_SPENDING']._serialized_start=1010
-  _globals['_SPENDING']._serialized_end=1055
-  _globals['_BINDINGCAP']._serialized_start=1057
-  _globals['_BINDINGCAP']._serialized_end=1123
-  _globals['_LIMITSOURCE']._serialized_start=1126
-  _globals['_LIMITSOURCE']._serialized_end=1318
-  _globals['_HOLD']._serialized_start=1320
-  _globals['_HOLD']._serialized_end=1439
-  _globals['_LEDGERENTRY']._serialized_start=1442
-  _globals['_LEDGERENTRY']._serialized_end=1776
-  _globals['_POSTING']._serialized_start=1778
-  _globals['_POSTING']._serialized_end=1852
+  _globals['_EXPLAINTENANTRESPONSE']._serialized_end=658
+  _globals['_LEASE']._serialized_start=661
+  _globals['_LEASE']._serialized_end=849
+  _globals['_ENTITYCAP']._serialized_start=851
+  _globals['_ENTITYCAP']._serialized_end=970
+  _globals['_BUDGET']._serialized_start=972
+  _globals['_BUDGET']._serialized_end=1030
+  _globals['_LIMITEXPLANATION']._serialized_start=1033
+  _globals['_LIMITEXPLANATION']._serialized_end=1278
+  _globals['_SPENDING']._serialized_start=1280
+  _globals['_SPENDING']._serialized_end=1325
+  _globals['_BINDINGCAP']._serialized_start=1327
+  _globals['_BINDINGCAP']._serialized_end=1393
+  _globals['_LIMITSOURCE']._serialized_start=1396
+  _globals['_LIMITSOURCE']._serialized_end=1588
+  _globals['_HOLD']._serialized_start=1590
+  _globals['_HOLD']._serialized_end=1709
+  _globals['_LEDGERENTRY']._serialized_start=1712
+  _globals['_LEDGERENTRY']._serialized_end=2046
+  _globals['_POSTING']._serialized_start=2048
+  _globals['_POSTING']._serialized_end=2122
 # @@protoc_insertion_point(module_scope)

@@ -21,7 +21,7 @@ class ExplainTenantRequest(_message.Message):
     def __init__(self, tenant_id: _Optional[str] = ..., entry_count: _Optional[int] = ...) -> None: ...
 
 class ExplainTenantResponse(_message.Message):
-    __slots__ = ("entitlements", "subscription", "limits", "overrides", "entries", "entity_caps", "budgets", "is_truncated")
+    __slots__ = ("entitlements", "subscription", "limits", "overrides", "entries", "entity_caps", "budgets", "is_truncated", "leases", "has_more_leases")
     ENTITLEMENTS_FIELD_NUMBER: _ClassVar[int]
     SUBSCRIPTION_FIELD_NUMBER: _ClassVar[int]
     LIMITS_FIELD_NUMBER: _ClassVar[int]
@@ -30,6 +30,8 @@ class ExplainTenantResponse(_message.Message):
     ENTITY_CAPS_FIELD_NUMBER: _ClassVar[int]
     BUDGETS_FIELD_NUMBER: _ClassVar[int]
     IS_TRUNCATED_FIELD_NUMBER: _ClassVar[int]
+    LEASES_FIELD_NUMBER: _ClassVar[int]
+    HAS_MORE_LEASES_FIELD_NUMBER: _ClassVar[int]
     entitlements: _entitlement_service_pb2.GetEntitlementsResponse
     subscription: _subscription_service_pb2.Subscription
     limits: _containers.RepeatedCompositeFieldContainer[LimitExplanation]
@@ -38,7 +40,29 @@ class ExplainTenantResponse(_message.Message):
     entity_caps: _containers.RepeatedCompositeFieldContainer[EntityCap]
     budgets: _containers.RepeatedCompositeFieldContainer[Budget]
     is_truncated: bool
-    def __init__(self, entitlements: _Optional[_Union[_entitlement_service_pb2.GetEntitlementsResponse, _Mapping]] = ..., subscription: _Optional[_Union[_subscription_service_pb2.Subscription, _Mapping]] = ..., limits: _Optional[_Iterable[_Union[LimitExplanation, _Mapping]]] = ..., overrides: _Optional[_Iterable[_Union[_adjustments_pb2.Override, _Mapping]]] = ..., entries: _Optional[_Iterable[_Union[LedgerEntry, _Mapping]]] = ..., entity_caps: _Optional[_Iterable[_Union[EntityCap, _Mapping]]] = ..., budgets: _Optional[_Iterable[_Union[Budget, _Mapping]]] = ..., is_truncated: _Optional[bool] = ...) -> None: ...
+    leases: _containers.RepeatedCompositeFieldContainer[Lease]
+    has_more_leases: bool
+    def __init__(self, entitlements: _Optional[_Union[_entitlement_service_pb2.GetEntitlementsResponse, _Mapping]] = ..., subscription: _Optional[_Union[_subscription_service_pb2.Subscription, _Mapping]] = ..., limits: _Optional[_Iterable[_Union[LimitExplanation, _Mapping]]] = ..., overrides: _Optional[_Iterable[_Union[_adjustments_pb2.Override, _Mapping]]] = ..., entries: _Optional[_Iterable[_Union[LedgerEntry, _Mapping]]] = ..., entity_caps: _Optional[_Iterable[_Union[EntityCap, _Mapping]]] = ..., budgets: _Optional[_Iterable[_Union[Budget, _Mapping]]] = ..., is_truncated: _Optional[bool] = ..., leases: _Optional[_Iterable[_Union[Lease, _Mapping]]] = ..., has_more_leases: _Optional[bool] = ...) -> None: ...
+
+class Lease(_message.Message):
+    __slots__ = ("id", "holder", "dimension", "held", "reported", "renewed_at", "lapsed", "postings")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    HOLDER_FIELD_NUMBER: _ClassVar[int]
+    DIMENSION_FIELD_NUMBER: _ClassVar[int]
+    HELD_FIELD_NUMBER: _ClassVar[int]
+    REPORTED_FIELD_NUMBER: _ClassVar[int]
+    RENEWED_AT_FIELD_NUMBER: _ClassVar[int]
+    LAPSED_FIELD_NUMBER: _ClassVar[int]
+    POSTINGS_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    holder: str
+    dimension: str
+    held: int
+    reported: int
+    renewed_at: _timestamp_pb2.Timestamp
+    lapsed: bool
+    postings: _containers.RepeatedCompositeFieldContainer[Posting]
+    def __init__(self, id: _Optional[str] = ..., holder: _Optional[str] = ..., dimension: _Optional[str] = ..., held: _Optional[int] = ..., reported: _Optional[int] = ..., renewed_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., lapsed: _Optional[bool] = ..., postings: _Optional[_Iterable[_Union[Posting, _Mapping]]] = ...) -> None: ...
 
 class EntityCap(_message.Message):
     __slots__ = ("dimension", "caps", "per", "limit", "budget")
@@ -65,20 +89,22 @@ class Budget(_message.Message):
     def __init__(self, dimension: _Optional[str] = ..., entity: _Optional[str] = ..., limit: _Optional[int] = ...) -> None: ...
 
 class LimitExplanation(_message.Message):
-    __slots__ = ("quota", "observed", "sources", "holds", "spent_by", "binding_cap")
+    __slots__ = ("quota", "observed", "sources", "holds", "spent_by", "binding_cap", "unreported")
     QUOTA_FIELD_NUMBER: _ClassVar[int]
     OBSERVED_FIELD_NUMBER: _ClassVar[int]
     SOURCES_FIELD_NUMBER: _ClassVar[int]
     HOLDS_FIELD_NUMBER: _ClassVar[int]
     SPENT_BY_FIELD_NUMBER: _ClassVar[int]
     BINDING_CAP_FIELD_NUMBER: _ClassVar[int]
+    UNREPORTED_FIELD_NUMBER: _ClassVar[int]
     quota: _entitlement_service_pb2.Quota
     observed: bool
     sources: _containers.RepeatedCompositeFieldContainer[LimitSource]
     holds: _containers.RepeatedCompositeFieldContainer[Hold]
     spent_by: _containers.RepeatedCompositeFieldContainer[Spending]
     binding_cap: BindingCap
-    def __init__(self, quota: _Optional[_Union[_entitlement_service_pb2.Quota, _Mapping]] = ..., observed: _Optional[bool] = ..., sources: _Optional[_Iterable[_Union[LimitSource, _Mapping]]] = ..., holds: _Optional[_Iterable[_Union[Hold, _Mapping]]] = ..., spent_by: _Optional[_Iterable[_Union[Spending, _Mapping]]] = ..., binding_cap: _Optional[_Union[BindingCap, _Mapping]] = ...) -> None: ...
+    unreported: str
+    def __init__(self, quota: _Optional[_Union[_entitlement_service_pb2.Quota, _Mapping]] = ..., observed: _Optional[bool] = ..., sources: _Optional[_Iterable[_Union[LimitSource, _Mapping]]] = ..., holds: _Optional[_Iterable[_Union[Hold, _Mapping]]] = ..., spent_by: _Optional[_Iterable[_Union[Spending, _Mapping]]] = ..., binding_cap: _Optional[_Union[BindingCap, _Mapping]] = ..., unreported: _Optional[str] = ...) -> None: ...
 
 class Spending(_message.Message):
     __slots__ = ("dimension", "amount")

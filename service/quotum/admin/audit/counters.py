@@ -7,8 +7,9 @@ agree in every snapshot, under any load.
 from sqlalchemy import RowMapping
 
 from quotum.admin.audit.checks import Concern, Flaws
-from quotum.admin.audit.model import P1, Flaw
+from quotum.admin.audit.model import P1, P2, Flaw
 from quotum.admin.audit.site import IN_PAGE, Site
+from quotum.limits.usage.leases import UNENDED
 
 # Sums of a union, since a join's plan would hang on statistics. Short windows skip late postings
 # and are soon deleted, and retention may drop a cap's old window before its entries.
@@ -31,7 +32,8 @@ _WINDOWS = f"""
             SELECT tenant_id, dimension, entity, window_start, false, 0, amount, 0, 0, 0, prepaid
             FROM quotum.postings WHERE {IN_PAGE}
             UNION ALL
-            SELECT tenant_id, dimension, entity, window_start, false, 0, 0, 0, amount, 0, 0
+            SELECT tenant_id, block.dimension, entity, block.window_start, false, 0, 0, 0,
+                amount, 0, 0
             FROM quotum.reservations, LATERAL (
                 SELECT posting.*
                 FROM quotum.held_by(reservations) AS decision, LATERAL (
@@ -40,7 +42,7 @@ _WINDOWS = f"""
                     UNION ALL
                     SELECT dimension, entity, window_start, amount FROM unnest(decision.postings)
                 ) AS posting
-            ) AS held
+            ) AS block
             WHERE {IN_PAGE} AND status = 'open'
         ) AS sides
         GROUP BY tenant_id, dimension, entity, window_start
@@ -64,6 +66,26 @@ _GRANTS = f"""
         FROM quotum.grants WHERE {IN_PAGE}
     ) AS sides
     GROUP BY 1, 2 HAVING sum(granted) > sum(spent)
+"""
+# The audit cannot write, so it adds the overdue leases that nothing has lapsed yet.
+_UNREPORTED = f"""
+    SELECT tenant_id, dimension, trim_scale(sum(amount)) AS amount
+    FROM (
+        SELECT tenant_id, dimension, unreported AS amount FROM quotum.counters
+        WHERE {IN_PAGE} AND entity = '' AND unreported > 0 AND window_end > :now
+        UNION ALL
+        SELECT tenant_id, posting.dimension, amount
+        FROM quotum.reservations AS lease, unnest(
+            quotum.posting(dimension, '', window_start, held) || quotum.at_rates(postings, held)
+        ) AS posting
+        WHERE {IN_PAGE} AND {UNENDED} AND status = 'open' AND expires_at <= :now AND (
+            SELECT window_end > :now FROM quotum.counters
+            WHERE (tenant_id, dimension, entity, window_start)
+                = (lease.tenant_id, posting.dimension, '', posting.window_start)
+        )
+    ) AS blocks
+    WHERE dimension IN (SELECT id FROM quotum.dimensions WHERE caps IS NULL)
+    GROUP BY 1, 2
 """
 
 
@@ -131,4 +153,27 @@ def credit(site: Site) -> Flaws:
     return site.by_tenant(_GRANTS, describe)
 
 
-CHECKS = (counters, credit)
+@Concern(
+    id="enforcement.unreported",
+    priority=P2,
+    expects="No open window counts the block of a lapsed lease",
+    problem="Holders of leases stopped without a last report",
+    location="`unreported` in `quotum.counters`",
+    impact="These units count against the limit, used or not. Any that were used are not billed.",
+    advice=(
+        "`quotum explain` names the holders. Have them close their clients before they exit, and"
+        " give sidecars time to stop. The units go when their window ends. To free them sooner,"
+        " lower the usage by that much with `SetUsage`."
+    ),
+)
+def unreported(site: Site) -> Flaws:
+    def describe(row: RowMapping) -> Flaw:
+        return Flaw(
+            f"Tenant {row['tenant_id']!r}, {row['dimension']}: {row['amount']:f} leased and"
+            " never reported."
+        )
+
+    return site.by_tenant(_UNREPORTED, describe)
+
+
+CHECKS = (counters, credit, unreported)

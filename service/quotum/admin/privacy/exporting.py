@@ -19,6 +19,7 @@ _NOT_THE_TENANTS = [
     "entity_used",
     "fingerprint",
     "headroom",
+    "holder",
     "is_wanted_again",
     "leased_by",
     "leased_until",

@@ -67,18 +67,23 @@ class Spending(NamedTuple):
     amount: Decimal
 
 
+def shown_postings(postings: str) -> str:
+    """SQL for those as rows of `Posting`, less what a cap with `per` counted for no entity."""
+    return f"""ARRAY(
+        SELECT ROW(dimension, trim_scale(amount), trim_scale(rate), entity) FROM unnest({postings})
+        WHERE entity <> '' OR dimension NOT IN (
+            SELECT id FROM quotum.dimensions WHERE per IS NOT NULL
+        )
+    )"""
+
+
 async def latest_entries(tx: Transaction, tenant_id: str, count: int) -> list[Entry]:
     rows = await tx.rows(
-        """
+        f"""
         SELECT dimension, operation, trim_scale(quantity) AS quantity,
             trim_scale(used_after) AS used_after,
-            occurred_at, recorded_at, idempotency_key, reference, actor, ARRAY(
-                SELECT ROW(dimension, trim_scale(amount), trim_scale(rate), entity)
-                FROM unnest(postings)
-                WHERE entity <> '' OR dimension NOT IN (
-                    SELECT id FROM quotum.dimensions WHERE per IS NOT NULL
-                )
-            ) AS postings
+            occurred_at, recorded_at, idempotency_key, reference, actor,
+            {shown_postings("postings")} AS postings
         FROM quotum.ledger WHERE tenant_id = :id ORDER BY id DESC LIMIT :limit
         """,
         id=tenant_id,

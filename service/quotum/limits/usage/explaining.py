@@ -22,6 +22,7 @@ from quotum.limits.rights.overrides import (
 )
 from quotum.limits.rights.reading import get_entitlements
 from quotum.limits.usage.entries import Entry, Spending, latest_entries, spending
+from quotum.limits.usage.leases import Lease, latest_leases
 from quotum.limits.usage.sources import Source, sources_of
 from quotum.plans.catalog.windows import TimedWindow
 from quotum.plans.subscriptions.model import Subscription
@@ -30,11 +31,13 @@ from quotum.plans.subscriptions.store import get_subscription, newest_subscripti
 DEFAULT_ENTRIES = 20
 MAX_RESERVATIONS = 100
 MAX_ADJUSTMENTS = 100
+MAX_LEASES = 100
 
 _TERMS = """
     SELECT dimensions.id AS dimension, costs, caps, applies_to, is_exact, window_kind,
         window_seconds, (terms).is_observed, (counter).credit, trim_scale(carried) AS carried,
         trim_scale(quotum.granted(counter)) AS granted,
+        trim_scale(coalesce((counter).unreported, 0)) AS unreported,
         quotum.room((terms).allowance, quotum.charged(counter), (counter).credit) AS room,
         (terms).budget, quotum.budget_room(counter) AS budget_room,
         CASE WHEN (terms).allowance < 'Infinity' THEN
@@ -99,6 +102,8 @@ class Limit:
     rolling: TimedWindow | None
     spent_by: Sequence[Spending]
     binding_cap: BindingCap | None
+    unreported: Decimal
+    """The part of its usage that lapsed leases held."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,6 +117,8 @@ class Explanation:
     adjustments: Sequence[Override]
     """The first of its budgets, and of its overrides for one entity."""
     has_more_adjustments: bool
+    leases: Sequence[Lease]
+    has_more_leases: bool
 
 
 async def explain(tx: Transaction, tenant_id: str, entry_count: int = 0) -> Explanation:
@@ -133,7 +140,19 @@ async def explain(tx: Transaction, tenant_id: str, entry_count: int = 0) -> Expl
     ]
     adjustments = await budgets_and_entity_overrides(tx, tenant_id, MAX_ADJUSTMENTS + 1)
     shown = adjustments[:MAX_ADJUSTMENTS]
-    return Explanation(rights, held, limits, overrides, entries, caps, shown, shown != adjustments)
+    leases = await latest_leases(tx, tenant_id, MAX_LEASES + 1)
+    return Explanation(
+        entitlements=rights,
+        subscription=held,
+        limits=limits,
+        overrides=overrides,
+        entries=entries,
+        entity_caps=caps,
+        adjustments=shown,
+        has_more_adjustments=shown != adjustments,
+        leases=leases[:MAX_LEASES],
+        has_more_leases=len(leases) > MAX_LEASES,
+    )
 
 
 async def _limits(
@@ -169,6 +188,7 @@ async def _limits(
             rolling=TimedWindow("rolling", row["window_seconds"]) if is_rolling else None,
             spent_by=spent[key],
             binding_cap=_binding_cap(row, caps[key]),
+            unreported=row["unreported"],
         )
 
     return list(map(limit, quotas))
@@ -190,13 +210,13 @@ async def _reservations(tx: Transaction, tenant_id: str) -> dict[str, list[Reser
     rows = await tx.rows(
         f"""
         SELECT * FROM (
-            SELECT dimension, id AS reservation_id, quantity, expires_at AS reserved_until,
+            SELECT item.dimension, id AS reservation_id, quantity, expires_at AS reserved_until,
                 reference,
-                row_number() OVER (PARTITION BY dimension ORDER BY expires_at, id) AS turn
+                row_number() OVER (PARTITION BY item.dimension ORDER BY expires_at, id) AS turn
             FROM quotum.reservations AS reservation,
                 quotum.decision_of(:id, reservation.idempotency_key) AS decision,
-                quotum.outstanding(decision)
-            WHERE reservation.tenant_id = :id AND status = 'open'
+                quotum.outstanding(decision) AS item
+            WHERE reservation.tenant_id = :id AND status = 'open' AND holder IS NULL
         ) AS held
         WHERE turn <= {MAX_RESERVATIONS} ORDER BY turn
         """,
