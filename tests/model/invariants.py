@@ -37,7 +37,7 @@ _IMBALANCES = """
     UNION ALL
     SELECT 'open reservations and reserved', to_jsonb(pair)::text FROM (
         SELECT * FROM quotum.counters FULL JOIN (
-            SELECT tenant_id, dimension, entity, window_start, sum(amount) AS held
+            SELECT tenant_id, postings.dimension, entity, postings.window_start, sum(amount) AS held
             FROM quotum.reservations JOIN quotum.postings USING (tenant_id, idempotency_key)
             WHERE status = 'open' GROUP BY 1, 2, 3, 4
         ) AS holds USING (tenant_id, dimension, entity, window_start)
