@@ -10,6 +10,10 @@ from enum import StrEnum
 from tests.drills import plans
 from tests.drills.journal import Kind, Outcome
 
+TERM_SECONDS = 5
+# The promised second, and two for a machine that stalls.
+RECALL_SECONDS = 1 + 2
+
 
 class Claim(StrEnum):
     KEPT = "nothing acknowledged is lost"
@@ -17,6 +21,7 @@ class Claim(StrEnum):
     LIMITED = "no limit is passed"
     DELIVERED = "every delivery arrives"
     SETTLED = "every unit is settled once"
+    TIMELY = "no lease outlasts its term or its rights"
     SERVING = "the service recovers, and gives no error that a retry cannot cure"
 
 
@@ -25,6 +30,19 @@ class Violation:
     claim: Claim
     tenant: str
     evidence: str
+
+
+@dataclass(frozen=True)
+class Totals:
+    """Of one race, in tokens."""
+
+    limit: int
+    allowed: int
+    leased: int
+    unknown: int
+    counted: int
+    unreported: int
+    billed: int
 
 
 _EVENT_OF = {
@@ -37,8 +55,11 @@ _EVENT_OF = {
 _BILLED = ("consume", "settle", "refund")
 
 
-async def check(connection, calls, webhooks, meter_events):
-    """`webhooks` are pairs of an id and a body, and `meter_events` are Stripe's, by identifier."""
+async def check(connection, calls, races, webhooks, meter_events):
+    """Returns the violations, and each race's totals by its tenant.
+
+    `webhooks` are pairs of an id and a body, and `meter_events` are Stripe's, by identifier.
+    """
 
     async def rows(columns, table):
         return await connection.fetch(f"SELECT {columns} FROM quotum.{table}")
@@ -48,15 +69,18 @@ async def check(connection, calls, webhooks, meter_events):
             "tenant_id, idempotency_key, operation, dimension, entity, amount",
             "postings ORDER BY id",
         )
-        counters = await rows("tenant_id, dimension, entity, used", "counters")
+        counters = await rows("tenant_id, dimension, entity, used, unreported", "counters")
         keys = await rows("tenant_id, idempotency_key", "decisions")
         events = await rows("tenant_id, id, type, correlation_id", "billing_events")
         subscriptions = await rows("tenant_id, plan, status", "subscriptions")
         batches = await rows("tenant_id, identifier, value, state", "cost_batches")
     usage = [call for call in calls if call.dimension]
     changes = [call for call in calls if not call.dimension]
-    return [
-        *_entries(usage, ledger, set(map(tuple, keys))),
+    totals = {race.tenant: _totals(race, counters, meter_events) for race in races}
+    keyed = [row for row in ledger if row["tenant_id"] not in totals]
+    violations = [
+        *_entries(usage, keyed, set(map(tuple, keys))),
+        *(each for race in races for each in _leases(race, totals[race.tenant])),
         *_balances(usage, changes, ledger, counters),
         *_changes(changes, events, subscriptions),
         *_deliveries(events, webhooks),
@@ -67,6 +91,7 @@ async def check(connection, calls, webhooks, meter_events):
             if call.error
         ),
     ]
+    return violations, totals
 
 
 def _entries(calls, ledger, keys):
@@ -142,7 +167,7 @@ def _balances(usage, changes, ledger, counters):
             yield _about(call, claim, f"was told {used} {name}, and the ledger makes {balance}")
 
     counted = Counter()
-    for tenant, dimension, entity, used in counters:
+    for tenant, dimension, entity, used, _ in counters:
         counted[tenant, dimension, entity] += used
     for counter in sorted(counted.keys() | balances.keys()):
         used, balance = counted[counter], balances[counter]
@@ -214,6 +239,56 @@ def _settlement(ledger, batches, meter_events):
         if state != ("settled" if value else "unbilled") or theirs != value:
             evidence = f"a batch of {value} is {state}, and Stripe has {theirs} of it"
             yield Violation(Claim.SETTLED, tenant, evidence)
+
+
+def _totals(race, counters, meter_events):
+    own = [row for row in counters if (row[0], row[1]) == (race.tenant, plans.TOKENS)]
+    customer, allowed = plans.customer_of(race.tenant), race.allowed()
+    return Totals(
+        limit=race.limit,
+        allowed=sum(use.quantity for use in allowed),
+        leased=sum(use.quantity for use in allowed if use.is_leased),
+        unknown=sum(use.quantity for use in race.uses if use.outcome is Outcome.UNKNOWN),
+        counted=int(sum(row["used"] for row in own)),
+        unreported=int(sum(row["unreported"] or 0 for row in own)),
+        billed=sum(
+            e.value for e in meter_events.values() if e.customer == customer and e.is_counted
+        ),
+    )
+
+
+def _leases(race, totals):
+    """A call that got no answer may have been allowed, and so may be billed."""
+    allowed, counted, billed = totals.allowed, totals.counted, totals.billed
+    rules = [
+        (Claim.LIMITED, allowed <= race.limit, "more was allowed than the limit"),
+        (Claim.KEPT, allowed <= counted, "more was allowed than is counted"),
+        (Claim.SETTLED, billed <= allowed + totals.unknown, "more is billed than was allowed"),
+        (Claim.SETTLED, billed == counted - totals.unreported, "what was reported is not billed"),
+        (Claim.ONCE, race.were_killed or not totals.unreported, "living holders forfeited a block"),
+        (Claim.SERVING, race.lowered_at or counted >= race.limit, "the limit was not reached"),
+        (Claim.SERVING, race.were_killed or not totals.unknown, "a call got no answer"),
+    ]
+    for claim, holds, otherwise in rules:
+        if not holds:
+            figures = ", ".join(f"{name} {value}" for name, value in vars(totals).items())
+            yield Violation(claim, race.tenant, f"{otherwise}: {figures}")
+    for error in race.errors:
+        yield Violation(Claim.SERVING, race.tenant, f"the sidecar's caller got {error}")
+    for use in race.allowed():
+        if lateness := _lateness(race, use):
+            yield Violation(Claim.TIMELY, race.tenant, f"a call was allowed {lateness}")
+
+
+def _lateness(race, use):
+    """Timed from when it was asked, so that a stall afterwards is not held against it."""
+    if race.cut_off:
+        since, until = race.cut_off
+        if use.asked_at > since + TERM_SECONDS and use.answered_at < until:
+            return f"{use.asked_at - since:.2f} s after its holder was cut off"
+    if race.lowered_at and use.asked_at > race.lowered_at + RECALL_SECONDS * use.is_leased:
+        return f"{use.asked_at - race.lowered_at:.2f} s after the limit was lowered"
+    return None
 
 
 def _counter_named(dimension, entity):

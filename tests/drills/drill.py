@@ -5,6 +5,7 @@ import itertools
 import time
 from random import Random
 
+from tests.drills import plans
 from tests.drills.flood import Flood
 from tests.drills.journal import Kind
 from tests.drills.load import Load
@@ -23,6 +24,7 @@ class Drill:
         self.random = Random(f"{seed} {name}")
         self.seconds = FULL_SECONDS if is_full else SHORT_SECONDS
         self.floods = []
+        self.race = None
         self._answered_before = answered_before
         self.note = ""
         self.gap_seconds = self.servers_back_seconds = self.workers_back_seconds = None
@@ -59,7 +61,7 @@ class Drill:
         return self._answered_before + sum(flood.answered for flood in self.floods)
 
     async def new_flood(self, name, tenants=10):
-        callers = [await self.load.vast_tenant(f"{name}{n}") for n in range(tenants)]
+        callers = [await self.load.new_tenant(f"{name}{n}", plans.VAST) for n in range(tenants)]
         channels = self.load.sender.flood_channels
         self.floods.append(Flood(channels, self.stack.key, [each.tenant for each in callers]))
         return self.floods[-1]

@@ -10,7 +10,10 @@ import grpc
 from redis.asyncio import Redis
 
 from quotum.dev.cluster import DATABASE, RUNTIME
-from tests.drills import flood
+from tests.drills import flood, plans
+from tests.drills.checker import RECALL_SECONDS, TERM_SECONDS
+from tests.drills.holders import SLOW, STEADY, holding
+from tests.drills.journal import Outcome
 from tests.drills.recovery import until_all_answer
 from tests.drills.sending import ATTEMPT_SECONDS, RETRY_SECONDS
 from tests.drills.stack import POOLED
@@ -268,6 +271,60 @@ async def overload(drill):
     drill.note = f"{offered * flood.BATCH:,.0f} requests a second were offered"
 
 
+async def racing_holders(drill):
+    async with holding(drill):
+        drill.over()
+
+
+async def kill_holders(drill):
+    async with holding(drill) as holders:
+        drill.race.were_killed = True
+        await asyncio.gather(*(each.kill() for each in holders.programs))
+        await drill.last()
+        await holders.age_leases()
+        drill.over()
+        await holders.start()
+        await holders.until_leasing()
+
+
+async def freeze_holders(drill):
+    """They wake up to leases that have lapsed, with uses that they have yet to report."""
+    async with holding(drill) as holders:
+        with ExitStack() as frozen:
+            for program in holders.programs:
+                frozen.enter_context(program.frozen())
+            await drill.last(at_least=TERM_SECONDS)
+            await holders.age_leases()
+        drill.over()
+        await holders.until_leasing()
+
+
+async def cut_off_holders(drill):
+    async with holding(drill) as holders:
+        holders.set_pace(SLOW)
+        holders.cut_off()
+        since = time.monotonic()
+        await drill.last(at_least=TERM_SECONDS + 3 * SLOW)
+        drill.race.cut_off = since, time.monotonic()
+        holders.reconnect()
+        drill.over()
+        holders.set_pace(STEADY)
+        await holders.until_leasing()
+
+
+async def lower_limit(drill):
+    """To what has been allowed already, so that every block is past it."""
+    async with holding(drill) as holders, drill.stack.admin() as api:
+        race, used = drill.race, sum(e.outcome is Outcome.ACKNOWLEDGED for e in holders.uses())
+        holders.set_pace(SLOW)
+        await api.override(race.tenant, "LIMIT", plans.TOKENS, limit=used)
+        race.lowered_at = time.monotonic()
+        drill.over()
+        await asyncio.sleep(RECALL_SECONDS)
+    late = max(use.asked_at for use in race.allowed()) - race.lowered_at
+    drill.note = f"the last call to be allowed came {max(late, 0):.2f} s after the lowering"
+
+
 async def _kill_and_restart(drill, program):
     await program.kill()
     await drill.last()
@@ -331,6 +388,11 @@ FAULTS = {
         restore_backup,
         long_transaction,
         noisy_neighbour,
+        racing_holders,
+        kill_holders,
+        freeze_holders,
+        cut_off_holders,
+        lower_limit,
         overload,
         flat_out,
     )

@@ -77,3 +77,32 @@ class Call:
                     for each in response.related_quotas
                 }
         return True
+
+
+@dataclass(slots=True)
+class Use:
+    """A holder's call for tokens. It has no key, so only totals can be compared."""
+
+    quantity: int
+    asked_at: float
+    answered_at: float | None = None
+    outcome: Outcome = Outcome.UNKNOWN
+    is_leased: bool = False
+
+
+@dataclass
+class Race:
+    """What the holders of one tenant's leases were told, and what was done to them."""
+
+    tenant: str
+    limit: int
+    uses: list[Use] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    were_killed: bool = False
+    cut_off: tuple[float, float] | None = None
+    """From when until when they could reach no server."""
+    lowered_at: float | None = None
+    """When the limit had been lowered to what was already used."""
+
+    def allowed(self):
+        return [use for use in self.uses if use.outcome is Outcome.ACKNOWLEDGED]

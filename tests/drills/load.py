@@ -53,14 +53,14 @@ class Load:
             for _ in range(TENANTS_AT_ONCE):
                 tasks.create_task(self._serve_tenants())
 
-    async def vast_tenant(self, name, server=0):
+    async def new_tenant(self, name, plan, server=0):
         caller = _Caller(self, f"{self.name}-{name}", "owner", server)
-        await caller.sign_up(plans.VAST)
+        await caller.sign_up(plan)
         return caller
 
     async def _probe(self, server):
         """Keeps to one server and to a tenant far from its limit, so that a gap is Quotum's."""
-        caller = await self.vast_tenant(f"probe{server}", server)
+        caller = await self.new_tenant(f"probe{server}", plans.VAST, server)
         while not self.is_ending:
             call = caller.new(Kind.CONSUME, CALLS, 1)
             if await caller.send(call, is_patient=False):

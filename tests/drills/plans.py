@@ -13,11 +13,12 @@ IMAGES, CREDITS, MEMBER_CREDITS = "images", "credits", "member_credits"
 """An action with no limit of its own, its pool, and the pool's cap for each member."""
 CREDITS_AN_IMAGE = Decimal("2.5")
 
-SMALL, LARGE, VAST = "small", "large", "vast"
+SMALL, LARGE, VAST, LEASING = "small", "large", "vast", "leasing"
 LIMITS = {
     SMALL: {CALLS: 20, EVENTS: 120, SEATS: 3, TOKENS: 500, CREDITS: 35, MEMBER_CREDITS: 15},
     LARGE: {CALLS: 40, EVENTS: 120, SEATS: 5, TOKENS: 1000, CREDITS: 55, MEMBER_CREDITS: 21},
     VAST: {CALLS: 10**9, EVENTS: 10**9},
+    LEASING: {TOKENS: 12_000},
 }
 
 _FLOW = {"kind": "flow", "window": "billing_period"}

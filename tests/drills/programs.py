@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 import psutil
 
+from quotum.base.errors import Refused
 from tests.drills import janitor
 from tests.drills.waiting import Stuck, until
 
@@ -30,6 +31,16 @@ class Program:
         process, self._process = self._process, None
         await asyncio.to_thread(janitor.kill, process, for_good=for_good)
         await until(f"{self.name} to end", lambda: not self._child.is_running())
+
+    def terminate(self):
+        janitor.send([self._process], signal.SIGTERM)
+
+    async def until_done(self):
+        await until(f"{self.name} to end", lambda: not self._child.is_running())
+        try:
+            self._child.wait_for_success()
+        except Refused:
+            raise Stuck(f"{self.name} failed:\n{self.output()[-2000:]}") from None
 
     @contextmanager
     def frozen(self):

@@ -1,7 +1,9 @@
 """Prints the figures as Markdown, and says whether the run has passed."""
 
 from collections import Counter
+from dataclasses import astuple, fields
 
+from tests.drills.checker import Totals
 from tests.drills.journal import Outcome
 from tests.drills.sabotage import SABOTAGES
 
@@ -20,6 +22,12 @@ def report_faults(results):
             *("never" if seconds is None else f"{seconds:.1f} s" for seconds in times),
             len(results.violations_of(drill)),
         )
+    if results.totals:
+        _heading("Fault", *(each.name.title() for each in fields(Totals)))
+    for drill in results.calls:
+        if drill.race:
+            totals = astuple(results.totals[drill.race.tenant])
+            _row(f"`{drill.name}`", *(f"{each:,}" for each in totals))
     print(f"\n{results.summary}")
     for drill in results.calls:
         if drill.note:
@@ -35,7 +43,7 @@ def report_sabotage(results):
         carry_out, claim = SABOTAGES[drill.name]
         found = [each for each in results.violations_of(drill) if claim in (None, each.claim)]
         example = found[0].evidence if found else ""
-        _row(carry_out.__doc__, (claim or "all five").capitalize(), len(found), example)
+        _row(carry_out.__doc__, (claim or "all").capitalize(), len(found), example)
         if bool(found) != bool(claim):
             problems.append(f"- The checker was wrong about `{drill.name}`.")
     print("", *problems, sep="\n")

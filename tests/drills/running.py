@@ -22,6 +22,8 @@ class Results:
     """By drill."""
     violations: list
     summary: str
+    totals: dict
+    """Of the races, by tenant."""
 
     def violations_of(self, drill):
         return [each for each in self.violations if each.tenant.rpartition("-")[0] == drill.name]
@@ -55,16 +57,17 @@ async def run(keeper, faults, seed, is_full):
         progress("Checking")
         calls = {drill: drill.calls() for drill in drills}
         journal = [call for each in calls.values() for call in each]
+        races = [drill.race for drill in drills if drill.race]
         webhooks, meters = stack.partners.accepted, stack.partners.stripe.meters
         async with stack.postgres.connected() as connection:
-            found = await checker.check(connection, journal, webhooks, meters.events)
+            found, totals = await checker.check(connection, journal, races, webhooks, meters.events)
     distinct = len({webhook_id for webhook_id, _ in webhooks})
     summary = (
         f"Checked {len(journal):,} calls of {len({call.tenant for call in journal}):,} tenants,"
         f" {distinct:,} webhooks ({len(webhooks) - distinct:,} repeats) and"
         f" {len(meters.events):,} meter events ({len(meters.sent) - len(meters.events):,} repeats)."
     )
-    return Results(calls, stuck + found, summary)
+    return Results(calls, stuck + found, summary, totals)
 
 
 def _first(error):

@@ -1,6 +1,7 @@
 """Takes each guarantee out of the running system, to show that the checker then fails."""
 
 from collections.abc import Callable
+from contextlib import asynccontextmanager
 from typing import NamedTuple
 
 from tests.drills import faults, plans
@@ -70,12 +71,47 @@ async def changing_identifier(drill):
         await until("a batch to be sent again", lambda: any(len(each) == 32 for each in events))
 
 
+async def returned_block(drill):
+    """A dead holder's block is given back"""
+    async with _rewritten(drill, "lapse_entries", "(overdue).holder <> ''", "false"):
+        await faults.kill_holders(drill)
+
+
+async def billed_block(drill):
+    """A dead holder's block is billed"""
+    async with _rewritten(drill, "lapse_entries", "('forfeit', 1)", "('settle', 1)"):
+        await faults.kill_holders(drill)
+
+
+async def long_term(drill):
+    """A lease's term is a minute"""
+    async with _rewritten(drill, "longest_term", "5 seconds", "1 minute"):
+        await faults.cut_off_holders(drill)
+
+
+async def no_recall(drill):
+    """A lease that should be recalled gets another term"""
+    recall = "quotum.lease_answer(lease);"
+    term = "quotum.lease_answer(lease, '5 seconds')"
+    renewal = f"quotum.with_quotas({term}, steps[first:last], counters, moment);"
+    async with _rewritten(drill, "renew_leases", recall, renewal):
+        await faults.lower_limit(drill)
+
+
 async def _never_deny(drill, condition):
-    async with drill.stack.postgres.connected() as connection:
-        original = await connection.fetchval("SELECT pg_get_functiondef('quotum.denial'::regproc)")
-        lenient = f"BEGIN IF {condition} THEN RETURN NULL; END IF;"
-        await connection.execute(original.replace("BEGIN", lenient, 1))
+    lenient = f"BEGIN IF {condition} THEN RETURN NULL; END IF;"
+    async with _rewritten(drill, "denial", "BEGIN", lenient):
         await _serve_new_tenants(drill)
+
+
+@asynccontextmanager
+async def _rewritten(drill, function, old, new):
+    async with drill.stack.postgres.connected() as connection:
+        definition = f"SELECT pg_get_functiondef('quotum.{function}'::regproc)"
+        original = await connection.fetchval(definition)
+        assert old in original, f"quotum.{function} has changed, so this sabotage must too"
+        await connection.execute(original.replace(old, new, 1))
+        yield
         await connection.execute(original)
 
 
@@ -109,6 +145,10 @@ SABOTAGES = {
         (drifting_members, Claim.ONCE),
         (dropped_outbox, Claim.DELIVERED),
         (changing_identifier, Claim.SETTLED),
+        (returned_block, Claim.LIMITED),
+        (billed_block, Claim.SETTLED),
+        (long_term, Claim.TIMELY),
+        (no_recall, Claim.TIMELY),
         (intact, None),
     )
 }

@@ -82,7 +82,7 @@ class Stack:
     def _valkey(self, program):
         self._redis_port, password = HeldPort(), secrets.token_hex(16)
         self.redis_url = f"redis://:{password}@{self._redis_port.address}/0"
-        return self._program(
+        return self.program(
             "valkey",
             "Ready to accept connections",
             [program, "-", "--port", self._redis_port.number],
@@ -92,7 +92,7 @@ class Stack:
     def _quotum(self, name, *arguments):
         self.http_ports[name] = port = HeldPort()
         command = [sys.executable, "-m", "quotum", *arguments, "--http-port", port.number]
-        return self._program(
+        return self.program(
             name, '"serving"', command, lambda: {"variables": self._variables(name)}
         )
 
@@ -107,7 +107,7 @@ class Stack:
             **self.partners.stripe.env,
         }
 
-    def _program(self, name, ready_when, command, options):
+    def program(self, name, ready_when, command, options):
         folder = self.keeper.folder
 
         def spawn():
