@@ -105,6 +105,32 @@ async def test_a_holders_own_block_does_not_deny_its_large_call(client, tenant):
     assert await client.check_and_consume(tenant, {"api_calls": LIMIT - calls})
 
 
+async def test_what_was_denied_does_not_fail_open_when_it_is_asked_again(
+    api, proxy, tenant, monkeypatch
+):
+    options = {"api_key": api.key, "lease": ONE, "fail_open": ONE}
+    async with AsyncClient(proxy.address, **options) as client:
+        await until_leased(client, tenant)
+        give_back = client._renewer.give_back
+
+        async def give_back_and_lose_quotum(*arguments):
+            await give_back(*arguments)
+            proxy.go_away()
+            return True
+
+        monkeypatch.setattr(client._renewer, "give_back", give_back_and_lose_quotum)
+
+        assert not await client.check_and_consume(tenant, {"api_calls": 2 * LIMIT}, timeout=3)
+
+
+async def test_a_program_that_cancels_every_task_still_reports_and_closes(api, tenant):
+    async with AsyncClient(api.replica.grpc_address, api_key=api.key, lease=ONE) as client:
+        _, calls = await until_leased(client, tenant)
+        client._renewer._running._task.cancel()
+
+    assert await api.used(tenant, "api_calls") == calls
+
+
 async def test_racing_holders_reach_the_limit_to_the_last_unit(api, connect, tenant):
     await api.override(tenant, "LIMIT", "api_calls", limit=6000)
     clients, leased = [connect(lease={"api_calls"}) for _ in range(3)], []
@@ -173,16 +199,22 @@ async def test_a_tight_loop_lets_the_event_loop_turn(api, tenant):
 
 
 _FORKING = """
-import os, sys
+import multiprocessing, os, sys
 from quotum_client import Client
 
-client, calls = Client(lease={"api_calls"}), 1
-while not client.consume(sys.argv[1], {"api_calls": 1}).leased:
-    calls += 1
-if os.fork() == 0:
-    os._exit(len(client._renewer.leases))
-assert os.wait()[1] == 0
-print(calls)
+def work():
+    client, calls = Client(lease={"api_calls"}), 1
+    while not client.consume(sys.argv[1], {"api_calls": 1}).leased:
+        calls += 1
+    if os.fork() == 0:
+        os._exit(len(client._renewer.leases))
+    assert os.wait()[1] == 0
+    print(calls, flush=True)
+
+worker = multiprocessing.get_context("fork").Process(target=work)
+worker.start()
+worker.join()
+work()
 """
 
 
@@ -192,7 +224,7 @@ async def test_a_forked_child_has_no_block_and_an_exiting_program_reports(api, t
         sys.executable, "-c", _FORKING, tenant, env=os.environ | joined, stdout=-1
     )
 
-    calls = int((await program.communicate())[0])
+    in_worker, in_main = map(int, (await program.communicate())[0].split())
 
     quota = await api.quota(tenant, "api_calls")
-    assert (quota.used, quota.reserved) == (calls, 0)
+    assert (quota.used, quota.reserved) == (in_worker + in_main, 0)

@@ -96,7 +96,9 @@ class BaseClient:
             channel: A channel of your own, in place of an address. You close it.
         """
         for name, dimensions in (("fail_open", fail_open), ("lease", lease)):
-            if isinstance(dimensions, str | bool):
+            if isinstance(dimensions, str | bool) or not all(
+                isinstance(e, str) for e in dimensions
+            ):
                 raise TypeError(f'{name} takes dimensions, such as ["api_calls"].')
         if not 0 < timeout <= MAX_TIMEOUT_SECONDS:
             raise _bad_timeout(timeout)

@@ -6,6 +6,7 @@ import socket
 import threading
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from time import monotonic
 
 from grpc import StatusCode
@@ -25,6 +26,8 @@ BLOCK_SECONDS, GROWTH = 2, 8
 MAX_BLOCK = 2**60
 # What one call to the server takes. Further tenants are decided there.
 MAX_LEASES = 2000
+# Ending one can take the server ten times as long, which must not hold up the others' renewals.
+MAX_ENDING = 200
 
 _log = logging.getLogger("quotum_client")
 
@@ -197,7 +200,8 @@ class Leases:
             for lease in list(self._held.values()) if is_report else ():
                 if lease.is_idle(now):
                     self._end(lease)
-            leases = [*self._ending, *(self._held.values() if is_report else self._low)]
+            leases = [*(self._held.values() if is_report else self._low)]
+            leases += islice(self._ending, MAX_ENDING)
             self._low.clear()
             for lease in leases:
                 if lease.wanted and lease.ceiling:
@@ -227,6 +231,8 @@ class Leases:
                 if not asked.wanted:
                     self._ending.discard(lease)
                     lease.is_gone, self.given_back_at = True, monotonic()
+                    if self._ending:
+                        self._wake()
                     if term.error.code and lease.spent:
                         _log.warning("A lease's last report was refused: %s", term.error.message)
                 elif term.seconds <= 0:

@@ -170,15 +170,15 @@ async def test_prepaid_units_drawn_beside_an_idle_lease_are_restored(api, pro):
 
 
 async def test_a_dead_holders_block_stays_counted_but_uses_nothing_included(api, pro, owner):
-    await api.renew(pro, "a", "minutes", wanted=100)
-    await api.renew(pro, "a", "minutes", used=9, wanted=100)
+    await api.renew(pro, "a", "minutes", wanted=90)
+    await api.renew(pro, "a", "minutes", used=9, wanted=90)
     await api.set_clock(START + timedelta(minutes=2))
-    assert await counted(api, pro, "minutes") == (110, 0)
+    assert await counted(api, pro, "minutes") == (100, 0)
 
     await api.grant(pro, "minutes", 30, prepaid=True)
     await api.consume(pro, minutes=990)
 
-    assert await counted(api, pro, "minutes") == (1100, 0)
+    assert await counted(api, pro, "minutes") == (1090, 0)
     assert (await api.ListGrants(tenant_id=pro)).grants[0].remaining == 30
     assert (await api.GetEntitlements(tenant_id=pro)).overage.amount_minor == 0
     billable = "SELECT sum(quantity) FROM quotum.metered_entries($1, 0, 1e9::bigint)"
@@ -199,6 +199,49 @@ async def test_a_holder_that_returns_after_the_lapse_still_reports(
 
     assert await counted(api, pro, "calls") == (left, 0)
     assert await reported(owner, "calls") == 30
+
+
+@pytest.mark.parametrize("has_prepaid", [False, True])
+async def test_a_late_report_is_billed_neither_past_a_spend_cap_nor_beside_prepaid_units(
+    api, pro, owner, has_prepaid
+):
+    await api.renew(pro, "a", "minutes", wanted=90)
+    await api.set_clock(START + timedelta(minutes=2))
+    await api.SetSpendCap(tenant_id=pro, amount_minor=200)
+    if has_prepaid:
+        await api.grant(pro, "minutes", 500, prepaid=True)
+    await api.consume(pro, minutes=989)
+
+    await api.renew(pro, "a", "minutes", used=80)
+
+    overage = (await api.GetEntitlements(tenant_id=pro)).overage.amount_minor
+    assert (await reported(owner, "minutes"), overage) == ((10, 0) if has_prepaid else (30, 200))
+    assert await counted(api, pro, "minutes") == (1070, 0)
+
+
+async def test_a_dead_holders_block_takes_no_included_units_from_what_rolls_over(api, deployment):
+    catalog = price_list()
+    catalog["plans"]["pro"]["limits"]["minutes"] = 5000
+    catalog["plans"]["pro"]["included"]["minutes"] = 1000
+    catalog["plans"]["pro"]["rollover"]["minutes"] = {"windows": 1}
+    await deployment.apply(catalog)
+    tenant = await api.new_tenant("pro")
+    await api.consume(tenant, minutes=1)
+    assert (await api.renew(tenant, "a", "minutes", wanted=90)).ceiling == 90
+    await api.set_clock("2030-04-11T00:00")
+    before_any_write = await api.remaining(tenant, "minutes")
+
+    await api.consume(tenant, minutes=1999)
+
+    assert (await api.GetEntitlements(tenant_id=tenant)).overage.amount_minor == 0
+    assert before_any_write == 5999
+
+
+async def test_a_block_lies_within_what_is_included_or_beyond_it(api, pro):
+    assert (await api.renew(pro, "a", "minutes", wanted=10**6)).ceiling == 99
+    await api.consume(pro, minutes=1000)
+
+    assert (await api.renew(pro, "b", "minutes", wanted=10**6)).ceiling == 290
 
 
 async def test_a_lease_is_neither_settled_nor_refunded_like_a_reservation(api, pro):

@@ -12,6 +12,7 @@ from quotum_client._async.batcher import Batcher
 from quotum_client._async.holder import Holder
 from quotum_client._async.reader import Reader
 from quotum_client._async.renewer import Renewer
+from quotum_client._async.runtime import Answer
 from quotum_client._async.transport import attempt, persist
 from quotum_client._base import BaseClient
 from quotum_client._cache import Entry, Feature, Named, named
@@ -303,14 +304,25 @@ class AsyncClient(BaseClient):
         try:
             response = await persist(send, deadline)
             if self._leased and not (response.allowed or request.dry_run):
-                quota, tenant_id = denied_quota(response), request.tenant_id
-                if quota.reserved and await self._renewer.give_back(tenant_id, quota, asked_at):
-                    response = await persist(send, deadline)
+                quota, give_back = denied_quota(response), self._renewer.give_back
+                if quota.reserved and await give_back(request.tenant_id, quota, asked_at, deadline):
+                    response = await self._ask_again(send, deadline, response, may_fail_open)
             return response
         except QuotumError as error:
             return self._without_answer(request, error, may_fail_open)
         finally:
             self._cache.note_use(request.tenant_id)
+
+    async def _ask_again(
+        self, send: runtime.Send[Answer], deadline: float, denial: Answer, may_fail_open: bool
+    ) -> Answer:
+        """What the server has just denied never fails open."""
+        try:
+            return await persist(send, deadline)
+        except Unavailable:
+            if may_fail_open:
+                return denial
+            raise
 
     async def _call(self, method: Method, request: Any, timeout: float | None) -> Any:
         deadline = self._deadline(timeout)

@@ -46,10 +46,12 @@ class Renewer:
         if self._running:
             await self._running.finish()
 
-    async def give_back(self, tenant_id: str, quota: pb.Quota, asked_at: float) -> bool:
+    async def give_back(
+        self, tenant_id: str, quota: pb.Quota, asked_at: float, deadline: float
+    ) -> bool:
         """Whether a call that this quota denied may have lacked only this client's own blocks."""
         ending = self.leases.end(tenant_id, quota)
-        give_up_at = time.monotonic() + GIVE_BACK_SECONDS
+        give_up_at = min(time.monotonic() + GIVE_BACK_SECONDS, deadline)
         while not all(lease.is_gone for lease in ending) and time.monotonic() < give_up_at:
             await runtime.sleep(0.002)
         return self.leases.given_back_at > asked_at

@@ -49,7 +49,9 @@ class Background:
         self._task.add_done_callback(_running.discard)
 
     async def finish(self) -> None:
-        await shield(self._task)
+        await asyncio.wait([self._task])
+        if not self._task.cancelled():
+            self._task.result()
 
 
 @asynccontextmanager

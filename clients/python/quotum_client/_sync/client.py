@@ -34,6 +34,7 @@ from quotum_client._sync.batcher import Batcher
 from quotum_client._sync.holder import Holder
 from quotum_client._sync.reader import Reader
 from quotum_client._sync.renewer import Renewer
+from quotum_client._sync.runtime import Answer
 from quotum_client._sync.transport import attempt, persist
 from quotum_client._wire import RECORD, SETTLE, Method
 from quotum_client.v1 import entitlement_service_pb2 as pb
@@ -300,14 +301,25 @@ class Client(BaseClient):
         try:
             response = persist(send, deadline)
             if self._leased and not (response.allowed or request.dry_run):
-                quota, tenant_id = denied_quota(response), request.tenant_id
-                if quota.reserved and self._renewer.give_back(tenant_id, quota, asked_at):
-                    response = persist(send, deadline)
+                quota, give_back = denied_quota(response), self._renewer.give_back
+                if quota.reserved and give_back(request.tenant_id, quota, asked_at, deadline):
+                    response = self._ask_again(send, deadline, response, may_fail_open)
             return response
         except QuotumError as error:
             return self._without_answer(request, error, may_fail_open)
         finally:
             self._cache.note_use(request.tenant_id)
+
+    def _ask_again(
+        self, send: runtime.Send[Answer], deadline: float, denial: Answer, may_fail_open: bool
+    ) -> Answer:
+        """What the server has just denied never fails open."""
+        try:
+            return persist(send, deadline)
+        except Unavailable:
+            if may_fail_open:
+                return denial
+            raise
 
     def _call(self, method: Method, request: Any, timeout: float | None) -> Any:
         deadline = self._deadline(timeout)

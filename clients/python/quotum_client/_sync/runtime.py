@@ -1,10 +1,10 @@
 """What threads do their own way. `_async/runtime.py` has the same names for asyncio."""
 
-import atexit
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from multiprocessing.util import Finalize
 from typing import TypeVar
 
 import grpc
@@ -40,13 +40,14 @@ class Background:
     """Work beside the callers. `at_exit` is called if the program ends before it is finished."""
 
     def __init__(self, work: Callable[[], None], at_exit: Callable[[], None] | None = None) -> None:
-        self._at_exit = at_exit and atexit.register(at_exit)
+        # Unlike atexit, this also runs in a worker of multiprocessing.
+        self._at_exit = at_exit and Finalize(None, at_exit, exitpriority=0)
         self._thread = threading.Thread(target=work, name="quotum-client", daemon=True)
         self._thread.start()
 
     def finish(self) -> None:
         if self._at_exit:
-            atexit.unregister(self._at_exit)
+            self._at_exit.cancel()
         self._thread.join()
 
 

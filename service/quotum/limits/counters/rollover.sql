@@ -11,6 +11,14 @@ LANGUAGE sql IMMUTABLE AS $$
     SELECT least(coalesce(quotum.last_of(counter.carried) - counter.carried[1], 0), counter.carried_kept)
 $$;
 
+-- What a window has taken of the units that could be carried. On a metered dimension those are the
+-- included ones, of which a dead holder's block takes none.
+CREATE OR REPLACE FUNCTION quotum.spent(counter quotum.counters) RETURNS numeric
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT counter.used - counter.granted
+        - CASE WHEN (counter.terms).included IS NULL THEN 0 ELSE coalesce(counter.unreported, 0) END
+$$;
+
 -- How much later windows have spent of what this one and those before it gave.
 CREATE OR REPLACE FUNCTION quotum.spent_later(counter quotum.counters, carriable numeric) RETURNS numeric
 LANGUAGE plpgsql STABLE AS $$
@@ -18,10 +26,10 @@ DECLARE
     given numeric := coalesce(quotum.last_of(counter.carried), 0) + carriable;
 BEGIN
     RETURN (
-        SELECT coalesce(sum(least(given - carried[1], quotum.carried_units(later), used - granted)), 0)
+        SELECT coalesce(sum(least(given - carried[1], quotum.carried_units(later), quotum.spent(later))), 0)
         FROM quotum.counters AS later
         WHERE (tenant_id, dimension, entity) = (counter.tenant_id, counter.dimension, counter.entity)
-            AND window_start > counter.window_start AND carried[1] < given AND used > granted
+            AND window_start > counter.window_start AND carried[1] < given AND quotum.spent(later) > 0
             AND counter.window_end > (SELECT created_at FROM quotum.tenants WHERE id = counter.tenant_id)
     );
 END
@@ -73,7 +81,7 @@ BEGIN
         RETURN quotum.carried_into(counter, NULL, counted);
     END IF;
     carried[1] := quotum.last_of(carried) - quotum.carried_units(earlier)
-        + greatest(earlier.used - earlier.granted, 0);
+        + greatest(quotum.spent(earlier), 0);
     WHILE instant < counter.window_start LOOP
         IF instant >= given.until THEN
             given := quotum.given_from(tenant.id, counted, instant);

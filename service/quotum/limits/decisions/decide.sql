@@ -148,7 +148,7 @@ BEGIN
     END LOOP;
 
     IF leasing IS NOT NULL THEN
-        answers := quotum.renew_leases(requests, leasing, answers, revisions, relations, moment);
+        answers := quotum.renew_leases(requests, leasing, answers, revisions, relations, moment, slow_after);
     END IF;
     IF is_careful THEN
         answers := quotum.recall(requests, answers);

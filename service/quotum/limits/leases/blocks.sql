@@ -20,6 +20,12 @@ BEGIN
 END
 $$;
 
+-- What a block may take of a counter. It never lies partly in what is included and partly in overage.
+CREATE OR REPLACE FUNCTION quotum.leasable_room(counter quotum.counters) RETURNS numeric
+LANGUAGE sql IMMUTABLE AS $$
+    SELECT least(greatest(counter.headroom - counter.used, 0), nullif(quotum.included_room(counter), 0))
+$$;
+
 -- The largest block: a tenth of the room, so that many holders can share it. Near a limit or an alert
 -- there is none, and the server decides the last units.
 CREATE OR REPLACE FUNCTION quotum.largest_block(room numeric) RETURNS numeric
@@ -41,5 +47,25 @@ CREATE OR REPLACE FUNCTION quotum.has_place_for_lease(tenant text) RETURNS boole
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
     RETURN NOT EXISTS (SELECT FROM quotum.reservation_counts WHERE tenant_id = tenant AND open >= 5000);
+END
+$$;
+
+-- How much of a report can still be billed after its lease has lapsed. Others may since have had the
+-- room under the spend cap, and nothing may become overage while prepaid units remain.
+CREATE OR REPLACE FUNCTION quotum.billable_late(lease quotum.reservations, used bigint, moment timestamptz)
+RETURNS bigint
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (
+        SELECT least(billable_late.used, min(div(greatest(room, 0), coalesce(rate, 1))))
+        FROM unnest(quotum.posting(lease.dimension, '', lease.window_start, 0) || lease.postings) AS posting,
+            unnest(quotum.load_counters(ARRAY[quotum.key_of(lease.tenant_id, posting)], moment)) AS counter,
+            LATERAL (
+                SELECT CASE WHEN prepaid_credit > 0 THEN quotum.included_room(counter)
+                    ELSE (terms).spend_limit - counter.used
+                END AS room
+            ) AS left_over
+        WHERE room IS NOT NULL
+    );
 END
 $$;

@@ -55,14 +55,16 @@ END
 $$;
 
 -- Settles a lease whose end may move draws back, or change a closed window. If it has lapsed, its block
--- is taken out of what was forfeited, unless a correction has freed that already.
-CREATE OR REPLACE FUNCTION quotum.settle_lease(
-    request quotum.request, lease quotum.reservations, used bigint, moment timestamptz
-) RETURNS void
+-- is taken out of what was forfeited, unless a correction has freed that already. What can no longer be
+-- billed stays forfeited.
+CREATE OR REPLACE FUNCTION quotum.settle_lease(request quotum.request, lease quotum.reservations, moment timestamptz)
+RETURNS quotum.answer
 LANGUAGE plpgsql AS $$
 DECLARE
     decision quotum.decisions := quotum.held_by(lease);
+    used bigint := request.quantities[1] - lease.reported;
     returned bigint := lease.held;
+    billed bigint := CASE lease.status WHEN 'open' THEN used ELSE quotum.billable_late(lease, used, moment) END;
 BEGIN
     IF lease.status = 'lapsed' AND EXISTS (
         SELECT FROM unnest(quotum.posting(lease.dimension, '', lease.window_start, lease.held) || decision.postings)
@@ -78,11 +80,18 @@ BEGIN
     END IF;
     PERFORM quotum.give_back(request, ARRAY(
         SELECT entry FROM (VALUES
-            (CASE lease.status WHEN 'open' THEN 'unreserve' ELSE 'forfeit' END, -1, returned), ('settle', 1, used)
+            (CASE lease.status WHEN 'open' THEN 'unreserve' ELSE 'forfeit' END, -1, returned - used + billed),
+            ('settle', 1, billed)
         ) AS part (operation, sign, quantity), quotum.later_entries(
             decision, part.operation, sign, ARRAY[part.quantity], '', request.actor, request.correlation_id
         ) AS entry
     ), moment);
+    PERFORM quotum.count_reservations(lease.tenant_id, -1) WHERE lease.status = 'open';
+    UPDATE quotum.reservations SET
+        status = 'settled', fingerprint = request.fingerprint, held = 0, reported = reported + used,
+        renewed_at = moment
+    WHERE (tenant_id, id) = (lease.tenant_id, lease.id) RETURNING * INTO lease;
+    RETURN quotum.lease_answer(lease);
 END
 $$;
 
@@ -105,7 +114,7 @@ $$;
 -- Answers the requests that have these `turns`. In place of apply(), it sizes blocks to the headroom.
 CREATE OR REPLACE FUNCTION quotum.renew_leases(
     all_requests quotum.request[], turns integer[], all_answers quotum.answer[], revisions jsonb,
-    relations jsonb, moment timestamptz
+    relations jsonb, moment timestamptz, slow_after timestamptz
 ) RETURNS quotum.answer[]
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -150,12 +159,12 @@ BEGIN
         all_answers[turns[turn]] := CASE
             WHEN (used + wanted IS NOT NULL AND wanted >= 0 AND lease.holder <> '') IS NOT TRUE
                 OR cardinality(request.dimensions) <> 1 THEN quotum.answer('malformed')
-            WHEN request.subject = ANY (seen) THEN quotum.answer('behind')
+            WHEN quotum.name_of(request, request.subject, '') = ANY (seen) THEN quotum.answer('behind')
             WHEN used > lease.held THEN quotum.answer('above_lease')
             WHEN used < 0 OR lease.status = 'settled' THEN quotum.lease_answer(lease)
         END;
         CONTINUE WHEN all_answers[turns[turn]].outcome IS NOT NULL;
-        seen := array_append(seen, request.subject);
+        seen := array_append(seen, quotum.name_of(request, request.subject, ''));
 
         -- The room in units of its dimension, or none if these are not the counters that it holds.
         room := CASE WHEN first <= last AND lease.status = 'open' THEN numeric 'Infinity' ELSE 0 END;
@@ -163,8 +172,8 @@ BEGIN
         FOR place IN first..last LOOP
             counter := quotum.leasable(counters[steps[place].slot], moment);
             counters[steps[place].slot] := counter;
-            room := least(room, CASE WHEN counter.used < counter.headroom AND (wanted > 0 OR counter.granted = 0)
-                THEN div(counter.headroom - counter.used, coalesce(steps[place].rate, 1)) ELSE 0
+            room := least(room, CASE WHEN counter.headroom > 0 AND (wanted > 0 OR counter.granted = 0)
+                THEN div(quotum.leasable_room(counter), coalesce(steps[place].rate, 1)) ELSE 0
             END);
             IF place > first THEN
                 postings := array_append(postings, ROW(
@@ -200,11 +209,11 @@ BEGIN
             END IF;
         ELSE
             growth := -lease.held;
-            IF lease.held > 0 AND lease.status = 'open' THEN
-                ended := array_append(ended, request.tenant_id);
-            END IF;
             IF lease.held > 0 AND room = 0 THEN
                 settling := array_append(settling, turn);
+                CONTINUE;
+            ELSIF lease.held > 0 THEN
+                ended := array_append(ended, request.tenant_id);
             END IF;
             -- Even one that was never opened is stored, so that a call that was delayed cannot open it.
             lease.status := 'settled';
@@ -238,10 +247,11 @@ BEGIN
     IF entries IS NOT NULL THEN
         PERFORM quotum.post(ARRAY(SELECT each FROM unnest(changed) AS each), entries, NULL, NULL, moment);
     END IF;
+    -- These are slow, and come all at once when a window ends, so a batch does only its share.
     FOREACH turn IN ARRAY settling LOOP
-        PERFORM quotum.settle_lease(
-            requests[turn], leases[turn], requests[turn].quantities[1] - leases[turn].reported, moment
-        );
+        all_answers[turns[turn]] := CASE WHEN turn = settling[1] OR clock_timestamp() < slow_after
+            THEN quotum.settle_lease(requests[turn], leases[turn], moment) ELSE quotum.answer('behind')
+        END;
     END LOOP;
     PERFORM quotum.store_leases(stored, opened, ended);
     RETURN all_answers;

@@ -111,7 +111,8 @@ BEGIN
         counter := counters[array_position(dimensions, (change.posting).dimension)];
         IF quotum.counts(counter, change.posting, moment) IS NOT TRUE THEN
             IF counter.carried IS NOT NULL THEN
-                change.posting.amount := (change.posting).amount + change.restored;
+                change.posting.amount := (change.posting).amount + change.restored
+                    - CASE WHEN (counter.terms).included IS NULL THEN 0 ELSE change.forfeited END;
                 closed := closed || change.posting;
             END IF;
         ELSIF counter.window_start = (change.posting).window_start THEN
