@@ -2,11 +2,12 @@
 
 import asyncio
 import os
+import random
 import sys
 import time
 from collections import Counter
 from functools import partial
-from statistics import quantiles
+from statistics import fmean, quantiles
 
 import limits
 import psutil
@@ -20,8 +21,9 @@ from tests.bench.population import audit, populated
 from tests.support.deployment import connected
 from tests.support.processes import family, serving
 
-# A tenant gets its lease once it has been seen to be busy, and loses it while a rival runs.
-LEAD_IN_SECONDS = 4
+# A tenant gets its lease once it has been seen to be busy, and loses it while a rival runs. So each
+# round begins with a lead-in, which lasts until this share of the calls is leased.
+LEASED_SHARE, LONGEST_LEAD_IN_SECONDS = 0.995, 10
 COST_SECONDS = 15
 ONE = {"api_calls": 1}
 
@@ -46,18 +48,32 @@ class _Run:
         self._report, self._options = report, options
         self.allowed = Counter()
 
-    async def _rate(self, tenants, seconds, lead_in=0, **options):
+    async def _rate(self, tenants, seconds, lead_ins=None, **options):
         async with AsyncClient(**self._options | options) as client:
+            if lead_ins is not None:
+                lead_ins.append(await self._lead_in(client, tenants))
             consumer = ClientConsumer(client, tenants)
-            await calls_per_second(consumer, lead_in, CALLERS)
             rate = await calls_per_second(consumer, seconds, CALLERS)
         self.allowed += consumer.allowed
         return rate
 
+    async def _lead_in(self, client, tenants):
+        async def call():
+            tenant = random.choice(tenants)
+            leased.append((await client.consume(tenant, ONE)).leased)
+            self.allowed[tenant] += 1
+
+        started, leased = time.perf_counter(), [False]
+        while (
+            fmean(leased) < LEASED_SHARE and time.perf_counter() < started + LONGEST_LEAD_IN_SECONDS
+        ):
+            leased.clear()
+            await calls_per_second(call, 0.5, CALLERS)
+        return time.perf_counter() - started
+
     async def compare_crowds(self, crowd, tenants, rivals):
-        report = self._report
-        lead_in = LEAD_IN_SECONDS if len(tenants) > 1 else 0
-        contenders = {"leased": partial(self._rate, tenants, report.seconds, lead_in)} | {
+        report, lead_ins = self._report, []
+        contenders = {"leased": partial(self._rate, tenants, report.seconds, lead_ins)} | {
             name: partial(calls_per_second, partial(hit, each, tenants), report.seconds, CALLERS)
             for name, each in rivals.items()
         }
@@ -65,6 +81,7 @@ class _Run:
         ours, *theirs = (await report.interleave(contenders, "calls/s")).values()
         best = map(max, zip(*theirs, strict=True))
         report.ratio(f"Leased throughput against limits, {crowd}", ours, best, at_least=10)
+        report.figure("  the longest lead-in", max(lead_ins), f"{max(lead_ins):.1f} s")
 
     async def compare_one_caller(self, tenant, url, rival):
         sync_rival = limits.strategies.FixedWindowRateLimiter(limits.storage.RedisStorage(url))

@@ -82,7 +82,8 @@ class LeasedDecision(Decision):
 
     __slots__ = ("_shares",)
 
-    def __init__(self, shares: list[tuple[pb.LeaseTerm, int]]) -> None:
+    def __init__(self, shares: list[tuple[Lease, pb.LeaseTerm, int]]) -> None:
+        """For each item: its lease, that lease's term, and the total that it has spent."""
         self.allowed = True
         self._shares = shares
 
@@ -98,7 +99,8 @@ class LeasedDecision(Decision):
     def response(self) -> pb.CheckAndConsumeResponse:  # type: ignore[override]
         response = pb.CheckAndConsumeResponse(allowed=True, leased=True)
         related: dict[str, pb.Quota] = {}
-        for term, unspent in self._shares:
+        for _, term, spent in self._shares:
+            unspent = term.ceiling - spent
             response.quotas.extend(term.quotas)
             quota = response.quotas[-1]
             quota.used -= unspent
@@ -135,21 +137,19 @@ class Leases:
 
     def spend(self, tenant_id: str, items: Items, who: Named) -> Decision | None:
         """All of the items or none. None means that the server must decide."""
+        shares = []
         with self._lock:
-            now, leases = monotonic(), []
+            now = monotonic()
             for dimension, quantity in items.items():
                 lease = self._held.get((tenant_id, dimension, who))
                 if type(quantity) is not int:
                     return None
                 if lease and 0 < quantity <= lease.ceiling - lease.spent and now < lease.until:
-                    leases.append((lease, quantity))
+                    shares.append((lease, lease.term, lease.spent + quantity))
                 elif quantity:
                     return None
-            shares = []
-            for lease, quantity in leases:
-                lease.spent = spent = lease.spent + quantity
-                lease.used_at = now
-                shares.append((lease.term, lease.ceiling - spent))
+            for lease, _, spent in shares:
+                lease.spent, lease.used_at = spent, now
                 if spent >= lease.refill_at:
                     self._hurry(lease)
         return LeasedDecision(shares) if shares else None

@@ -105,17 +105,14 @@ class AsyncClient(BaseClient):
         fail_open: bool | None = None,
     ) -> Decision:
         """The same, but a denial raises QuotaExceeded."""
-        decision = await self.check_and_consume(
-            tenant_id,
-            items,
-            entities=entities,
-            idempotency_key=idempotency_key,
-            occurred_at=occurred_at,
-            reference=reference,
-            timeout=timeout,
-            fail_open=fail_open,
-        )
-        return decision.raise_if_denied()
+        if self._leased and idempotency_key is None and not (reference or occurred_at):
+            decision = await self._decide_leased(tenant_id, items, entities, timeout, fail_open)
+        else:
+            request = consumption(
+                tenant_id, items, entities, idempotency_key, False, occurred_at, reference, None
+            )
+            decision = Decision(request, await self._decide(request, timeout, fail_open))
+        return decision if decision.allowed else decision.raise_if_denied()
 
     @asynccontextmanager
     async def reserve(
@@ -283,7 +280,7 @@ class AsyncClient(BaseClient):
         fail_open: bool | None,
     ) -> Decision:
         """From a lease if it can be, and otherwise at the server."""
-        renewer, who = self._renewer, named(entities)
+        renewer, who = self._renewer, named(entities) if entities else ()
         # Before anything is spent, since the caller may be cancelled meanwhile.
         if time.monotonic() > renewer.turns.ends:
             await renewer.turns.give_way()

@@ -20,7 +20,7 @@ sleep = asyncio.sleep
 shield = asyncio.shield
 
 # How long a task may make leased calls, which wait for nothing, before others get a turn.
-SLICE_SECONDS = 0.0001
+SLICE_SECONDS = 0.0002
 
 # The loop holds its tasks only weakly.
 _running: set[asyncio.Task[None]] = set()

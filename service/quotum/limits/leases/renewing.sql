@@ -118,7 +118,9 @@ CREATE OR REPLACE FUNCTION quotum.renew_leases(
 ) RETURNS quotum.answer[]
 LANGUAGE plpgsql AS $$
 DECLARE
-    requests quotum.request[] := ARRAY(SELECT all_requests[turn] FROM unnest(turns) AS turn);
+    requests quotum.request[] := CASE WHEN cardinality(turns) = cardinality(all_requests) THEN all_requests
+        ELSE ARRAY(SELECT all_requests[turn] FROM unnest(turns) AS turn)
+    END;
     leases quotum.reservations[] := ARRAY(
         SELECT (SELECT reservations FROM quotum.reservations WHERE (tenant_id, id) = (asked.tenant_id, subject))
         FROM unnest(requests) AS asked
@@ -139,7 +141,10 @@ DECLARE
     used bigint; -- Since the last report.
     room numeric;
     growth bigint; -- Of the block.
+    entry quotum.entry;
     entries quotum.entry[];
+    answer quotum.answer;
+    name text;
     seen text[] := '{}';
     stored quotum.reservations[];
     opened text[];
@@ -156,15 +161,19 @@ BEGIN
         END IF;
         used := request.quantities[1] - lease.reported;
         wanted := request.quantities[2];
-        all_answers[turns[turn]] := CASE
+        name := quotum.name_of(request, request.subject, '');
+        answer := CASE
             WHEN (used + wanted IS NOT NULL AND wanted >= 0 AND lease.holder <> '') IS NOT TRUE
                 OR cardinality(request.dimensions) <> 1 THEN quotum.answer('malformed')
-            WHEN quotum.name_of(request, request.subject, '') = ANY (seen) THEN quotum.answer('behind')
+            WHEN name = ANY (seen) THEN quotum.answer('behind')
             WHEN used > lease.held THEN quotum.answer('above_lease')
             WHEN used < 0 OR lease.status = 'settled' THEN quotum.lease_answer(lease)
         END;
-        CONTINUE WHEN all_answers[turns[turn]].outcome IS NOT NULL;
-        seen := array_append(seen, quotum.name_of(request, request.subject, ''));
+        IF answer.outcome IS NOT NULL THEN
+            all_answers[turns[turn]] := answer;
+            CONTINUE;
+        END IF;
+        seen := array_append(seen, name);
 
         -- The room in units of its dimension, or none if these are not the counters that it holds.
         room := CASE WHEN first <= last AND lease.status = 'open' THEN numeric 'Infinity' ELSE 0 END;
@@ -228,7 +237,10 @@ BEGIN
                 counters[steps[place].slot] := counter;
                 changed[steps[place].slot] := counter;
             END LOOP;
-            entries := entries || quotum.lease_entries(request, lease, counters[steps[first].slot], used, growth);
+            FOREACH entry IN ARRAY quotum.lease_entries(request, lease, counters[steps[first].slot], used, growth)
+            LOOP
+                entries := array_append(entries, entry); -- Joining arrays would copy all the earlier ones.
+            END LOOP;
         END IF;
         lease.held := lease.held + growth;
         lease.reported := lease.reported + used;
