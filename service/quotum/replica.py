@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
 import structlog
@@ -11,7 +11,9 @@ from quotum.backend import Backend, open_backend
 from quotum.base.listening import join_address
 from quotum.base.process import announce
 from quotum.base.settings import Settings
-from quotum.rpc.server import serving_grpc
+from quotum.rpc import http
+from quotum.rpc.server import serving_grpc, unary_answers
+from quotum.rpc.tls import certificates_of
 from quotum.web.server import serving_http
 
 _log = structlog.get_logger()
@@ -29,15 +31,18 @@ async def running_replica(settings: Settings) -> AsyncIterator[Replica]:
     """On leaving, it reports itself not ready and finishes the calls that it has."""
     announce("server")
     draining = asyncio.Event()
-    async with (
-        open_backend(settings) as backend,
-        serving_http(backend, draining.is_set) as http_port,
-        serving_grpc(backend) as grpc_port,
-    ):
+    async with AsyncExitStack() as stack:
+        backend = await stack.enter_async_context(open_backend(settings))
+        answers, certificates = unary_answers(backend), certificates_of(settings)
+        tls = certificates.for_http() if certificates and settings.has_tls_on_http else None
+        http_port = await stack.enter_async_context(
+            serving_http(backend, http.routes(settings, answers), tls, draining.is_set)
+        )
+        grpc_port = await stack.enter_async_context(serving_grpc(backend, answers, certificates))
         replica = Replica(
             backend,
             join_address(settings.host, grpc_port),
-            f"http://{join_address(settings.host, http_port)}",
+            f"{'https' if tls else 'http'}://{join_address(settings.host, http_port)}",
         )
         _log.info(
             "serving",

@@ -20,9 +20,9 @@ def heard(monkeypatch):
     """The trace headers of each call that the server answers."""
     heard, answer = [], Endpoint.answer
 
-    async def noting(self, payload, context):
+    async def noting(self, payload, context, *others):
         heard.append({k: v for k, v in context.invocation_metadata() if k.startswith("trace")})
-        return await answer(self, payload, context)
+        return await answer(self, payload, context, *others)
 
     monkeypatch.setattr(Endpoint, "answer", noting)
     return heard

@@ -127,7 +127,7 @@ def _reads_file(variable):
 def _routes(routes):
     """The console's pages and the widgets' demonstration are for people, and may change."""
     return {
-        route.path: sorted(route.methods - {"HEAD"})
+        route.path: sorted((route.methods or {"POST"}) - {"HEAD"})
         for route in routes
         if not route.path.startswith(("/console/", "/console{", "/widgets/demo"))
     }

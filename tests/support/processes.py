@@ -187,6 +187,7 @@ async def sidecar(upstream, key, *arguments, listen="127.0.0.1:0"):
     arguments = ("sidecar", "--upstream", upstream, "--listen", listen, *arguments)
     async with running(*arguments, env={"QUOTUM_API_KEY": key}) as relay:
         relay.address = (await relay.until(lambda: re.search("listening on (.+)", relay.stdout)))[1]
+        relay.http_url = next(iter(re.findall("HTTP is served at (.+)", relay.stdout)), None)
         async with grpc.aio.insecure_channel(relay.address) as channel:
             relay.api = Api(channel, None)
             yield relay

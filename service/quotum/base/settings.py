@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
 from email.utils import parseaddr
@@ -97,6 +98,11 @@ def _origin(text: str) -> str:
     return origin.removesuffix(":443" if origin.startswith("https:") else ":80")
 
 
+def origin_pattern(origins: Sequence[str]) -> str:
+    """A regular expression for them all."""
+    return "|".join(re.escape(origin).replace(r"\*", "[a-z0-9_-]+") for origin in origins)
+
+
 def _unquoted(value: object) -> object:
     quoted = isinstance(value, str) and re.fullmatch(r"'([^']+)'|\"([^\"]+)\"", value)
     return quoted[1] or quoted[2] if quoted else value
@@ -108,6 +114,7 @@ def _split(value: object) -> object:
 
 Networks = Annotated[tuple[IPvAnyNetwork, ...], NoDecode, BeforeValidator(_split)]
 Origin = Annotated[str, AfterValidator(_origin)]
+Origins = Annotated[tuple[Origin, ...], NoDecode, BeforeValidator(_split)]
 Period = Annotated[int, Field(ge=35, le=36500)]
 DatabaseUrl = Annotated[SecretStr, AfterValidator(_libpq_url)]
 BaseUrl = Annotated[str, AfterValidator(_base_url)]
@@ -132,7 +139,7 @@ class Settings(BaseSettings):
     asaas_webhook_token: SecretStr | None = None
     encryption_keys: Annotated[SecretStr, AfterValidator(_long_keys)] | None = None
     webhook_allowed_networks: Networks = ()
-    widget_origins: Annotated[tuple[Origin, ...], NoDecode, BeforeValidator(_split)] = ()
+    widget_origins: Origins = ()
     smtp_url: Annotated[SecretStr, AfterValidator(_smtp_url)] | None = None
     mail_from: Annotated[str, AfterValidator(_sender)] = "billing@localhost"
     mail_templates: Path | None = None
@@ -151,6 +158,8 @@ class Settings(BaseSettings):
     host: str = "127.0.0.1"
     grpc_port: Port = 50051
     http_port: Port = 8080
+    http_api: bool | None = None
+    http_api_origins: Origins = ()
     tls_cert: Path | None = None
     tls_key: Path | None = None
     tls_client_ca: Path | None = None
@@ -171,6 +180,17 @@ class Settings(BaseSettings):
     @property
     def is_production(self) -> bool:
         return self.environment is Environment.PRODUCTION
+
+    @property
+    def serves_http_api(self) -> bool:
+        if self.http_api is None:
+            return self.environment is Environment.DEVELOPMENT
+        return self.http_api
+
+    @property
+    def has_tls_on_http(self) -> bool:
+        """Only once the API is asked for there, since probes and scrapers must then change too."""
+        return bool(self.http_api and self.tls_cert and not self.allow_plaintext)
 
     @property
     def invoice_grace(self) -> timedelta:

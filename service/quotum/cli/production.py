@@ -20,8 +20,9 @@ async def require_safe(settings: Settings, *, serves_grpc: bool) -> None:
             " example to the output of `openssl rand -hex 32`."
         )
     if serves_grpc and not (settings.tls_cert or settings.allow_plaintext):
+        ports = "gRPC and HTTP" if settings.serves_http_api else "gRPC"
         problems.append(
-            "gRPC would carry API keys in plaintext. Set QUOTUM_TLS_CERT and QUOTUM_TLS_KEY or,"
+            f"{ports} would carry API keys in plaintext. Set QUOTUM_TLS_CERT and QUOTUM_TLS_KEY or,"
             " if a mesh or proxy adds TLS, QUOTUM_ALLOW_PLAINTEXT=true."
         )
     if problems:

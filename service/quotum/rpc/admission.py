@@ -11,7 +11,7 @@ from quotum.limits.decisions.decider import server_full
 TICK_SECONDS = 0.01
 LEAST_TENANT_SHARE = 16
 
-_IN_FLIGHT = Gauge("quotum_rpc_in_flight", "gRPC calls being answered.")
+_IN_FLIGHT = Gauge("quotum_rpc_in_flight", "Calls being answered.")
 
 
 class Admission:

@@ -8,7 +8,7 @@ from typing import Any
 
 import structlog
 from google.protobuf.descriptor import ServiceDescriptor
-from google.protobuf.message import DecodeError, Message
+from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 from grpc import StatusCode
 from grpc.aio import ServicerContext
@@ -22,6 +22,7 @@ from quotum.base.errors import Invalid, QuotumError, Unauthenticated, Unavailabl
 from quotum.rpc.admission import Admission
 from quotum.rpc.services import Method
 from quotum.rpc.statuses import status_code, status_details
+from quotum_client._codecs import Malformed, from_protobuf, read_json, write_json
 from quotum_client._wire import FAILED_OPEN_HEADER, REASON_TRAILER
 
 MAX_CALL_SECONDS = 10
@@ -32,13 +33,13 @@ CORRELATION_HEADER = "x-correlation-id"
 _CORRELATION_ID = re.compile(r"[\w.:/+=-]{1,128}", re.ASCII)
 
 _log = structlog.get_logger()
-_CALLS = Counter("quotum_rpc_calls", "gRPC calls answered.", ["method", "code"])
+_CALLS = Counter("quotum_rpc_calls", "Calls answered, by gRPC or HTTP.", ["method", "code"])
 _FAILED_OPEN = Counter(
     "quotum_failed_open", "Uses that clients allowed without an answer, as they reported later."
 )
 _SECONDS = Histogram(
     "quotum_rpc_duration_seconds",
-    "Time to answer a gRPC call.",
+    "Time to answer a call.",
     ["method"],
     buckets=(0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10),
 )
@@ -66,7 +67,9 @@ class Endpoint:
         self._seconds = _SECONDS.labels(self._name)
         _declare_faults(method.descriptor.containing_service)
 
-    async def answer(self, payload: bytes, context: ServicerContext[bytes, bytes]) -> bytes:
+    async def answer(
+        self, payload: bytes, context: ServicerContext[bytes, bytes], is_json: bool = False
+    ) -> bytes:
         started = time.monotonic()
         metadata: dict[str, Any] = dict(context.invocation_metadata() or ())
         correlation_id = metadata.get(CORRELATION_HEADER)
@@ -80,7 +83,7 @@ class Endpoint:
                 )
                 if FAILED_OPEN_HEADER in metadata:
                     _count_failed_open(metadata[FAILED_OPEN_HEADER])
-                response = await self._handle(task, caller, payload)
+                response = await self._handle(task, caller, payload, is_json)
             except asyncio.CancelledError:
                 if self._admission.has_expired(task) and task.uncancel() == 0:
                     raise _no_answer_in_time() from None
@@ -94,13 +97,16 @@ class Endpoint:
             return b""
         else:
             self._successes.inc()
-            return response.SerializeToString()
+            return await write_json(response) if is_json else response.SerializeToString()
         finally:
             self._seconds.observe(time.monotonic() - started)
 
-    async def _handle(self, call: asyncio.Task[object], caller: Caller, payload: bytes) -> Message:
+    async def _handle(
+        self, call: asyncio.Task[object], caller: Caller, payload: bytes, is_json: bool
+    ) -> Message:
         require(caller, *self._method.scopes)
-        request = parsed(self._request_type, payload)
+        kind = self._request_type
+        request = await read_json(kind, payload) if is_json else from_protobuf(kind, payload)
         tenant_id = request.tenant_id if self._names_a_tenant else caller.bound_tenant
         if caller.bound_tenant and tenant_id != caller.bound_tenant:
             raise other_tenant()
@@ -130,6 +136,8 @@ class Endpoint:
 def reported(error: Exception, method: str, correlation_id: str) -> QuotumError:
     """Logs and counts it, and returns what the caller may be told."""
     log = _log.bind(method=method, correlation_id=correlation_id)
+    if isinstance(error, Malformed):
+        error = Invalid(error.reason, str(error))
     if isinstance(error, QuotumError):
         # An outage fails every call. Metrics count those; a line for each would deepen it.
         emit = log.debug if isinstance(error, Unavailable) else log.info
@@ -155,15 +163,6 @@ def fail(context: ServicerContext[bytes, bytes], error: QuotumError, correlation
     )
 
 
-def parsed(kind: type[Message], payload: bytes) -> Any:
-    try:
-        return kind.FromString(payload)
-    except DecodeError:
-        raise Invalid(
-            "MALFORMED_REQUEST", f"The bytes sent are not a valid {kind.DESCRIPTOR.name}."
-        ) from None
-
-
 def _count_failed_open(count: str) -> None:
     if re.fullmatch(r"[0-9]{1,12}", count):
         _FAILED_OPEN.inc(int(count))
@@ -181,7 +180,8 @@ def secret_in(metadata: dict[str, str]) -> str:
     scheme, _, secret = metadata.get("authorization", "").partition(" ")
     if scheme.lower() != "bearer" or not secret:
         raise Unauthenticated(
-            "MISSING_API_KEY", "Send an API key as the metadata `authorization: Bearer KEY`."
+            "MISSING_API_KEY",
+            "Send an API key as the header or metadata `authorization: Bearer KEY`.",
         )
     return secret.strip()
 

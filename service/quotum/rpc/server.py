@@ -1,8 +1,9 @@
 """The gRPC server, with health and reflection."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from functools import partial
+from typing import Any
 
 import grpc
 from google.rpc import error_details_pb2  # noqa: F401  Lets reflection describe errors.
@@ -32,7 +33,8 @@ from quotum.rpc.calls import MAX_CALL_SECONDS, Endpoint
 from quotum.rpc.spans import traced
 from quotum.rpc.streams import answer_stream
 from quotum.rpc.tls import Certificates
-from quotum_client._wire import SERVER_OPTIONS
+from quotum_client._connect import Answer
+from quotum_client._wire import SERVER_OPTIONS, method_for
 
 SERVICES = (
     catalog_service.service,
@@ -50,11 +52,23 @@ SERVICES = (
 MAX_CONNECTION_AGE_MS = 300_000
 
 
+def unary_answers(backend: Backend) -> dict[str, Answer]:
+    """By path. gRPC and HTTP share these, and so share their limits and metrics."""
+    admission = Admission(backend.settings.max_calls_in_flight)
+    return {
+        method_for(method.descriptor).path: Endpoint(backend, admission, method).answer
+        for service in SERVICES
+        for method in service.methods
+    }
+
+
 @asynccontextmanager
-async def serving_grpc(backend: Backend) -> AsyncIterator[int]:
+async def serving_grpc(
+    backend: Backend, answers: Mapping[str, Answer], certificates: Certificates | None
+) -> AsyncIterator[int]:
     """Yields the port. On leaving, it takes no new call and finishes those that it has."""
     options = (*SERVER_OPTIONS, ("grpc.max_connection_age_ms", MAX_CONNECTION_AGE_MS))
-    server = grpc.aio.server(handlers=_handlers(backend), options=options)
+    server = grpc.aio.server(handlers=_handlers(backend, answers), options=options)
     names = [service.descriptor.full_name for service in SERVICES]
     checks = health.aio.HealthServicer()
 
@@ -70,7 +84,7 @@ async def serving_grpc(backend: Backend) -> AsyncIterator[int]:
         [*names, health.SERVICE_NAME, reflection.SERVICE_NAME], server
     )
 
-    port = _add_port(server, backend.settings)
+    port = _add_port(server, backend.settings, certificates)
     await server.start()
     try:
         yield port
@@ -80,29 +94,27 @@ async def serving_grpc(backend: Backend) -> AsyncIterator[int]:
         await server.stop(grace=MAX_CALL_SECONDS)
 
 
-def _add_port(server: grpc.aio.Server, settings: Settings) -> int:
+def _add_port(
+    server: grpc.aio.Server, settings: Settings, certificates: Certificates | None
+) -> int:
     # gRPC's own error would not say why.
     listen(settings.host, settings.grpc_port, "--grpc-port").close()
     address = join_address(settings.host, settings.grpc_port)
-    if not (settings.tls_cert and settings.tls_key):
+    if certificates is None:
         return server.add_insecure_port(address)
-    certificates = Certificates(settings.tls_cert, settings.tls_key, settings.tls_client_ca)
     return server.add_secure_port(address, certificates.credentials())
 
 
-def _handlers(backend: Backend) -> list[grpc.GenericRpcHandler]:
-    admission = Admission(backend.settings.max_calls_in_flight)
+def _handlers(backend: Backend, answers: Mapping[str, Answer]) -> list[grpc.GenericRpcHandler]:
+    def unary(path: str) -> "grpc.RpcMethodHandler[Any, Any]":
+        return grpc.unary_unary_rpc_method_handler(traced("grpc", path, answers[path]))
+
     return [
         grpc.method_handlers_generic_handler(
             service.descriptor.full_name,
             {
-                method.descriptor.name: grpc.unary_unary_rpc_method_handler(
-                    traced(
-                        f"{service.descriptor.full_name}/{method.descriptor.name}",
-                        Endpoint(backend, admission, method).answer,
-                    )
-                )
-                for method in service.methods
+                each.descriptor.name: unary(method_for(each.descriptor).path)
+                for each in service.methods
             }
             | {
                 stream.descriptor.name: grpc.unary_stream_rpc_method_handler(

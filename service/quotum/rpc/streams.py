@@ -11,8 +11,9 @@ from quotum.accounts.keys.scopes import require
 from quotum.backend import Backend
 from quotum.base.caller import new_correlation_id
 from quotum.base.errors import Unavailable
-from quotum.rpc.calls import fail, parsed, reported, secret_in
+from quotum.rpc.calls import fail, reported, secret_in
 from quotum.rpc.services import Stream
+from quotum_client._codecs import from_protobuf
 
 WRITE_TIMEOUT_SECONDS = 5
 
@@ -26,7 +27,7 @@ async def answer_stream(
         secret = secret_in(metadata)
         caller = await backend.keyring.authenticate(secret, correlation_id)
         require(caller, stream.scope)
-        request = parsed(GetMessageClass(stream.descriptor.input_type), payload)
+        request = from_protobuf(GetMessageClass(stream.descriptor.input_type), payload)
         async with aclosing(stream.handler(backend, caller, request)) as messages:
             async for message in messages:
                 await backend.keyring.authenticate(secret, correlation_id)

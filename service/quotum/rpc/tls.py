@@ -1,6 +1,8 @@
 """The server's certificate, which is read again when its files change."""
 
+import ssl
 from codecs import BOM_UTF8
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -13,6 +15,7 @@ from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from prometheus_client import Gauge
 
 from quotum.base.errors import Invalid
+from quotum.base.settings import Settings
 
 _log = structlog.get_logger()
 _EXPIRY = Gauge(
@@ -36,6 +39,31 @@ class Certificates:
             self._renewed,  # type: ignore[arg-type]  # The stubs leave out that it may be None.
             require_client_authentication=self._authorities is not None,
         )
+
+    def for_http(self) -> ssl.SSLContext:
+        """A client's certificate is optional, since probes and gateways have none."""
+
+        first = newest = self._context()
+        made_for = self._newest
+
+        def renew(connection: ssl.SSLSocket | ssl.SSLObject, *_: object) -> None:
+            nonlocal newest, made_for
+            self._reload()
+            if made_for is not self._newest:
+                with suppress(OSError):  # The files have changed again.
+                    newest, made_for = self._context(), self._newest
+            connection.context = newest
+
+        first.sni_callback = renew
+        return first
+
+    def _context(self) -> ssl.SSLContext:
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(self._certificate, self._key)
+        if self._authorities:
+            context.load_verify_locations(self._authorities)
+            context.verify_mode = ssl.CERT_OPTIONAL
+        return context
 
     def _renewed(self) -> grpc.ServerCertificateConfiguration | None:
         """gRPC asks before each handshake. None keeps what it has."""
@@ -76,6 +104,12 @@ class Certificates:
         )
         self._expires_at = own.not_valid_after_utc
         self._last_read, self._last_problem = contents, ""
+
+
+def certificates_of(settings: Settings) -> Certificates | None:
+    if not (settings.tls_cert and settings.tls_key):
+        return None
+    return Certificates(settings.tls_cert, settings.tls_key, settings.tls_client_ca)
 
 
 def _certificates_in(variable: str, pem: bytes) -> list[x509.Certificate]:

@@ -11,8 +11,8 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from quotum.base.db.watchdog import Watchdog
-from quotum.base.listening import join_address
-from quotum.web.hosting import hosting
+from quotum.base.listening import join_address, listen
+from quotum_client._hosting import hosting
 
 _log = structlog.get_logger()
 
@@ -41,6 +41,6 @@ async def serving_probes(
         return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
 
     app = Starlette(routes=[*routes(watchdog, is_draining), Route("/metrics", metrics)])
-    async with hosting(app, host, port) as port:
+    async with hosting(app, listen(host, port, "--http-port")) as port:
         _log.info("serving", http_url=f"http://{join_address(host, port)}")
         yield

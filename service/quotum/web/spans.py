@@ -4,13 +4,14 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from quotum.base.telemetry import tracing
 
-_UNTRACED = ("/healthz", "/readyz", "/metrics")
+# An RPC has a span of its own.
+_UNTRACED = ("/healthz", "/readyz", "/metrics", "/quotum.v1.")
 _METHODS = ("GET", "HEAD", "OPTIONS", "POST")
 
 
 def traced(app: ASGIApp) -> ASGIApp:
     async def answer(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or scope["path"] in _UNTRACED:
+        if scope["type"] != "http" or scope["path"].startswith(_UNTRACED):
             await app(scope, receive, send)
             return
         method = scope["method"] if scope["method"] in _METHODS else "_OTHER"

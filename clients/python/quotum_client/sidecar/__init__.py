@@ -32,6 +32,11 @@ def main(arguments: Sequence[str] | None = None, prog: str | None = None) -> Non
             f"{options.listen} is not loopback, and whoever reaches the sidecar acts with its key."
             " Use 127.0.0.1:PORT or unix:PATH, or give --allow-remote."
         )
+    if options.http_listen and not (options.allow_remote or _is_loopback(options.http_listen[0])):
+        parser.error(
+            "--http-listen is not loopback, and whoever reaches the sidecar acts with its key."
+            " Use 127.0.0.1:PORT, or give --allow-remote."
+        )
     try:
         from quotum_client.sidecar._server import run
     except ImportError as error:
@@ -49,7 +54,8 @@ def _parser(prog: str | None) -> argparse.ArgumentParser:
         help="Quotum's replicas, with commas between them; QUOTUM_ADDRESS unless given",
     )
     add("--listen", type=_listening, default="127.0.0.1:50052", help="HOST:PORT or unix:PATH")
-    add("--allow-remote", action="store_true", help="let --listen go beyond loopback")
+    add("--http-listen", type=_host_and_port, metavar="HOST:PORT", help="serve HTTP and JSON there")
+    add("--allow-remote", action="store_true", help="let those two go beyond loopback")
     add("--metrics-listen", type=_host_and_port, metavar="HOST:PORT", help="serve /metrics there")
     add("--fail-open", action="append", default=[], metavar="DIMENSION", help="repeatable")
     add(
@@ -87,9 +93,10 @@ def _listening(text: str) -> str:
 
 
 def _is_local(address: str) -> bool:
-    if address.startswith("unix:"):
-        return True
-    host, _ = _host_and_port(address)
+    return address.startswith("unix:") or _is_loopback(_host_and_port(address)[0])
+
+
+def _is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:

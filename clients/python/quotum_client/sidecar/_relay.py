@@ -7,7 +7,6 @@ from typing import Any
 
 import grpc
 from google.protobuf.any_pb2 import Any as AnyMessage
-from google.protobuf.message import DecodeError
 from google.rpc.error_details_pb2 import ErrorInfo
 from google.rpc.status_pb2 import Status
 from grpc import StatusCode
@@ -18,6 +17,8 @@ from quotum_client import AsyncClient, QuotumError, Unavailable, _tracing
 from quotum_client import _wire as wire
 from quotum_client._base import FALLBACK_SECONDS
 from quotum_client._cache import named
+from quotum_client._codecs import Malformed, from_protobuf, read_json, write_json
+from quotum_client._connect import Answer
 from quotum_client._errors import queue_full, translated
 from quotum_client._wire import Method
 from quotum_client.v1 import entitlement_service_pb2 as pb
@@ -47,26 +48,30 @@ class Relay:
         self._client = client
         self._calls = self._watchers = 0
 
-    def handler(self) -> grpc.GenericRpcHandler:
+    def answers(self) -> dict[str, Answer]:
+        """The unary methods by path, for gRPC and HTTP alike."""
         own: dict[Method, Callable[[Any, float], Awaitable[Any]]] = {
             wire.CONSUME: self._consume,
             wire.CONSUME_BATCH: self._consume_all,
             wire.GET_ENTITLEMENTS: self._read,
         }
-        handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {}
+        answers: dict[str, Answer] = {}
         for descriptor in wire.ENTITLEMENTS.methods:
             method, name = wire.method_for(descriptor), descriptor.name
             # A series that first appeared at 1 would hide the first failure from an alert.
             for code in (StatusCode.OK, StatusCode.INTERNAL, StatusCode.UNAVAILABLE):
                 _CALLS.labels(name, code.name)
-            answer = own.get(method) or partial(self._client._call, method)
-            handlers[name] = (
-                grpc.unary_stream_rpc_method_handler(self._watch)
-                if method is wire.WATCH
-                else grpc.unary_unary_rpc_method_handler(
-                    partial(self._answer, name, method, answer)
-                )
-            )
+            if method is not wire.WATCH:
+                answer = own.get(method) or partial(self._client._call, method)
+                answers[method.path] = partial(self._answer, name, method, answer)
+        return answers
+
+    def handler(self) -> grpc.GenericRpcHandler:
+        handlers: dict[str, grpc.RpcMethodHandler[Any, Any]] = {
+            path.rpartition("/")[2]: grpc.unary_unary_rpc_method_handler(answer)
+            for path, answer in self.answers().items()
+        }
+        handlers["WatchEntitlements"] = grpc.unary_stream_rpc_method_handler(self._watch)
         return grpc.method_handlers_generic_handler(wire.ENTITLEMENTS.full_name, handlers)
 
     async def _answer(
@@ -76,6 +81,7 @@ class Relay:
         answer: Callable[[Any, float], Awaitable[Any]],
         payload: bytes,
         context: Context,
+        is_json: bool = False,
     ) -> bytes:
         remaining = context.time_remaining()
         timeout = MAX_CALL_SECONDS if remaining is None else remaining * DEADLINE_SHARE
@@ -84,14 +90,15 @@ class Relay:
         try:
             if self._calls > MAX_CALLS:
                 raise queue_full()
-            response = await answer(_parsed(method, payload), min(timeout, MAX_CALL_SECONDS))
+            request = await _parsed(method, payload, is_json)
+            response = await answer(request, min(timeout, MAX_CALL_SECONDS))
         except QuotumError as error:
             _CALLS.labels(name, _fail(context, error).name).inc()
             return b""
         finally:
             self._calls -= 1
         _CALLS.labels(name, StatusCode.OK.name).inc()
-        return bytes(response.SerializeToString())
+        return await write_json(response) if is_json else bytes(response.SerializeToString())
 
     async def _consume(
         self, request: pb.CheckAndConsumeRequest, timeout: float
@@ -154,7 +161,7 @@ class Relay:
 
     async def _watch(self, payload: bytes, context: Context) -> None:
         try:
-            await self._pass_on_news(_parsed(wire.WATCH, payload), context)
+            await self._pass_on_news(await _parsed(wire.WATCH, payload), context)
         except QuotumError as error:
             _CALLS.labels("WatchEntitlements", _fail(context, error).name).inc()
 
@@ -186,12 +193,12 @@ def _away(reason: str, message: str) -> Unavailable:
     return Unavailable(StatusCode.UNAVAILABLE, reason, message)
 
 
-def _parsed(method: Method, payload: bytes) -> Any:
+async def _parsed(method: Method, payload: bytes, is_json: bool = False) -> Any:
+    kind = method.request_type
     try:
-        return method.request_type.FromString(payload)
-    except DecodeError:
-        message = f"The bytes sent are not a valid {method.request_type.DESCRIPTOR.name}."
-        raise QuotumError(StatusCode.INVALID_ARGUMENT, "MALFORMED_REQUEST", message) from None
+        return await read_json(kind, payload) if is_json else from_protobuf(kind, payload)
+    except Malformed as error:
+        raise QuotumError(StatusCode.INVALID_ARGUMENT, error.reason, str(error)) from None
 
 
 def _code(error: QuotumError) -> StatusCode:

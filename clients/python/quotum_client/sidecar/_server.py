@@ -5,7 +5,7 @@ import signal
 import socket
 import sys
 from argparse import Namespace
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 import grpc
 import uvloop
@@ -14,6 +14,8 @@ from grpc_reflection.v1alpha import reflection
 from prometheus_client import Gauge, start_http_server
 
 from quotum_client import AsyncClient
+from quotum_client._connect import Call, Connect, Scope, forbidden
+from quotum_client._hosting import hosting
 from quotum_client._wire import ENTITLEMENTS, SERVER_OPTIONS
 from quotum_client.sidecar._relay import Relay
 
@@ -42,10 +44,32 @@ def run(options: Namespace) -> None:
         except OSError as error:
             sys.exit(f"Cannot serve metrics on {host}:{port}: {error.strerror}. Choose another.")
         print(f"Metrics are at http://{host}:{metrics.server_port}/metrics", flush=True)
-    sys.exit(uvloop.run(_serve(client, options.listen)))
+    sys.exit(uvloop.run(_serve(client, options.listen, _http_listener(options.http_listen))))
 
 
-async def _serve(client: AsyncClient, address: str) -> str | None:
+def _http_listener(address: tuple[str, int] | None) -> socket.socket | None:
+    if address is None:
+        return None
+    host, port = address
+    try:
+        listener = socket.create_server(
+            address, family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        sys.exit(f"Cannot serve HTTP on {host}:{port}: {error.strerror}. Choose another.")
+    print(f"HTTP is served at http://{host}:{listener.getsockname()[1]}", flush=True)
+    return listener
+
+
+def _refuse_browsers(scope: Scope, call: Call) -> None:
+    """The sidecar asks for no key, so any page that is open on this machine could call it."""
+    if "origin" in call.headers:
+        raise forbidden("ORIGIN_NOT_ALLOWED", "The sidecar takes no calls from web pages.")
+
+
+async def _serve(
+    client: AsyncClient, address: str, http: socket.socket | None = None
+) -> str | None:
     """Returns why it could not, if so."""
     stop = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -64,7 +88,8 @@ async def _serve(client: AsyncClient, address: str) -> str | None:
         port = 0 if is_socket and _is_answered(address) else server.add_insecure_port(address)
     if not port:
         return f"Cannot listen on {address}. Stop what uses it, or choose another with --listen."
-    async with client:
+    web = hosting(Connect(relay.answers(), _refuse_browsers), http) if http else nullcontext()
+    async with client, web:
         await server.start()
         shown = address if is_socket else f"{address.rpartition(':')[0]}:{port}"
         print(f"The sidecar is listening on {shown}", flush=True)

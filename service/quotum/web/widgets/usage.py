@@ -1,6 +1,5 @@
 """The document that the widgets read. Quantities are text, since JavaScript rounds past 2^53."""
 
-import re
 from collections.abc import Sequence
 
 from starlette.middleware import Middleware
@@ -13,6 +12,7 @@ from quotum.backend import Backend
 from quotum.base import fields
 from quotum.base.errors import Forbidden
 from quotum.base.money import major_units
+from quotum.base.settings import origin_pattern
 from quotum.limits.rights.model import Quota
 from quotum.plans.catalog.model import Dimension, Plan
 from quotum.plans.catalog.scalars import spell_rate
@@ -21,10 +21,9 @@ from quotum.web.widgets.outlook import Outlook, read_outlook
 
 
 def route(origins: Sequence[str]) -> Route:
-    patterns = (re.escape(origin).replace(r"\*", "[a-z0-9_-]+") for origin in origins)
     cors = Middleware(
         CORSMiddleware,
-        allow_origin_regex="|".join(patterns) or None,
+        allow_origin_regex=origin_pattern(origins) or None,
         allow_headers=["authorization"],
     )
     return Route(

@@ -1,0 +1,107 @@
+"""Reads and writes the API's messages, as protobuf or as its JSON mapping."""
+
+import asyncio
+import json
+from decimal import Decimal
+from typing import Any, NoReturn
+
+from google.protobuf import json_format
+from google.protobuf.message import DecodeError, Message
+
+# JSON is mapped in Python, so a longer message gets a thread, and other calls go on meanwhile.
+LONG_BYTES = 16 * 1024
+MAX_DEPTH = 32
+
+
+class Malformed(ValueError):
+    """The bytes are not a request. Its text says why."""
+
+    reason = "MALFORMED_REQUEST"
+
+
+def from_protobuf(kind: type[Message], payload: bytes) -> Any:
+    try:
+        return kind.FromString(payload)
+    except DecodeError:
+        raise Malformed(f"The bytes sent are not a valid {kind.DESCRIPTOR.name}.") from None
+
+
+def from_json(kind: type[Message], text: bytes | str) -> Any:
+    """Fields may be spelled `tenant_id` or `tenantId`."""
+    fields = json_object(text)
+    try:
+        _check_shape(kind.DESCRIPTOR, fields)
+        return json_format.ParseDict(fields, kind(), max_recursion_depth=MAX_DEPTH)
+    except Exception as error:  # The library lets errors of many kinds through.
+        cause = ascii(" ".join(str(error).split())[:400])[1:-1]
+        raise Malformed(f"The JSON is not a valid {kind.DESCRIPTOR.name}: {cause}") from None
+
+
+def json_object(text: bytes | str) -> dict[str, Any]:
+    try:
+        found = json.loads(
+            text, object_pairs_hook=_once_each, parse_float=_exactly, parse_constant=_no_constant
+        )
+    except RecursionError:
+        raise Malformed(f"The JSON is nested too deeply. The limit is {MAX_DEPTH}.") from None
+    except (ValueError, ArithmeticError) as error:
+        raise Malformed(f"The request is not valid JSON: {str(error)[:200]}.") from None
+    if not isinstance(found, dict):
+        raise Malformed("The request must be a JSON object. Send {} if it has no fields.")
+    return found
+
+
+def to_json(message: Message) -> bytes:
+    """With the fields that are false, zero or empty, so that `allowed` is always there."""
+    fields = json_format.MessageToDict(message, always_print_fields_with_no_presence=True)
+    return json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode()
+
+
+async def read_json(kind: type[Message], payload: bytes) -> Any:
+    if len(payload) > LONG_BYTES:
+        return await asyncio.to_thread(from_json, kind, payload)
+    return from_json(kind, payload)
+
+
+async def write_json(message: Message) -> bytes:
+    if message.ByteSize() > LONG_BYTES:
+        return await asyncio.to_thread(to_json, message)
+    return to_json(message)
+
+
+def _check_shape(kind: Any, fields: dict[str, Any]) -> None:
+    """The library would take "" or [] for an empty message, and the later of two spellings."""
+    for name, value in fields.items():
+        if field := kind.fields_by_camelcase_name.get(name):
+            if field.name != name and field.name in fields:
+                raise ValueError(f"{name} is given in both of its spellings")
+        elif not (field := kind.fields_by_name.get(name)):
+            continue
+        inner = field.message_type
+        if inner and inner.file.package == kind.file.package and not inner.GetOptions().map_entry:
+            for each in value if field.is_repeated and isinstance(value, list) else [value]:
+                if not isinstance(each, dict | None):
+                    raise ValueError(f"{name} takes an object")
+                _check_shape(inner, each or {})
+
+
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Otherwise the last of two values would win in silence."""
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        raise ValueError("an object has the same name twice")
+    return found
+
+
+def _exactly(text: str) -> int | float:
+    """A float would round a long number, or a slight fraction, to another whole number."""
+    number = Decimal(text)
+    if number.adjusted() < 30 and number == number.to_integral_value():
+        return int(number)
+    if float(number).is_integer() or number.adjusted() >= 30:
+        raise ValueError(f"{text[:40]} has too many digits")
+    return float(number)
+
+
+def _no_constant(text: str) -> NoReturn:
+    raise ValueError(f"{text} is not a number")
