@@ -1,9 +1,12 @@
 """Entitlements that a client holds. They answer reads, and never a consumption."""
 
+import logging
 import threading
 import time
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
+from google.protobuf.struct_pb2 import Struct
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from quotum_client._decisions import Entities, entity_ids
@@ -16,6 +19,9 @@ MAX_AGE_SECONDS = 60
 RECONNECT_SECONDS = 0.25
 # A stream that has said nothing for this long is given up.
 SILENCE_SECONDS = 3
+MAX_UNKNOWN_FEATURES = 1000
+
+_log = logging.getLogger("quotum_client")
 
 Feature = bool | int | str
 # The kinds and ids of the entities that a read names, sorted.
@@ -32,6 +38,8 @@ class Entry:
 
     message: bytes
     features: dict[str, Feature]
+    known_features: frozenset[str] | None
+    """With those of other plans. None if the server is too old to say."""
     fetched_at: float
     rights_end: float
     """When the clock ends what it says. Past that, it is not served even as stale."""
@@ -85,6 +93,7 @@ class Cache:
         self._entries: dict[tuple[str, Named], Entry] = {}
         self._tenants: dict[str, _Held] = {}
         self._fetches: dict[str, dict[Named, Fetch]] = {}
+        self._unknown_features: set[int] = set()
         self._lock = threading.Lock()
 
     def __len__(self) -> int:
@@ -107,6 +116,12 @@ class Cache:
         if entry is None or now >= min(entry.fetched_at + self._max_stale, entry.rights_end):
             return None
         return replace(entry, is_stale=True)
+
+    def has_feature(self, entry: Entry, name: str) -> bool:
+        value = entry.features.get(name)
+        if value is None and entry.known_features is not None and name not in entry.known_features:
+            self._warn_once(name)
+        return bool(value)
 
     def begin(self, tenant_id: str, who: Named = ()) -> Fetch:
         """Those who ask at the same time share one."""
@@ -173,6 +188,15 @@ class Cache:
         """Nothing is trusted until the next stream, whose first message ends every entry."""
         self.heard_at = -float("inf")
 
+    def _warn_once(self, name: str) -> None:
+        """Only a hash is kept, since a name may be of any length."""
+        warned = self._unknown_features
+        with self._lock:
+            if hash(name) in warned or len(warned) >= MAX_UNKNOWN_FEATURES:
+                return
+            warned.add(hash(name))
+        _log.warning("No plan has the feature %.100r, so it is false. Check its spelling.", name)
+
     def _is_wanted(self, fetch: Fetch) -> bool:
         return self._fetches.get(fetch.tenant_id, {}).get(fetch.who) is fetch
 
@@ -193,12 +217,25 @@ class Cache:
         windows_end = (arrival(quota.window_end) for quota in response.quotas)
         return Entry(
             response.SerializeToString(),
-            {name: _feature(value) for name, value in response.features.items()},
+            features_in(response.features),
+            _shared(frozenset((*response.features, *response.features_not_in_plan)))
+            if response.HasField("features_not_in_plan")
+            else None,
             started,
             rights_end,
             fresh_until,
             min(fresh_until, started + self._max_usage_age, *windows_end),
         )
+
+
+@lru_cache(maxsize=16)
+def _shared(names: frozenset[str]) -> frozenset[str]:
+    """Nearly all tenants have the same names, so their entries hold one copy."""
+    return names
+
+
+def features_in(struct: Struct) -> dict[str, Feature]:
+    return {name: _feature(value) for name, value in struct.items()}
 
 
 def _feature(value: object) -> Feature:

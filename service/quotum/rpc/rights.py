@@ -107,6 +107,7 @@ def entitlements_message(rights: Entitlements) -> pb.GetEntitlementsResponse:
         subscription_id=rights.subscription_id,
         status=wire.subscription_status(rights.status),
         features=wire.struct(rights.features),
+        features_not_in_plan=wire.struct(rights.features_not_in_plan),
         quotas=[quota_message(quota) for quota in rights.quotas if quota.in_plan],
         not_in_plan=[quota_message(quota) for quota in rights.quotas if not quota.in_plan],
         valid_until=wire.timestamp(rights.valid_until),

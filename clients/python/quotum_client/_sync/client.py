@@ -259,9 +259,12 @@ class Client(BaseClient):
         return entry.features.get(name)
 
     def has_feature(self, tenant_id: str, name: str, *, timeout: float | None = None) -> bool:
-        """Whether it is there, and is not false, 0 or empty."""
+        """Whether it is there, and is not false, 0 or empty.
+
+        A name that no plan has is logged as a warning, once.
+        """
         entry = self._cache.fresh(tenant_id, False) or self._read(tenant_id, False, timeout)
-        return bool(entry.features.get(name))
+        return self._cache.has_feature(entry, name)
 
     def _set_up(self) -> None:
         self._batcher = Batcher(self._replicas, self._max_queued)

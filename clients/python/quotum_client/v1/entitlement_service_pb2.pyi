@@ -372,7 +372,7 @@ class GetEntitlementsRequest(_message.Message):
     def __init__(self, tenant_id: _Optional[str] = ..., entities: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class GetEntitlementsResponse(_message.Message):
-    __slots__ = ("plan", "status", "features", "quotas", "valid_until", "plan_version", "subscription_id", "not_in_plan", "payment_required", "as_of", "stale", "overage")
+    __slots__ = ("plan", "status", "features", "quotas", "valid_until", "plan_version", "subscription_id", "not_in_plan", "payment_required", "as_of", "stale", "overage", "features_not_in_plan")
     PLAN_FIELD_NUMBER: _ClassVar[int]
     STATUS_FIELD_NUMBER: _ClassVar[int]
     FEATURES_FIELD_NUMBER: _ClassVar[int]
@@ -385,6 +385,7 @@ class GetEntitlementsResponse(_message.Message):
     AS_OF_FIELD_NUMBER: _ClassVar[int]
     STALE_FIELD_NUMBER: _ClassVar[int]
     OVERAGE_FIELD_NUMBER: _ClassVar[int]
+    FEATURES_NOT_IN_PLAN_FIELD_NUMBER: _ClassVar[int]
     plan: str
     status: _subscription_service_pb2.SubscriptionStatus
     features: _struct_pb2.Struct
@@ -397,7 +398,8 @@ class GetEntitlementsResponse(_message.Message):
     as_of: _timestamp_pb2.Timestamp
     stale: bool
     overage: Overage
-    def __init__(self, plan: _Optional[str] = ..., status: _Optional[_Union[_subscription_service_pb2.SubscriptionStatus, str]] = ..., features: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., quotas: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., valid_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., plan_version: _Optional[int] = ..., subscription_id: _Optional[str] = ..., not_in_plan: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., payment_required: _Optional[bool] = ..., as_of: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., stale: _Optional[bool] = ..., overage: _Optional[_Union[Overage, _Mapping]] = ...) -> None: ...
+    features_not_in_plan: _struct_pb2.Struct
+    def __init__(self, plan: _Optional[str] = ..., status: _Optional[_Union[_subscription_service_pb2.SubscriptionStatus, str]] = ..., features: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., quotas: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., valid_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., plan_version: _Optional[int] = ..., subscription_id: _Optional[str] = ..., not_in_plan: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., payment_required: _Optional[bool] = ..., as_of: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., stale: _Optional[bool] = ..., overage: _Optional[_Union[Overage, _Mapping]] = ..., features_not_in_plan: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ...) -> None: ...
 
 class Overage(_message.Message):
     __slots__ = ("currency", "amount_minor", "cap_minor", "period_start", "period_end")

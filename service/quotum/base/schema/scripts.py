@@ -25,6 +25,7 @@ ROUTINES = tuple(
         "limits/rights/features.sql",
         "limits/rights/rights.sql",
         "limits/rights/revisions.sql",
+        "plans/catalog/features.sql",
         "limits/rights/history.sql",
         "limits/counters/windows.sql",
         "limits/counters/quotas.sql",

@@ -49,6 +49,7 @@ class Entitlements:
     subscription_id: str | None
     status: Status | None
     features: Mapping[str, bool | int | str]
+    features_not_in_plan: Mapping[str, bool | int | str]
     quotas: Sequence[Quota]
     valid_until: datetime | None
     payment_required: bool

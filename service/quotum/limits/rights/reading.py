@@ -63,6 +63,7 @@ def _entitlements(row: Any, status: str | None) -> Entitlements:
         row["subscription_id"],
         Status(status) if status else None,
         row["features"],
+        {name: zero for name, zero in row["blank_features"].items() if name not in row["features"]},
         list(map(Quota._make, row["quotas"])),
         row["valid_until"],
         row["payment_required"],

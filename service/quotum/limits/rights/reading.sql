@@ -55,7 +55,8 @@ BEGIN
             SELECT true FROM quotum.subscriptions WHERE tenant_id = tenant LIMIT 1
         ),
         CASE WHEN entities IS NOT NULL THEN quotum.kinds_of_entity((SELECT relations FROM quotum.catalog)) END,
-        CASE WHEN overage <> '{}' THEN quotum.spending_at(tenant, moment, moment, shown.counters) END
+        CASE WHEN overage <> '{}' THEN quotum.spending_at(tenant, moment, moment, shown.counters) END,
+        coalesce((SELECT blank_features FROM quotum.catalog), '{}')
     FROM quotum.rights(tenant, moment) AS rights
     LEFT JOIN quotum.plan_versions ON (plan_versions.plan, version) = (rights.plan, plan_version),
     quotum.as_if_lapsed(tenant, moment, quotum.load_counters(ARRAY(
