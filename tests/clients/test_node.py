@@ -1,6 +1,7 @@
 """The TypeScript client, installed from its tarball. The rules are in node/*.test.js."""
 
 import asyncio
+import base64
 import json
 import os
 import shutil
@@ -11,6 +12,7 @@ import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+from google.rpc import error_details_pb2
 
 from quotum.rpc.server import SERVICES
 from tests.support.examples import ROOT, example
@@ -18,8 +20,10 @@ from tests.support.node import locked, npm_ci, run
 from tests.support.pricing import price_list
 
 PACKAGE = ROOT / "clients" / "node"
+TSC = PACKAGE / "node_modules/.bin/tsc"
 PAGE = "docs/languages.md"
 TRACING = [f"@opentelemetry/{each}" for each in ("api@1", "core@2", "context-async-hooks@2")]
+OTHERS = ["@connectrpc/connect@2", "@connectrpc/connect-web@2", "esbuild@0.28", "workerd@1"]
 
 
 @pytest.fixture(scope="session")
@@ -34,14 +38,29 @@ def project(tmp_path_factory):
             (folder / "package.json").write_text('{"type": "module"}')
             (folder / "localhost.pem").write_bytes(key_and_certificate())
             run(PACKAGE, "npm", "pack", "--pack-destination", folder)
-            run(folder, "npm", "install", "--prefer-offline", *folder.glob("*.tgz"), *TRACING)
+            packages = [*folder.glob("*.tgz"), *TRACING, *OTHERS]
+            run(folder, "npm", "install", "--prefer-offline", "--ignore-scripts", *packages)
     return folder
 
 
 @pytest.fixture
 def node(project, api):
-    variables = {"QUOTUM_ADDRESS": api.replica.grpc_address, "QUOTUM_API_KEY": api.key}
-    return lambda *arguments: asyncio.to_thread(run, project, "node", *arguments, **variables)
+    stack = {
+        "QUOTUM_ADDRESS": api.replica.grpc_address,
+        "HTTP_URL": api.replica.http_url,
+        "QUOTUM_API_KEY": api.key,
+    }
+    return lambda *arguments, **variables: asyncio.to_thread(
+        run, project, "node", *arguments, **stack, **variables
+    )
+
+
+@pytest.fixture
+def passes(node):
+    async def check(rules, **variables):
+        assert "\n# fail 0\n" in await node("--test-reporter=tap", f"{rules}.test.js", **variables)
+
+    return check
 
 
 def key_and_certificate():
@@ -58,24 +77,46 @@ def key_and_certificate():
     )
 
 
-@pytest.mark.parametrize("rules", ["calls", "faults", "traces"])
-async def test_the_client_keeps_its_rules(node, rules):
-    assert "\n# fail 0\n" in await node("--test-reporter=tap", f"{rules}.test.js")
+@pytest.mark.parametrize("transport", ["grpc", "fetch"])
+@pytest.mark.parametrize("rules", ["calls", "faults"])
+async def test_the_client_keeps_its_rules(passes, rules, transport):
+    await passes(rules, TRANSPORT=transport)
 
 
-async def test_the_client_keeps_the_rules_of_pricing(node, api, deployment):
+@pytest.mark.parametrize("transport", ["grpc", "fetch"])
+async def test_the_client_keeps_the_rules_of_pricing(passes, api, deployment, transport):
     await api.set_clock("2030-03-01T00:00")
     await deployment.apply(price_list())
 
-    assert "\n# fail 0\n" in await node("--test-reporter=tap", "pricing.test.js")
+    await passes("pricing", TRANSPORT=transport)
+
+
+async def test_calls_carry_their_traces(passes):
+    await passes("traces")
+
+
+async def test_the_fetch_client_tells_a_wrong_address_from_an_outage(passes):
+    await passes("fetch", TRANSPORT="fetch")
+
+
+async def test_the_fetch_client_and_its_example_need_nothing_of_node(project, passes):
+    (project / "manual-worker.ts").write_text(example(PAGE, "export default"))
+    options = ["--strict", "--module", "nodenext", "--target", "es2022", "--types", ""]
+    await asyncio.to_thread(run, project, TSC, *options, "--noEmit", "manual-worker.ts")
+
+    await passes("workers")
+
+
+async def test_connect_web_is_served(passes):
+    errors = base64.b64encode(error_details_pb2.DESCRIPTOR.serialized_pb).decode()
+    await passes("connect-web", ERROR_DETAILS_PROTO=errors)
 
 
 async def test_consumers_type_check_and_the_manuals_example_runs(project, node, api):
-    (project / "manual.ts").write_text(example(PAGE, "new Client("))
+    (project / "manual.ts").write_text(example(PAGE, "new Client()"))
     options = ["--strict", "--module", "nodenext", "--target", "es2022", "--types", "node"]
     options += ["--typeRoots", PACKAGE / "node_modules/@types"]
-    tsc = PACKAGE / "node_modules/.bin/tsc"
-    await asyncio.to_thread(run, project, tsc, *options, "manual.ts", "consumer.cts")
+    await asyncio.to_thread(run, project, TSC, *options, "manual.ts", "consumer.cts")
 
     assert await node("manual.js") == "999n\n"
     assert await api.used("acme", "tokens") == 420

@@ -5,8 +5,9 @@ import { BinaryWriter, WireType } from "@bufbuild/protobuf/wire";
 import { errorFor, ownCopy, queueFull, QuotumError } from "./errors.js";
 import { type CheckAndConsumeResponse, EntitlementService } from "./generated/index.js";
 import { ATTEMPT_MS, type Replicas } from "./replicas.js";
+import type { Runtime } from "./runtime.js";
 import { currentTrace, type Trace, traceOfBatch } from "./tracing.js";
-import { type Limits, persist, within } from "./waiting.js";
+import { type Closing, type Limits, persist, within } from "./waiting.js";
 
 // Several, so that the client, the server and Postgres each have one to work on.
 const MAX_IN_FLIGHT = 3;
@@ -27,26 +28,33 @@ interface Call {
 
 export class Batcher {
   readonly #queue = new Set<Call>();
-  #unanswered = 0;
+  readonly #unanswered = new Set<Limits>();
   #inFlight = 0;
   #isStarting = false;
 
   constructor(
     private readonly replicas: Replicas,
     private readonly maxQueued: number,
-    private readonly closing: AbortSignal,
+    private readonly closing: Closing,
+    private readonly runtime: Runtime,
   ) {}
 
   /** It takes bytes, so that a request that cannot be encoded never joins a batch. */
   async decide(request: Uint8Array, limits: Limits): Promise<CheckAndConsumeResponse> {
     // Calls between two attempts count too, or an outage would lift the bound.
-    if (this.#unanswered >= this.maxQueued) throw queueFull();
-    this.#unanswered++;
+    if (this.#unanswered.size >= this.maxQueued && !this.#forgetOverdue()) throw queueFull();
+    this.#unanswered.add(limits);
     try {
       return await persist(limits, () => this.#join(request, limits));
     } finally {
-      this.#unanswered--;
+      this.#unanswered.delete(limits);
     }
+  }
+
+  /** A Worker stops the calls of a request that has ended, and they never reach `finally`. */
+  #forgetOverdue(): boolean {
+    const [oldest] = this.#unanswered;
+    return !!oldest && oldest.deadline < performance.now() && this.#unanswered.delete(oldest);
   }
 
   #join(request: Uint8Array, limits: Limits): Promise<CheckAndConsumeResponse> {
@@ -63,9 +71,10 @@ export class Batcher {
   #start(): void {
     if (this.#isStarting || !this.#queue.size) return;
     this.#isStarting = true;
-    setImmediate(() => {
+    const most = this.runtime.sharesWork ? MAX_IN_FLIGHT : Infinity;
+    this.runtime.defer(() => {
       this.#isStarting = false;
-      while (this.#queue.size && this.#inFlight < MAX_IN_FLIGHT) void this.#send(this.#take());
+      while (this.#queue.size && this.#inFlight < most) void this.#send(this.#take());
     });
   }
 

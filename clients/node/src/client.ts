@@ -1,6 +1,4 @@
-import { randomUUID } from "node:crypto";
 import { create, type DescService } from "@bufbuild/protobuf";
-import { type ChannelCredentials, credentials } from "@grpc/grpc-js";
 import { Batcher } from "./batcher.js";
 import {
   type ConsumeOptions,
@@ -15,26 +13,25 @@ import {
   type WriteOptions,
 } from "./decisions.js";
 import { encode } from "./encoding.js";
-import { closed, QuotumError, Unavailable, warning } from "./errors.js";
+import { closed, QuotumError, Unavailable, type Warning } from "./errors.js";
 import * as pb from "./generated/index.js";
 import { type Hold, holding, type HoldOptions } from "./holder.js";
 import { Replicas } from "./replicas.js";
 import { OpenReservation, type Reservation, type ReserveOptions } from "./reservations.js";
+import type { Runtime } from "./runtime.js";
 import { callUnary, type Service, service } from "./services.js";
-import { type CallOptions, checkedTimeout, type Limits } from "./waiting.js";
+import { type CallOptions, checkedTimeout, Closing, type Limits } from "./waiting.js";
 
 // A caller who fails open has chosen to be fast.
 const FAIL_OPEN_MS = 1000;
 const WARN_EVERY_MS = 10_000;
 const RESERVE_FOR_MS = 300_000;
+// The names may come from users, so they must fill neither memory nor the log.
+const MAX_UNKNOWN_FEATURES = 100;
 
-export interface ClientOptions {
-  /** One or more replicas, as HOST:PORT. QUOTUM_ADDRESS unless given. */
+export interface BaseOptions {
   address?: string | readonly string[];
-  /** QUOTUM_API_KEY unless given. */
   apiKey?: string;
-  /** True trusts Node's authorities. Give PEM for your own authority, or for mutual TLS. */
-  tls?: boolean | { ca?: string | Buffer; key?: string | Buffer; cert?: string | Buffer };
   /** How long a call may take, retries included. 10 seconds unless given. */
   timeoutMs?: number;
   /** The dimensions whose use is allowed when Quotum does not answer. */
@@ -43,8 +40,8 @@ export interface ClientOptions {
   maxQueued?: number;
 }
 
-/** Make one and share it: concurrent calls then share batches. It connects at the first call. */
-export class Client {
+/** All of a client that is the same in every runtime. */
+export abstract class BaseClient {
   readonly entitlements = this.#service(pb.EntitlementService);
   readonly tenants = this.#service(pb.TenantService);
   readonly subscriptions = this.#service(pb.SubscriptionService);
@@ -58,14 +55,16 @@ export class Client {
   /** How often each dimension was allowed without an answer. */
   readonly failedOpen = new Map<string, number>();
 
-  readonly #closing = new AbortController();
+  readonly #closing = new Closing();
+  readonly #runtime: Runtime;
   readonly #replicas: Replicas;
   readonly #batcher: Batcher;
   readonly #timeoutMs: number;
   readonly #failOpen: Set<string>;
+  readonly #unknownFeatures = new Set<string>();
   #warnedAt = -Infinity;
 
-  constructor(options: ClientOptions = {}) {
+  constructor(options: BaseOptions, runtime: Runtime, environment: BaseOptions = {}) {
     if (typeof options !== "object") throw new TypeError("Give options, such as { address }.");
     const { timeoutMs = 10_000, failOpen = [], maxQueued = 10_000 } = options;
     if (!Array.isArray(failOpen)) {
@@ -76,12 +75,13 @@ export class Client {
     }
     this.#timeoutMs = checkedTimeout(timeoutMs);
     this.#failOpen = new Set(failOpen);
+    this.#runtime = runtime;
     this.#replicas = new Replicas(
-      options.address ?? process.env.QUOTUM_ADDRESS ?? "",
-      options.apiKey ?? process.env.QUOTUM_API_KEY ?? "",
-      channelCredentials(options.tls),
+      options.address ?? environment.address ?? "",
+      options.apiKey ?? environment.apiKey ?? "",
+      runtime,
     );
-    this.#batcher = new Batcher(this.#replicas, maxQueued, this.#closing.signal);
+    this.#batcher = new Batcher(this.#replicas, maxQueued, this.#closing, runtime);
   }
 
   /** Uses all of the items or none. A denial is no error here, so look at `allowed`. */
@@ -90,7 +90,7 @@ export class Client {
     items: Items,
     options: ConsumeOptions = {},
   ): Promise<Decision> {
-    const { idempotencyKey = randomUUID(), dryRun, reference, entities } = options;
+    const { idempotencyKey = crypto.randomUUID(), dryRun, reference, entities } = options;
     const wanted = itemList(items);
     const dimensions = wanted.map((each) => each.dimension);
     const request = encode(pb.CheckAndConsumeRequestSchema, {
@@ -157,7 +157,7 @@ export class Client {
       result = await work(reservation);
     } catch (error) {
       // The work's own error matters more, and an unsettled reservation lapses.
-      await settle({}).catch(warning("A reservation did not end well"));
+      await settle({}).catch(this.#warning("A reservation did not end well"));
       throw error;
     }
     await settle(reservation.held);
@@ -174,7 +174,7 @@ export class Client {
     work: (hold: Hold) => T | Promise<T>,
     options: HoldOptions = {},
   ): Promise<T> {
-    return holding(this, tenantId, items, work, options);
+    return holding(this, this.#warning, tenantId, items, work, options);
   }
 
   /** Says what a reservation really used, and gives back the rest. */
@@ -221,10 +221,13 @@ export class Client {
     return this.entitlements.getEntitlements({ tenantId, entities: options?.entities }, options);
   }
 
-  /** Whether it is there, and is not false, 0 or empty. */
+  /** Whether it is there, and is not false, 0 or empty. It warns of a name that no plan has. */
   async hasFeature(tenantId: string, name: string, options?: CallOptions): Promise<boolean> {
-    const { features = {} } = await this.getEntitlements(tenantId, options);
-    return Object.hasOwn(features, name) && Boolean(features[name]);
+    const { features = {}, featuresNotInPlan } = await this.getEntitlements(tenantId, options);
+    if (Object.hasOwn(features, name)) return Boolean(features[name]);
+    // A server of 0.1.0 does not tell what other plans have.
+    if (featuresNotInPlan && !Object.hasOwn(featuresNotInPlan, name)) this.#warnOfUnknown(name);
+    return false;
   }
 
   /** Calls that are still under way fail. */
@@ -241,8 +244,18 @@ export class Client {
 
   #limits({ timeoutMs, signal }: CallOptions, usualAtMostMs = Infinity): Limits {
     const allowedMs = checkedTimeout(timeoutMs ?? Math.min(this.#timeoutMs, usualAtMostMs));
-    const signals = signal ? [signal, this.#closing.signal] : [this.#closing.signal];
+    const signals = signal ? [signal, this.#closing] : [this.#closing];
     return { deadline: performance.now() + allowedMs, signals };
+  }
+
+  readonly #warning: Warning = (what) => (error) => this.#runtime.warn(`${what}: ${error.message}`);
+
+  #warnOfUnknown(feature: string): void {
+    const quoted = JSON.stringify(String(feature).slice(0, 100));
+    const known = this.#unknownFeatures;
+    if (known.has(quoted) || known.size >= MAX_UNKNOWN_FEATURES) return;
+    known.add(quoted);
+    this.#runtime.warn(`No plan has the feature ${quoted}. Check its spelling in the catalog.`);
   }
 
   #allowUnanswered(dimensions: string[], error: Unavailable): pb.CheckAndConsumeResponse {
@@ -250,7 +263,7 @@ export class Client {
     for (const each of dimensions) this.failedOpen.set(each, (this.failedOpen.get(each) ?? 0) + 1);
     if (performance.now() > this.#warnedAt + WARN_EVERY_MS) {
       this.#warnedAt = performance.now();
-      warning("Failing open")(error);
+      this.#warning("Failing open")(error);
     }
     return create(pb.CheckAndConsumeResponseSchema, { allowed: true, failedOpen: true });
   }
@@ -258,11 +271,4 @@ export class Client {
 
 function write(tenantId: string, items: Items, { idempotencyKey, reference }: WriteOptions) {
   return { tenantId, items: itemList(items), idempotencyKey, reference };
-}
-
-function channelCredentials(tls: ClientOptions["tls"]): ChannelCredentials {
-  if (!tls) return credentials.createInsecure();
-  const { ca, key, cert } = tls === true ? {} : tls;
-  const pem = (text?: string | Buffer) => (text === undefined ? null : Buffer.from(text));
-  return credentials.createSsl(pem(ca), pem(key), pem(cert));
 }

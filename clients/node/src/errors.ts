@@ -1,8 +1,29 @@
 /** What the client throws. */
 
-import { status } from "@grpc/grpc-js";
+export const REASON_HEADER = "x-quotum-reason";
 
-type Code = keyof typeof status;
+// In the order of gRPC's numbers.
+const CODES = [
+  "OK",
+  "CANCELLED",
+  "UNKNOWN",
+  "INVALID_ARGUMENT",
+  "DEADLINE_EXCEEDED",
+  "NOT_FOUND",
+  "ALREADY_EXISTS",
+  "PERMISSION_DENIED",
+  "RESOURCE_EXHAUSTED",
+  "FAILED_PRECONDITION",
+  "ABORTED",
+  "OUT_OF_RANGE",
+  "UNIMPLEMENTED",
+  "INTERNAL",
+  "UNAVAILABLE",
+  "DATA_LOSS",
+  "UNAUTHENTICATED",
+] as const;
+
+type Code = (typeof CODES)[number];
 
 /** A call failed. `reason` is stable, and listed in the API's documentation. */
 export class QuotumError extends Error {
@@ -73,8 +94,9 @@ const NO_ANSWER: Code[] = ["UNAVAILABLE", "DEADLINE_EXCEEDED", "CANCELLED"];
 // With no reason of Quotum's, these are how gRPC reports a connection that broke.
 const BROKEN: Code[] = ["INTERNAL", "UNKNOWN"];
 
-export function errorFor(number: number, reason: string, message: string): QuotumError {
-  const code = (status[number] ?? "UNKNOWN") as Code;
+/** Takes the status by its number or its name. */
+export function errorFor(status: number | string, reason: string, message: string): QuotumError {
+  const code = CODES.find((name, number) => status === name || status === number) ?? "UNKNOWN";
   if (NO_ANSWER.includes(code) || (BROKEN.includes(code) && !reason)) {
     const told = code === "DEADLINE_EXCEEDED" ? code : "UNAVAILABLE";
     return new Unavailable(told, reason || "NO_ANSWER", message);
@@ -104,6 +126,4 @@ export function closed(): QuotumError {
 }
 
 /** Tells of an error that is not thrown. */
-export function warning(what: string): (error: Error) => void {
-  return (error) => process.emitWarning(`${what}: ${error.message}`, "QuotumWarning");
-}
+export type Warning = (what: string) => (error: Error) => void;

@@ -1,8 +1,8 @@
 /** Keeps the units of a `hold` reserved, and gives them back. */
 
-import type { Client } from "./client.js";
+import type { BaseClient } from "./client.js";
 import { type ConsumeOptions, copyOf, type Decision, duration, type Items } from "./decisions.js";
-import { QuotumError, warning } from "./errors.js";
+import { QuotumError, type Warning } from "./errors.js";
 
 // A dead process's units are free within a minute, and a live one's outlast a short outage.
 const HOLD_FOR_MS = 50_000;
@@ -22,7 +22,8 @@ export interface Hold {
 }
 
 export async function holding<T>(
-  client: Client,
+  client: BaseClient,
+  warning: Warning,
   tenantId: string,
   items: Items,
   work: (hold: Hold) => T | Promise<T>,
@@ -75,7 +76,9 @@ export async function holding<T>(
     renewing ??= renew()
       .catch(warning("A hold was not renewed, and will be tried again"))
       .finally(() => (renewing = undefined));
-  }, EXTEND_EVERY_MS).unref();
+  }, EXTEND_EVERY_MS);
+  // The web's timers are plain numbers.
+  timer.unref?.();
   try {
     return await work({
       decision,

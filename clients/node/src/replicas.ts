@@ -1,8 +1,8 @@
 /** Spreads attempts over servers, and passes over those that do not answer. */
 
 import type { DescMethod } from "@bufbuild/protobuf";
-import { type ChannelCredentials, Client, Metadata, type ServiceError } from "@grpc/grpc-js";
-import { errorFor, Unavailable } from "./errors.js";
+import { type QuotumError, Unavailable } from "./errors.js";
+import type { Connection, Runtime } from "./runtime.js";
 import { currentTrace } from "./tracing.js";
 import { type Limits, within } from "./waiting.js";
 
@@ -10,19 +10,8 @@ import { type Limits, within } from "./waiting.js";
 export const ATTEMPT_MS = 2000;
 const REST_MS = 1000;
 
-const CHANNEL_OPTIONS = {
-  // One name can stand for many replicas.
-  "grpc.service_config": JSON.stringify({ loadBalancingConfig: [{ round_robin: {} }] }),
-  "grpc.initial_reconnect_backoff_ms": 100,
-  "grpc.max_reconnect_backoff_ms": 1000,
-  "grpc.dns_min_time_between_resolutions_ms": 1000,
-  "grpc.service_config_disable_resolution": 1,
-  "grpc.enable_retries": 0,
-  "grpc.use_local_subchannel_pool": 1,
-};
-
 interface Replica {
-  client: Client;
+  connection: Connection;
   restsUntil: number;
 }
 
@@ -33,21 +22,18 @@ export class Replicas {
   readonly #apiKey: string;
   #turn = Math.floor(Math.random() * 2 ** 16);
 
-  constructor(address: string | readonly string[], apiKey: string, tls: ChannelCredentials) {
+  constructor(address: string | readonly string[], apiKey: string, runtime: Runtime) {
     const targets = [address]
       .flat()
       .join(",")
       .match(/[^\s,]+/g);
-    if (!targets) throw new TypeError("Give Quotum's address as HOST:PORT, or set QUOTUM_ADDRESS.");
+    if (!targets) throw new TypeError(runtime.addressAdvice);
     this.#apiKey = apiKey.trim();
-    // gRPC would refuse it too, in an error that quotes the key.
+    // The transport would refuse it too, in an error that quotes the key.
     if (/[^ -~]/.test(this.#apiKey)) {
       throw new TypeError("The API key holds a character that no key has. Copy it again.");
     }
-    this.#all = targets.map((target) => ({
-      client: new Client(target, tls, CHANNEL_OPTIONS),
-      restsUntil: 0,
-    }));
+    this.#all = targets.map((target) => ({ connection: runtime.connect(target), restsUntil: 0 }));
   }
 
   /** `waitForReady` is for a call that gets no second attempt. */
@@ -59,16 +45,13 @@ export class Replicas {
   ): Promise<Uint8Array> {
     return within(limits, (resolve, reject) => {
       const replica = this.#pick();
-      const metadata = new Metadata({ waitForReady });
-      if (this.#apiKey) metadata.set("authorization", `Bearer ${this.#apiKey}`);
-      for (const [name, value] of Object.entries(trace ?? {})) metadata.set(name, value);
+      const headers: Record<string, string> = { ...trace };
+      if (this.#apiKey) headers.authorization = `Bearer ${this.#apiKey}`;
       const reported = this.unreported;
-      if (reported) metadata.set("x-quotum-failed-open", String(reported));
+      if (reported) headers["x-quotum-failed-open"] = String(reported);
       this.unreported = 0;
 
-      const fail = (cause: ServiceError) => {
-        const reason = String(cause.metadata?.get("x-quotum-reason")[0] ?? "");
-        const error = errorFor(cause.code, reason, cause.details);
+      const fail = (error: QuotumError) => {
         if (error.reason === "NO_ANSWER") this.unreported += reported;
         // Neither a stuck tenant nor a caller who gave up is the replica's fault.
         const wasAborted = limits.signals.some((signal) => signal.aborted);
@@ -79,21 +62,15 @@ export class Replicas {
         reject(error);
       };
       const deadline = Math.min(limits.deadline, performance.now() + attemptMs);
-      const call = replica.client.makeUnaryRequest<Uint8Array, Uint8Array>(
-        `/${method.parent.typeName}/${method.name}`,
-        (bytes) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length),
-        (bytes) => bytes,
-        request,
-        metadata,
-        { deadline: Date.now() + Math.ceil(deadline - performance.now()) },
-        (cause, response) => (cause ? fail(cause) : resolve(response!)),
-      );
-      return () => call.cancel();
+      const path = `/${method.parent.typeName}/${method.name}`;
+      const timeoutMs = Math.max(Math.ceil(deadline - performance.now()), 1);
+      const attempt = { path, request, headers, timeoutMs, waitForReady };
+      return replica.connection.send(attempt, resolve, fail);
     });
   }
 
   close(): void {
-    for (const { client } of this.#all) client.close();
+    for (const { connection } of this.#all) connection.close();
   }
 
   #pick(): Replica {

@@ -1,6 +1,5 @@
 /** Plain, typed access to every unary method of a service. */
 
-import { randomUUID } from "node:crypto";
 import {
   type DescMessage,
   type DescMethod,
@@ -46,7 +45,7 @@ export async function callUnary(
   limits: Limits,
 ): Promise<unknown> {
   const takesKey = "idempotencyKey" in method.input.field;
-  const idempotencyKey = takesKey ? request.idempotencyKey || randomUUID() : undefined;
+  const idempotencyKey = takesKey ? request.idempotencyKey || crypto.randomUUID() : undefined;
   const bytes = encode(method.input, takesKey ? { ...request, idempotencyKey } : request);
 
   let attemptMs = ATTEMPT_MS;

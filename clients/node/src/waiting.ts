@@ -17,7 +17,19 @@ export interface CallOptions {
 /** What ends a wait. The deadline is on the clock of `performance.now()`. */
 export interface Limits {
   deadline: number;
-  signals: AbortSignal[];
+  signals: (AbortSignal | Closing)[];
+}
+
+/** Ends all waits of a client. Workers tie an AbortController to one request, so it is not one. */
+export class Closing {
+  aborted = false;
+  reason: unknown;
+
+  abort(reason: unknown): void {
+    this.aborted = true;
+    this.reason = reason;
+    tell(this);
+  }
 }
 
 export function checkedTimeout(timeoutMs: number): number {
@@ -31,6 +43,7 @@ export function within<T>(
   start: (resolve: (value: T) => void, reject: (error: unknown) => void) => () => void,
 ): Promise<T> {
   const undo: (() => void)[] = [];
+  const end = () => undo.splice(0).forEach((each) => each());
   return new Promise<T>((resolve, reject) => {
     const aborted = signals.find((signal) => signal.aborted);
     if (aborted) throw ownCopy(aborted.reason);
@@ -38,9 +51,16 @@ export function within<T>(
     if (remaining <= 0) throw tooLate();
     const timer = setTimeout(() => reject(tooLate()), remaining);
     undo.push(() => clearTimeout(timer));
-    for (const signal of signals) undo.push(onAbort(signal, () => reject(ownCopy(signal.reason))));
+    for (const signal of signals) {
+      const abort = () => {
+        reject(ownCopy(signal.reason));
+        // At once, since a batch may leave before `finally` runs.
+        end();
+      };
+      undo.push(onAbort(signal, abort));
+    }
     undo.push(start(resolve, reject));
-  }).finally(() => undo.forEach((each) => each()));
+  }).finally(end);
 }
 
 /** Sends again while no answer comes, and there is time. */
@@ -60,14 +80,20 @@ export async function persist<T>(limits: Limits, send: () => Promise<T>): Promis
   }
 }
 
-const listeners = new WeakMap<AbortSignal, Set<() => void>>();
+const listeners = new WeakMap<AbortSignal | Closing, Set<() => void>>();
+
+function tell(signal: AbortSignal | Closing): void {
+  listeners.get(signal)?.forEach((each) => each());
+}
 
 /** A signal gets one listener however many calls share it, since Node warns of more than ten. */
-function onAbort(signal: AbortSignal, listener: () => void): () => void {
+function onAbort(signal: AbortSignal | Closing, listener: () => void): () => void {
   const all = listeners.get(signal) ?? new Set();
   if (!listeners.has(signal)) {
     listeners.set(signal, all);
-    signal.addEventListener("abort", () => all.forEach((each) => each()), { once: true });
+    if (!(signal instanceof Closing)) {
+      signal.addEventListener("abort", () => tell(signal), { once: true });
+    }
   }
   all.add(listener);
   return () => all.delete(listener);

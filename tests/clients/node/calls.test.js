@@ -2,14 +2,27 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import grpc from "@grpc/grpc-js";
 import { Client, QuotaExceeded } from "@quotum/client";
-import { admin, client, newTenant, ONE, PATIENT_MS, times, used } from "./support.js";
+import {
+  admin,
+  client,
+  newTenant,
+  ON_FETCH,
+  ONE,
+  PATIENT_MS,
+  times,
+  used,
+  warnings,
+} from "./support.js";
 
 test("concurrent calls share batches, and each gets its own answer", async (t) => {
   const tenant = await newTenant();
-  const sent = t.mock.method(grpc.Client.prototype, "makeUnaryRequest");
+  const sent = ON_FETCH
+    ? t.mock.method(globalThis, "fetch")
+    : t.mock.method(grpc.Client.prototype, "makeUnaryRequest");
+  const bodyOf = (call) => (ON_FETCH ? call.arguments[1].body : call.arguments[3]);
   const decisions = await times(150, () => admin.checkAndConsume(tenant, ONE));
   // Any later ones are repeats, after a slow answer.
-  const firstTwo = Buffer.concat(sent.mock.calls.slice(0, 2).map((call) => call.arguments[3]));
+  const firstTwo = Buffer.concat(sent.mock.calls.slice(0, 2).map(bodyOf));
   assert.equal(firstTwo.toString().split(tenant).length - 1, 150);
   const counts = decisions.filter((each) => each.allowed).map((each) => each.quotas[0].used);
   assert.deepEqual([counts.length, new Set(counts).size], [100, 100]);
@@ -50,6 +63,7 @@ test("input that protobuf would drop or change is refused", async () => {
   await assert.rejects(admin.consume("a", ONE, { occurredAt: new Date(NaN) }), /valid Date/);
   await assert.rejects(admin.consume("a", ONE, { timeoutMs: Infinity }), RangeError);
   assert.throws(() => new Client({ address: "" }), /HOST:PORT/);
+  assert.throws(() => new Client({ address: "http://127.0.0.1:1" }), /client\/fetch/);
   assert.throws(() => new Client({ failOpen: true }), /takes dimensions/);
   assert.throws(
     () => new Client({ apiKey: "se\ncret" }),
@@ -111,13 +125,34 @@ test("releases, refunds, recorded usage and features", async () => {
   await assert.rejects(admin.getEntitlements("nobody"), { reason: "TENANT_NOT_FOUND" });
 });
 
+test("a feature that no plan has is false, with one warning", async (t) => {
+  const [tenantId, other, quotum] = [await newTenant(), await newTenant(), client(t)];
+  const warned = warnings(t);
+  for (const name of ["sso", "sos", "sos"]) {
+    assert.equal(await quotum.hasFeature(tenantId, name), false);
+  }
+  assert.equal(await quotum.hasFeature(other, "sos"), false);
+  assert.equal(warned().length, 1);
+  assert.match(warned()[0], /No plan has the feature "sos"/);
+});
+
+test("a feature that only another plan has, or an older server omits, gets no warning", async (t) => {
+  const [quotum, warned] = [client(t), warnings(t)];
+  for (const answer of [{ featuresNotInPlan: { audit: false } }, {}]) {
+    quotum.entitlements.getEntitlements = async () => answer;
+    assert.equal(await quotum.hasFeature("a", "audit"), false);
+  }
+  assert.deepEqual(warned(), []);
+});
+
 test("a full queue refuses at once, and an aborted call is never sent", async (t) => {
   const [tenant, quotum] = [await newTenant(), client(t, { maxQueued: 2 })];
   const caller = new AbortController();
   const aborted = quotum.consume(tenant, ONE, { signal: caller.signal, failOpen: true });
   const kept = quotum.consume(tenant, ONE);
-  await assert.rejects(quotum.consume(tenant, ONE), { reason: "QUEUE_FULL" });
+  const refused = quotum.consume(tenant, ONE);
   caller.abort();
+  await assert.rejects(refused, { reason: "QUEUE_FULL" });
   await assert.rejects(aborted, { name: "AbortError" });
   await kept;
   await times(2, () => quotum.consume(tenant, ONE));

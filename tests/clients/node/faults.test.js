@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { Unavailable } from "@quotum/client";
-import { client, newTenant, ONE, relay, times, used } from "./support.js";
+import { client, newTenant, ON_FETCH, ONE, relay, times, used } from "./support.js";
 
 /** Cuts the connection at the next few chunks that hold those words. */
 function cutting(count, words) {
@@ -71,7 +71,7 @@ test("failing open is chosen, marked and counted", async (t) => {
   assert.deepEqual(Object.fromEntries(quotum.failedOpen), { api_calls: 2, seats: 1 });
 });
 
-test("TLS works with a trusted certificate, and only with one", async (t) => {
+test("TLS works with a trusted certificate, and only with one", { skip: ON_FETCH }, async (t) => {
   const ca = readFileSync("localhost.pem");
   const [tenant, { address }] = [await newTenant(), await relay(t, ca)];
   await client(t, { address, tls: { ca } }).consume(tenant, ONE);
