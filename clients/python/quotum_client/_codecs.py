@@ -2,15 +2,32 @@
 
 import asyncio
 import json
+import re
 from decimal import Decimal
 from typing import Any, NoReturn
 
 from google.protobuf import json_format
+from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import DecodeError, Message
 
 # JSON is mapped in Python, so a longer message gets a thread, and other calls go on meanwhile.
 LONG_BYTES = 16 * 1024
 MAX_DEPTH = 32
+
+# The library reads these loosely: it would take true or 1.5 for an enum's first value, round a long
+# number in a string, and skip what is not base64.
+_WHOLE = re.compile(r"-?[0-9]+"), "a whole number"
+_FORMS = {
+    FieldDescriptor.TYPE_INT32: _WHOLE,
+    FieldDescriptor.TYPE_INT64: _WHOLE,
+    FieldDescriptor.TYPE_ENUM: (re.compile(r"[A-Z][A-Z0-9_]*|-?[0-9]+"), "a value's name"),
+    FieldDescriptor.TYPE_BYTES: (re.compile(r"[A-Za-z0-9+/_-]*={0,2}"), "base64"),
+    "google.protobuf.Duration": (re.compile(r"-?[0-9]+(\.[0-9]{1,9})?s"), "seconds, like 1.5s"),
+    "google.protobuf.Timestamp": (
+        re.compile(r"[0-9-]{10}T[0-9:]{8}(\.[0-9]+)?(Z|[+-]([01][0-9]|2[0-3]):[0-5][0-9])"),
+        "an instant, like 2030-01-31T12:00:00Z",
+    ),
+}
 
 
 class Malformed(ValueError):
@@ -77,12 +94,23 @@ def _check_shape(kind: Any, fields: dict[str, Any]) -> None:
                 raise ValueError(f"{name} is given in both of its spellings")
         elif not (field := kind.fields_by_name.get(name)):
             continue
+        values = value if field.is_repeated and isinstance(value, list) else [value]
+        if field.is_repeated and isinstance(value, dict) and _is_map(field):
+            field, values = field.message_type.fields_by_name["value"], list(value.values())
         inner = field.message_type
-        if inner and inner.file.package == kind.file.package and not inner.GetOptions().map_entry:
-            for each in value if field.is_repeated and isinstance(value, list) else [value]:
+        if form := _FORMS.get(inner.full_name if inner else field.type):
+            for each in values:
+                if each is not None and not form[0].fullmatch(str(each)):
+                    raise ValueError(f"{name} takes {form[1]}, not {json.dumps(each)[:40]}")
+        elif inner and inner.file.package == kind.file.package:
+            for each in values:
                 if not isinstance(each, dict | None):
                     raise ValueError(f"{name} takes an object")
                 _check_shape(inner, each or {})
+
+
+def _is_map(field: Any) -> bool:
+    return bool(field.message_type and field.message_type.GetOptions().map_entry)
 
 
 def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
