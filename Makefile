@@ -8,7 +8,8 @@ SLOW := $(addprefix tests/, \
 	billing/settlement/test_buying_histories.py billing/settlement/test_faults.py \
 	cli/test_dev.py cli/test_own_postgres.py clients/test_node.py clients/test_paywall_demo.py \
 	clients/test_pytest_plugin.py dev docs/test_examples.py faults fuzz model neighbours \
-	releases/test_dev_folder.py rpc/test_other_clients.py web/console/test_in_a_browser.py)
+	releases/test_dev_folder.py rpc/test_openapi.py rpc/test_other_clients.py \
+	web/console/test_in_a_browser.py)
 PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 4 --dist worksteal
 
 .PHONY: dev paywall test test-slow test-deploy test-go drills fuzz lint format stubs diagram bench release lock

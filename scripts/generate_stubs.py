@@ -1,4 +1,4 @@
-"""Write the Python stubs for proto/ into the client package."""
+"""Write the Python stubs for proto/ into the client package, and its OpenAPI description."""
 
 import shutil
 import subprocess
@@ -6,8 +6,11 @@ import sys
 import tempfile
 from pathlib import Path
 
+from generate_openapi import openapi_json
+
 ROOT = Path(__file__).parent.parent
 TARGET = ROOT / "clients/python/quotum_client/v1"
+OPENAPI = ROOT / "service/quotum/rpc/openapi.json"
 
 
 def generate(output: Path) -> None:
@@ -20,6 +23,8 @@ def generate(output: Path) -> None:
             f"--grpc_python_out={output}",
             f"--pyi_out={output}",
             f"--mypy_grpc_out=quiet:{output}",
+            f"--descriptor_set_out={output / 'descriptors'}",
+            *("--include_imports", "--include_source_info"),
             *sorted(f"quotum/v1/{proto.name}" for proto in ROOT.glob("proto/quotum/v1/*.proto")),
         ],
         cwd=ROOT / "proto",
@@ -37,6 +42,7 @@ def rehomed(source: str) -> str:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         generate(Path(scratch))
+        OPENAPI.write_text(openapi_json(Path(scratch, "descriptors").read_bytes()))
         shutil.rmtree(TARGET, ignore_errors=True)
         TARGET.mkdir()
         (TARGET / "__init__.py").write_text('"""Generated from proto/ by `make stubs`."""\n')
