@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.api import fails
 from tests.support.deployment import CATALOG, connected
-from tests.support.examples import last_answer, paste
+from tests.support.examples import example, last_answer, paste
 from tests.support.processes import FREE_PORTS, dev_stack, family, is_alive, quotum, running
 from tests.support.stripe_events import http_client
 
@@ -72,6 +72,28 @@ async def test_the_service_key_consumes_and_reads_for_the_demo_tenant_and_no_mor
 
 async def test_the_printed_call_works_when_pasted(stack):
     assert (await paste_printed_calls(stack))["allowed"]
+
+
+async def test_the_shells_examples_give_what_they_say(stack, tmp_path):
+    (tmp_path / ".quotum").symlink_to(stack.data_dir)
+    later = ("--trial", "Outage credit", "GetEntitlements -")
+    script = "".join(example("docs/shell.md", each) for each in ("dev.env", *later))
+
+    printed = await paste(script, tmp_path)
+
+    assert printed.startswith(example("docs/shell.md", "Created acme."))
+    assert "is revoked." in printed
+    rights = last_answer(printed)
+    limits = {each["dimension"]: each["limit"] for each in rights["quotas"]}
+    assert (rights["features"]["sso"], limits["seats"], limits["api_calls"]) == (
+        True,
+        "10",
+        "10000",
+    )
+
+
+async def test_the_env_of_dev_json_is_enough_to_look_after_tenants(stack):
+    assert "demo" in (await quotum("tenant", "list", env=stack.facts["env"])).succeeded()
 
 
 async def test_a_used_folder_is_refused_and_its_user_is_unharmed(stack):

@@ -3,6 +3,10 @@
 import gc
 from importlib import import_module
 
+from typer.main import get_command
+
+from quotum.cli import app
+
 _USED_LATER = (
     "alembic.ddl.postgresql",
     "anyio._backends._asyncio",
@@ -18,6 +22,7 @@ _USED_LATER = (
 gc.disable()
 for _name in _USED_LATER:
     import_module(_name)
+dict(get_command(app).commands)  # Imports each command.
 # A fork's collector would otherwise walk, and so copy, all that it has inherited.
 gc.freeze()
 gc.enable()

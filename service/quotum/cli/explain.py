@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Annotated
 
@@ -13,6 +12,7 @@ from quotum.base.db.pages import MAX_PAGE_SIZE
 from quotum.base.db.transactions import Database
 from quotum.base.money import format_money
 from quotum.cli import arguments
+from quotum.cli.printing import instant, of, say, until
 from quotum.cli.running import with_database
 from quotum.limits.reservations.lapsing import reading_usage
 from quotum.limits.rights.overrides import Kind, Override
@@ -40,15 +40,15 @@ def explain(
     found = with_database(work)
     limits = (each for limit in found.limits for each in _limit(limit))
     for line in (*_plan(found), *limits, *_entities(found), *_leases(found)):
-        print(_printable(line))
+        say(line)
     print("\nLatest usage, newest first:" if found.entries else "\nNo usage yet.")
     for entry in found.entries:
         change = f"{entry.operation} {entry.quantity:+f} {entry.dimension}"
         change += f", now {entry.used_after:f}"
         notes = "  ".join(filter(None, (entry.idempotency_key, entry.reference)))
-        print(_printable(f"  {_time(entry.recorded_at)}  {change}  {notes}".rstrip()))
+        say(f"  {instant(entry.recorded_at)}  {change}  {notes}".rstrip())
         if entry.postings:
-            print(_printable(_postings(entry.postings)))
+            say(_postings(entry.postings))
 
 
 def _plan(found: Explanation) -> Iterator[str]:
@@ -65,11 +65,11 @@ def _plan(found: Explanation) -> Iterator[str]:
         yield "A higher plan waits for a payment, or was lost for want of one."
     if spent := rights.spending:
         cost = format_money(spent.whole_minor, spent.currency)
-        yield f"Overage is {cost} so far, in the period to {_time(spent.period_end)}."
+        yield f"Overage is {cost} so far, in the period to {instant(spent.period_end)}."
         if spent.cap_minor is not None:
             yield f"The spend cap is {format_money(spent.cap_minor, spent.currency)}."
     if rights.valid_until:
-        yield f"The clock next changes this at {_time(rights.valid_until)}."
+        yield f"The clock next changes this at {instant(rights.valid_until)}."
     overridden = {each.name: each for each in found.overrides if each.kind is Kind.FEATURE}
     for name, value in sorted(rights.features.items()):
         own = overridden.get(name)
@@ -102,13 +102,13 @@ def _limit(limit: Limit) -> Iterator[str]:
     if limit.rolling:
         yield f"  window {limit.rolling}"
     elif quota.window_start and quota.window_end:
-        yield f"  window from {_time(quota.window_start)} to {_time(quota.window_end)}"
+        yield f"  window from {instant(quota.window_start)} to {instant(quota.window_end)}"
     for source in limit.sources:
         sign = _SIGNS.get(source.kind, "-" if (source.units or 0) < 0 else "+")
         units = "unlimited" if source.units is None else f"{abs(Decimal(source.units)):f}"
         what = f"{source.kind.replace('_', ' ')} {source.name}".rstrip()
         what = f"prepaid {what}" if source.prepaid else what
-        yield f"  {sign} {units}  {what}: {source.detail}{_until(source.expires_at)}"
+        yield f"  {sign} {units}  {what}: {source.detail}{until(source.expires_at)}"
     for spender, amount in limit.spent_by:
         how = {"": "before the entries summed here", quota.dimension: "directly"}
         yield f"  {amount:f} spent {how.get(spender, f'on {spender}')}"
@@ -116,7 +116,7 @@ def _limit(limit: Limit) -> Iterator[str]:
         what = "budget on" if cap.is_budget else "cap"
         yield f"  the {what} {cap.dimension} binds: {cap.usable:f} can be used now"
     for each in limit.holds:
-        yield f"  {each.quantity} reserved by {each.reservation_id}{_until(each.reserved_until)}"
+        yield f"  {each.quantity} reserved by {each.reservation_id}{until(each.reserved_until)}"
     if limit.unreported:
         yield f"  {limit.unreported:f} in lapsed leases, never reported and not billed"
 
@@ -135,7 +135,7 @@ def _entities(found: Explanation) -> Iterator[str]:
     for each in found.adjustments:
         value = "unlimited" if each.value is None else json.dumps(each.value)
         why = "" if each.kind is Kind.BUDGET else _why(each)
-        yield f"  {each.name}{_of(each.entity)}: {each.kind} {value}{why}"
+        yield f"  {each.name}{of(each.entity)}: {each.kind} {value}{why}"
     if found.has_more_adjustments:
         yield "  and more. ListEntities and ListOverrides page through them."
 
@@ -147,7 +147,7 @@ def _leases(found: Explanation) -> Iterator[str]:
         state = "never reported by" if each.lapsed else "leased to"
         yield (
             f"  {each.held} {each.dimension} {state} {each.holder}, which reported"
-            f" {each.reported} and last renewed at {_time(each.renewed_at)}"
+            f" {each.reported} and last renewed at {instant(each.renewed_at)}"
         )
         if each.postings:
             yield _postings(each.postings)
@@ -156,25 +156,8 @@ def _leases(found: Explanation) -> Iterator[str]:
 
 
 def _postings(postings: Sequence[Posting]) -> str:
-    return "    " + ", ".join(f"{p.amount:+f} {p.dimension}{_of(p.entity)}" for p in postings)
+    return "    " + ", ".join(f"{p.amount:+f} {p.dimension}{of(p.entity)}" for p in postings)
 
 
 def _why(override: Override) -> str:
-    return f", by override: {reason_for(override)}{_until(override.expires_at)}"
-
-
-def _of(entity: str) -> str:
-    return f" of {entity}" if entity else ""
-
-
-def _until(moment: datetime | None) -> str:
-    return f", until {_time(moment)}" if moment else ""
-
-
-def _time(moment: datetime) -> str:
-    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S}Z"
-
-
-def _printable(line: str) -> str:
-    """A caller's note must not steer the terminal, or pass for a line of its own."""
-    return "".join(each if each.isprintable() else " " for each in line)
+    return f", by override: {reason_for(override)}{until(override.expires_at)}"

@@ -20,13 +20,13 @@ from quotum.billing.settlement import repairs, store
 from quotum.billing.settlement.model import Batch, State
 from quotum.billing.settlement.verifying import Verification
 from quotum.cli import arguments
+from quotum.cli.arguments import Reason
 from quotum.cli.progress import progress
 from quotum.cli.running import with_database
 
 app = typer.Typer(no_args_is_help=True, help="List, repair and verify the usage sent to Stripe.")
 
 Tenant = Annotated[str, typer.Option(help="Only this tenant's.")]
-Reason = Annotated[str, typer.Option(help="Why, for the audit trail.")]
 
 
 @app.command("list")

@@ -13,7 +13,13 @@ from quotum.dev.secrets import KeptSecrets
 from quotum.replica import Replica
 
 # A second replica needs ports of its own, and is in plaintext like the first.
-_NOT_SHARED = ("QUOTUM_HOST", "QUOTUM_GRPC_PORT", "QUOTUM_HTTP_PORT", "QUOTUM_TLS_")
+_NOT_SHARED = (
+    "QUOTUM_HOST",
+    "QUOTUM_GRPC_PORT",
+    "QUOTUM_HTTP_PORT",
+    "QUOTUM_TLS_",
+    "QUOTUM_CLIENT_TLS",
+)
 
 
 def withdraw(directory: Path) -> None:
@@ -42,6 +48,7 @@ def published(
         "QUOTUM_SMTP_URL": revealed(settings.smtp_url),
         "QUOTUM_ADDRESS": replica.grpc_address,
         "QUOTUM_API_KEY": kept.service_key,
+        "QUOTUM_ADMIN_KEY": kept.admin_key,
     }
     for variable in secret_variables().values():
         if env.get(variable):
@@ -61,11 +68,10 @@ def published(
         "mail_dir": mailbox and str(mailbox),
         "env": env,
     }
-    exports = env | {"QUOTUM_ADMIN_KEY": kept.admin_key}
     try:
         write_private(
             directory / "dev.env",
-            "".join(f"export {name}={shlex.quote(value)}\n" for name, value in exports.items()),
+            "".join(f"export {name}={shlex.quote(value)}\n" for name, value in env.items()),
         )
         write_private(directory / "dev.json", json.dumps(facts, indent=2) + "\n")
         yield
