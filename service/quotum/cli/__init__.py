@@ -76,7 +76,8 @@ class _Commands(Mapping[str, Any]):
 
 class _Root(TyperGroup):
     def __init__(self, **settings: Any) -> None:
-        super().__init__(**settings | {"commands": _Commands()})
+        settings["commands"] = _Commands()
+        super().__init__(**settings)
 
 
 app = typer.Typer(

@@ -85,8 +85,9 @@ def _complaint(error: QuotumError, method: Method, request: Any) -> Iterator[str
     yield str(error)
     if error.reason == "NO_ANSWER":
         yield (
-            f"Check that a server's gRPC port is at {connecting.address()}. If it uses TLS, set"
-            " QUOTUM_CLIENT_TLS=true, or QUOTUM_CLIENT_TLS_CA to its authority's file."
+            f"Check that a server's gRPC port is at {connecting.address()}. Set"
+            " QUOTUM_CLIENT_TLS=true only if it uses TLS, and QUOTUM_CLIENT_TLS_CA for an"
+            " authority of your own."
         )
     elif step := _NEXT_STEPS.get(error.reason):
         yield step

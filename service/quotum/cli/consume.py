@@ -20,7 +20,7 @@ def consume(
     tenant_id: Tenant,
     items: Annotated[
         list[str],
-        typer.Argument(metavar="DIMENSION=N...", help="What to use, such as api_calls=1."),
+        typer.Argument(metavar="DIMENSION=N", help="What to use, such as api_calls=1."),
     ],
     key: Key = None,
     entity: Annotated[
