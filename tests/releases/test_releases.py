@@ -96,6 +96,8 @@ async def test_its_database_opens_after_migrating(release, postgres, redis_url):
             for each in release.read("answers.json", partner.url):
                 answer = await ask(api, secrets["keys"], *each["call"])
                 assert list(differences(each["answer"], answer)) == [], each["call"]
+            rights = await api.GetEntitlements(tenant_id="builder")
+            assert dict(rights.features_not_in_plan) == {"retention_days": 0}
             await its_work_is_finished_and_not_repeated(deployment, redis_url, partner, secrets)
         await its_guard_holds(deployment)
 
