@@ -1,4 +1,4 @@
-"""One worker: the outbox's courier, the sweeps and the relay."""
+"""One worker: the outbox's courier, the sweeps, the relay and the totals of usage."""
 
 import asyncio
 from collections.abc import AsyncIterator, Coroutine, Iterator
@@ -31,6 +31,7 @@ from quotum.delivery.mail.templates import Templates
 from quotum.delivery.webhooks.delivering import Deliverer
 from quotum.delivery.webhooks.destinations import Destinations, Resolver, resolve_by_dns
 from quotum.delivery.webhooks.posting import Poster
+from quotum.limits.reports import summing
 from quotum_jobs.broker import Broker
 from quotum_jobs.dispatch import hand_over, relay_lost_runs, start_due_sweeps
 from quotum_jobs.runner import Runner
@@ -75,6 +76,8 @@ async def running_worker(
         await stack.enter_async_context(broker.consuming(runner.start))
         relay = partial(relay_lost_runs, database, broker)
         stack.enter_context(_in_background(repeat("relay sweeps", relay, RELAY_EVERY_SECONDS)))
+        add_up = partial(summing.sum_usage, database)
+        stack.enter_context(_in_background(repeat("sum usage", add_up, summing.EVERY_SECONDS)))
         if schedule:
             due = partial(start_due_sweeps, database, broker, settings.schedule_time_zone)
             stack.enter_context(_in_background(repeat("start sweeps", due, SCHEDULE_EVERY_SECONDS)))

@@ -13,6 +13,7 @@ from quotum.base.settings import Settings
 from quotum.billing.checkout.checkouts import Checkouts
 from quotum.billing.gateways.apis import open_apis, stripe_among
 from quotum.limits.decisions.decider import Decider
+from quotum.limits.reports.reading import CONNECTIONS
 from quotum.limits.rights.watching import Changes
 
 
@@ -20,6 +21,7 @@ from quotum.limits.rights.watching import Changes
 class Backend:
     settings: Settings
     database: Database
+    reports: Database
     retrier: Retrier
     keyring: Keyring
     decider: Decider
@@ -34,6 +36,7 @@ async def open_backend(settings: Settings) -> AsyncIterator[Backend]:
     await require_schema(url)
     async with AsyncExitStack() as stack:
         database, key_database, turns = Database(url), Database(url, 2), Database(url, 4)
+        reports = Database(settings.reports_url(), CONNECTIONS, may_be_read_only=True)
         retrier = Retrier(database, turns, settings.isolation)
         watchdog = Watchdog(url)
         stack.push_async_callback(watchdog.aclose)
@@ -42,13 +45,14 @@ async def open_backend(settings: Settings) -> AsyncIterator[Backend]:
             url, retrier, settings.decision_lanes, max_queued=2 * settings.max_calls_in_flight
         )
         changes = Changes(url)
-        for part in (database, key_database, turns, decider, changes):
+        for part in (database, reports, key_database, turns, decider, changes):
             stack.push_async_callback(part.close)
         apis = await stack.enter_async_context(open_apis(settings))
         checkouts = Checkouts(settings, database, stripe_among(apis))
         yield Backend(
             settings,
             database,
+            reports,
             retrier,
             Keyring(key_database),
             decider,

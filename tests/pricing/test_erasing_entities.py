@@ -28,7 +28,15 @@ async def test_an_erased_id_is_nowhere_and_the_totals_stay(api, deployment, owne
     await api.override(team, "LIMIT", "member_credits", limit=200, entity=ID)
     await api.consume(team, "k", by=ANA, images=20)
     held = await api.reserve(team, by=ANA, images=5)
-    holders = {"counters", "ledger", "decisions", "overrides", "billing_events", "outbox"}
+    holders = {
+        "counters",
+        "ledger",
+        "decisions",
+        "overrides",
+        "usage_totals",
+        "billing_events",
+        "outbox",
+    }
     assert await tables_that_hold(owner, ID) == holders
     assert ID in str(await api.ExportTenant(tenant_id=team, page_size=1000))
 

@@ -12,6 +12,7 @@ from tests.admin.audit.rehearsing import checked
 from tests.admin.imports.conftest import run_import  # noqa: F401
 from tests.support.pricing import metered_price_list
 from tests.support.subscriptions import hold
+from tests.support.usage import SUM_USAGE
 
 
 async def use_everything(api, tenant):
@@ -31,6 +32,7 @@ async def assert_audit_passes(deployment):
 def prune(api, owner):
     async def at_moment(moment, ledger_days=400):
         await api.set_clock(moment)
+        await owner.execute(SUM_USAGE)
         for table, days in ("ledger", ledger_days), ("counters", ledger_days), ("past_rights", 45):
             await owner.execute("SELECT quotum.prune($1, $2, 0, 128)", table, days)
 

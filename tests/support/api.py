@@ -96,13 +96,22 @@ class Api:
         return self.using((await self.CreateApiKey(scopes=scopes, tenant_id=tenant)).key)
 
     async def consume(
-        self, tenant, key=None, *, dry_run=False, occurred_at=None, by=None, **quantities
+        self,
+        tenant,
+        key=None,
+        *,
+        dry_run=False,
+        occurred_at=None,
+        by=None,
+        properties=None,
+        **quantities,
     ):
         return await self.CheckAndConsume(
             tenant_id=tenant,
             idempotency_key=uuid.uuid4().hex if key is None else key,
             items=items(**quantities),
             dry_run=dry_run,
+            properties=properties,
             entities=by,
             occurred_at=at(occurred_at) if isinstance(occurred_at, str) else occurred_at,
         )
@@ -115,12 +124,15 @@ class Api:
             entities=by,
         )
 
-    async def reserve(self, tenant, key=None, *, seconds=60, by=None, **quantities):
+    async def reserve(
+        self, tenant, key=None, *, seconds=60, by=None, properties=None, **quantities
+    ):
         return await self.CheckAndConsume(
             tenant_id=tenant,
             idempotency_key=key or uuid.uuid4().hex,
             items=items(**quantities),
             reserve_for=timedelta(seconds=seconds),
+            properties=properties,
             entities=by,
         )
 
@@ -129,9 +141,11 @@ class Api:
             tenant_id=tenant, reservation_id=reserved.reservation_id, items=items(**quantities)
         )
 
-    async def renew(self, tenant, lease_id, dimension, *, used=0, wanted=0, by=None):
+    async def renew(
+        self, tenant, lease_id, dimension, *, used=0, wanted=0, by=None, properties=None
+    ):
         lease = {"id": lease_id, "dimension": dimension, "used": used, "wanted": wanted}
-        leases = [{"tenant_id": tenant, "entities": by, **lease}]
+        leases = [{"tenant_id": tenant, "entities": by, "properties": properties, **lease}]
         return (await self.RenewLeases(holder="test", leases=leases)).terms[0]
 
     async def refund(self, tenant, consumption_key, key=None, **quantities):

@@ -23,6 +23,7 @@ from quotum_client.v1 import (
     settlement_service_pb2,
     subscription_service_pb2,
     tenant_service_pb2,
+    usage_service_pb2,
     webhook_service_pb2,
 )
 from quotum_client.v1.entitlement_service_pb2 import CheckAndConsumeRequest, CheckAndConsumeResponse
@@ -125,6 +126,7 @@ class BaseClient:
         self.webhooks = Service(webhook_service_pb2.DESCRIPTOR, self._call)
         self.settlement = Service(settlement_service_pb2.DESCRIPTOR, self._call)
         self.orders = Service(order_service_pb2.DESCRIPTOR, self._call)
+        self.usage = Service(usage_service_pb2.DESCRIPTOR, self._call)
         self.operations = Service(operations_service_pb2.DESCRIPTOR, self._call)
         self._set_up()
 

@@ -29,7 +29,7 @@ SERVER_OPTIONS = (
     ("grpc.max_concurrent_streams", _MAX_WAITING_CALLS),
 )
 
-_READS = ("Get", "List", "Explain", "Export")
+_READS = ("Get", "List", "Explain", "Export", "Query", "Read")
 # They take no idempotency key, yet a repeat has no further effect.
 _REPEATABLE = (
     "BatchCheckAndConsume",

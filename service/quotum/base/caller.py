@@ -1,6 +1,7 @@
 """On whose behalf work is done."""
 
 import random
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 
@@ -16,3 +17,5 @@ class Caller:
     bound_tenant: str = ""
     """The only tenant that it may reach. Empty reaches all."""
     scopes: frozenset[str] = frozenset()
+    bound_entities: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
+    """By kind. It sees only the usage that named them all."""

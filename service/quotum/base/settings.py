@@ -129,6 +129,7 @@ class Settings(BaseSettings):
     environment: Annotated[Environment, BeforeValidator(str.lower)] = Environment.PRODUCTION
     database_url: DatabaseUrl | None = None
     owner_database_url: DatabaseUrl | None = None
+    reports_database_url: DatabaseUrl | None = None
     prepared_statements: bool = True
     redis_url: SecretStr | None = None
     stripe_api_key: ApiKey | None = None
@@ -203,6 +204,10 @@ class Settings(BaseSettings):
         return self._pooled(
             _required(self.owner_database_url, "QUOTUM_OWNER_DATABASE_URL", "owner")
         )
+
+    def reports_url(self) -> str:
+        url = self.reports_database_url
+        return self._pooled(url.get_secret_value()) if url else self.runtime_url()
 
     def _pooled(self, url: str) -> str:
         return url if self.prepared_statements else without_prepared_statements(url)

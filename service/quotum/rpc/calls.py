@@ -14,6 +14,7 @@ from grpc import StatusCode
 from grpc.aio import ServicerContext
 from prometheus_client import Counter, Histogram
 
+from quotum.accounts.keys import widget_tokens
 from quotum.accounts.keys.scopes import other_tenant, require
 from quotum.backend import Backend
 from quotum.base.caller import Caller, new_correlation_id
@@ -78,9 +79,12 @@ class Endpoint:
         try:
             task = self._admission.enter(started + _time_allowed(context))
             try:
-                caller = await self._backend.keyring.authenticate(
-                    secret_in(metadata), correlation_id
-                )
+                secret = secret_in(metadata)
+                if self._method.takes_widget_tokens and secret.startswith(widget_tokens.PREFIX):
+                    viewer = widget_tokens.viewer_of(self._backend.settings, secret)
+                    caller = viewer.as_caller(correlation_id)
+                else:
+                    caller = await self._backend.keyring.authenticate(secret, correlation_id)
                 if FAILED_OPEN_HEADER in metadata:
                     _count_failed_open(metadata[FAILED_OPEN_HEADER])
                 response = await self._handle(task, caller, payload, is_json)

@@ -153,7 +153,14 @@ async def renew_leases(
         term = response.terms.add()
         try:
             contents = requests.renewal(
-                caller, holder, each.id, each.dimension, each.entities, each.used, each.wanted
+                caller,
+                holder,
+                each.id,
+                each.dimension,
+                each.entities,
+                each.properties,
+                each.used,
+                each.wanted,
             )
             wanted.append(requests.request(each.tenant_id, "", contents))
             terms.append(term)
@@ -179,6 +186,7 @@ async def record_usage(
         when,
         request.reference,
         entities=request.entities,
+        properties=request.properties,
     )
     wanted = requests.request(request.tenant_id, request.idempotency_key, contents)
     decision = await backend.decider.decide(wanted)
@@ -250,6 +258,7 @@ def _use(caller: Caller, request: pb.CheckAndConsumeRequest) -> Contents:
         request.reference,
         wire.duration(request, "reserve_for"),
         request.entities,
+        request.properties,
     )
 
 

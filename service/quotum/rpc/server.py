@@ -26,6 +26,7 @@ from quotum.rpc import (
     tenant_entities,  # noqa: F401  Adds its methods to TenantService.
     tenant_limits,  # noqa: F401  Adds its methods to TenantService.
     tenant_service,
+    usage_service,
     webhook_service,
 )
 from quotum.rpc.admission import Admission
@@ -45,6 +46,7 @@ SERVICES = (
     settlement_service.service,
     subscription_service.service,
     tenant_service.service,
+    usage_service.service,
     webhook_service.service,
 )
 

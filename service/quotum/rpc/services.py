@@ -22,6 +22,7 @@ class Method:
     handler: Handler
     scopes: tuple[Scope, ...]
     is_decision: bool
+    takes_widget_tokens: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,13 +39,19 @@ class Service:
         self.streams: list[Stream] = []
 
     def method(
-        self, *scopes: Scope, is_decision: bool = False
+        self, *scopes: Scope, is_decision: bool = False, takes_widget_tokens: bool = False
     ) -> Callable[[SomeHandler], SomeHandler]:
         """`get_tenant` answers GetTenant, for a key with any one of the scopes."""
 
         def register(handler: SomeHandler) -> SomeHandler:
             self.methods.append(
-                Method(self._answered_by(handler.__name__), handler, scopes, is_decision)
+                Method(
+                    self._answered_by(handler.__name__),
+                    handler,
+                    scopes,
+                    is_decision,
+                    takes_widget_tokens,
+                )
             )
             return handler
 

@@ -48,7 +48,7 @@ async def test_every_method_needs_a_key(api, key):
 
 
 READ = {"GetEntitlements", "ListUsage", "GetSubscription", "ListSubscriptions", "GetCatalog"}
-READ |= {"ListGrants", "ListEntities", "WatchEntitlements", "BatchCheckAndConsume"}
+READ |= {"ListGrants", "ListEntities", "WatchEntitlements", "BatchCheckAndConsume", "QueryUsage"}
 SOLD = ("Customer", "Product", "RecurringSale", "Order")
 ALLOWED = {
     "read": READ,
@@ -70,7 +70,7 @@ ALLOWED = {
     "support": READ
     | {"GetTenant", "ListTenants", "ListApiKeys", "ListBillingEvents", "ListParkedEvents"}
     | {"ExportTenant", "GetEndpoint", "ListEndpoints", "ListDeliveries", "GetDelivery"}
-    | {"ListOverrides", "ExplainTenant", "ListCostBatches", "GetCostBatch"}
+    | {"ListOverrides", "ExplainTenant", "ListCostBatches", "GetCostBatch", "ReadLedger"}
     | {f"Get{each}" for each in (*SOLD, "OrderSettings")}
     | {f"List{each}s" for each in SOLD},
     "admin": set(METHODS),

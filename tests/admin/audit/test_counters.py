@@ -10,6 +10,7 @@ from tests.admin.audit.rehearsing import CHECKS
 from tests.base.sweeps.scenes import seed_overdue
 from tests.support.api import items
 from tests.support.deployment import START
+from tests.support.usage import SUM_USAGE
 
 COUNTER_CHECKS = ("enforcement.counters", "enforcement.credit")
 
@@ -79,6 +80,7 @@ async def test_the_books_balance_at_every_moment_of_mixed_work_and_pruning(
         await api.SetUsage(tenant_id=tenant, dimension="seats", used=month + 2, reason="recount")
 
     async def prune():
+        await owner.execute(SUM_USAGE)
         for table in ("decisions", "reservations", "ledger", "counters"):
             pruned[table] = await owner.fetchval("SELECT quotum.prune($1, 35, 0, 1000)", table)
 

@@ -5,6 +5,7 @@ from tests.billing.gateways.mirrors import day
 from tests.support.processes import quotum
 from tests.support.receivers import partner_server
 from tests.support.subscriptions import hold
+from tests.support.usage import SUM_USAGE
 from tests.support.workers import working
 
 KEEP_EVENTS_100_DAYS = {"QUOTUM_RETAIN_BILLING_EVENTS_DAYS": "100"}
@@ -102,6 +103,7 @@ async def test_the_runtime_role_cannot_shorten_a_floor_or_remove_a_billing_event
     tables = ("decisions", "idempotent_calls", "ledger", "gateway_events", "billing_events")
 
     async def removed(days):
+        await runtime.execute(SUM_USAGE)
         call = "SELECT quotum.prune($1, $2, 0, 1000)"
         return [await runtime.fetchval(call, table, days) for table in tables]
 

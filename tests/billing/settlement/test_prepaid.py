@@ -7,6 +7,7 @@ from tests.admin.audit.rehearsing import checked
 from tests.billing.settlement.scenes import PREPAID_CHECKS, payer
 from tests.support.pricing import price_list
 from tests.support.subscriptions import Held, hold
+from tests.support.usage import SUM_USAGE
 
 
 def catalog():
@@ -133,6 +134,7 @@ async def test_folding_keeps_what_was_prepaid(api, owner, prepaid, reported):
     await api.consume(prepaid, minutes=10)
     await reported()
 
+    await owner.execute(SUM_USAGE)
     for moment in ("2030-04-10", "2030-05-10"):
         await api.set_clock(moment)
         assert await owner.fetchval("SELECT quotum.prune('ledger', 35, 0, 128)") == 1

@@ -91,8 +91,15 @@ class Quota(_message.Message):
     def __init__(self, dimension: _Optional[str] = ..., used: _Optional[int] = ..., limit: _Optional[int] = ..., remaining: _Optional[int] = ..., unlimited: _Optional[bool] = ..., level: _Optional[_Union[UsageLevel, str]] = ..., window_start: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., window_end: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reserved: _Optional[int] = ..., exact_used: _Optional[str] = ..., exact_remaining: _Optional[str] = ..., entity: _Optional[str] = ..., estimated: _Optional[bool] = ...) -> None: ...
 
 class CheckAndConsumeRequest(_message.Message):
-    __slots__ = ("tenant_id", "idempotency_key", "items", "dry_run", "occurred_at", "reference", "reserve_for", "entities")
+    __slots__ = ("tenant_id", "idempotency_key", "items", "dry_run", "occurred_at", "reference", "reserve_for", "entities", "properties")
     class EntitiesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    class PropertiesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
         VALUE_FIELD_NUMBER: _ClassVar[int]
@@ -107,6 +114,7 @@ class CheckAndConsumeRequest(_message.Message):
     REFERENCE_FIELD_NUMBER: _ClassVar[int]
     RESERVE_FOR_FIELD_NUMBER: _ClassVar[int]
     ENTITIES_FIELD_NUMBER: _ClassVar[int]
+    PROPERTIES_FIELD_NUMBER: _ClassVar[int]
     tenant_id: str
     idempotency_key: str
     items: _containers.RepeatedCompositeFieldContainer[Item]
@@ -115,7 +123,8 @@ class CheckAndConsumeRequest(_message.Message):
     reference: str
     reserve_for: _duration_pb2.Duration
     entities: _containers.ScalarMap[str, str]
-    def __init__(self, tenant_id: _Optional[str] = ..., idempotency_key: _Optional[str] = ..., items: _Optional[_Iterable[_Union[Item, _Mapping]]] = ..., dry_run: _Optional[bool] = ..., occurred_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reference: _Optional[str] = ..., reserve_for: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., entities: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    properties: _containers.ScalarMap[str, str]
+    def __init__(self, tenant_id: _Optional[str] = ..., idempotency_key: _Optional[str] = ..., items: _Optional[_Iterable[_Union[Item, _Mapping]]] = ..., dry_run: _Optional[bool] = ..., occurred_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reference: _Optional[str] = ..., reserve_for: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., entities: _Optional[_Mapping[str, str]] = ..., properties: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class CheckAndConsumeResponse(_message.Message):
     __slots__ = ("allowed", "denial_reason", "denied_dimension", "replayed", "quotas", "upgrade_plan", "payment_required", "would_deny", "would_deny_reason", "would_deny_dimension", "reservation_id", "reserved_until", "failed_open", "related_quotas", "retry_at", "waiting_cannot_help", "packs", "leased")
@@ -259,8 +268,15 @@ class RenewLeasesRequest(_message.Message):
     def __init__(self, holder: _Optional[str] = ..., leases: _Optional[_Iterable[_Union[LeaseRenewal, _Mapping]]] = ...) -> None: ...
 
 class LeaseRenewal(_message.Message):
-    __slots__ = ("tenant_id", "id", "dimension", "entities", "used", "wanted")
+    __slots__ = ("tenant_id", "id", "dimension", "entities", "used", "wanted", "properties")
     class EntitiesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    class PropertiesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
         VALUE_FIELD_NUMBER: _ClassVar[int]
@@ -273,13 +289,15 @@ class LeaseRenewal(_message.Message):
     ENTITIES_FIELD_NUMBER: _ClassVar[int]
     USED_FIELD_NUMBER: _ClassVar[int]
     WANTED_FIELD_NUMBER: _ClassVar[int]
+    PROPERTIES_FIELD_NUMBER: _ClassVar[int]
     tenant_id: str
     id: str
     dimension: str
     entities: _containers.ScalarMap[str, str]
     used: int
     wanted: int
-    def __init__(self, tenant_id: _Optional[str] = ..., id: _Optional[str] = ..., dimension: _Optional[str] = ..., entities: _Optional[_Mapping[str, str]] = ..., used: _Optional[int] = ..., wanted: _Optional[int] = ...) -> None: ...
+    properties: _containers.ScalarMap[str, str]
+    def __init__(self, tenant_id: _Optional[str] = ..., id: _Optional[str] = ..., dimension: _Optional[str] = ..., entities: _Optional[_Mapping[str, str]] = ..., used: _Optional[int] = ..., wanted: _Optional[int] = ..., properties: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class RenewLeasesResponse(_message.Message):
     __slots__ = ("terms",)
@@ -324,8 +342,15 @@ class RefundResponse(_message.Message):
     def __init__(self, quotas: _Optional[_Iterable[_Union[Quota, _Mapping]]] = ..., replayed: _Optional[bool] = ...) -> None: ...
 
 class RecordUsageRequest(_message.Message):
-    __slots__ = ("tenant_id", "idempotency_key", "items", "occurred_at", "reference", "entities")
+    __slots__ = ("tenant_id", "idempotency_key", "items", "occurred_at", "reference", "entities", "properties")
     class EntitiesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    class PropertiesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
         VALUE_FIELD_NUMBER: _ClassVar[int]
@@ -338,13 +363,15 @@ class RecordUsageRequest(_message.Message):
     OCCURRED_AT_FIELD_NUMBER: _ClassVar[int]
     REFERENCE_FIELD_NUMBER: _ClassVar[int]
     ENTITIES_FIELD_NUMBER: _ClassVar[int]
+    PROPERTIES_FIELD_NUMBER: _ClassVar[int]
     tenant_id: str
     idempotency_key: str
     items: _containers.RepeatedCompositeFieldContainer[Item]
     occurred_at: _timestamp_pb2.Timestamp
     reference: str
     entities: _containers.ScalarMap[str, str]
-    def __init__(self, tenant_id: _Optional[str] = ..., idempotency_key: _Optional[str] = ..., items: _Optional[_Iterable[_Union[Item, _Mapping]]] = ..., occurred_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reference: _Optional[str] = ..., entities: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    properties: _containers.ScalarMap[str, str]
+    def __init__(self, tenant_id: _Optional[str] = ..., idempotency_key: _Optional[str] = ..., items: _Optional[_Iterable[_Union[Item, _Mapping]]] = ..., occurred_at: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., reference: _Optional[str] = ..., entities: _Optional[_Mapping[str, str]] = ..., properties: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class RecordUsageResponse(_message.Message):
     __slots__ = ("quotas", "replayed", "related_quotas")

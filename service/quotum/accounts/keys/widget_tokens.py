@@ -9,7 +9,9 @@ from urllib.parse import parse_qsl, urlencode
 
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 
+from quotum.accounts.keys.scopes import Scope
 from quotum.accounts.tenants.store import get_tenant
+from quotum.base.caller import Caller
 from quotum.base.db.transactions import Transaction
 from quotum.base.errors import Invalid, Unauthenticated
 from quotum.base.sealing import no_encryption_key
@@ -18,7 +20,7 @@ from quotum.base.settings import Settings, listed
 USUAL_LIFETIME = timedelta(minutes=15)
 MIN_LIFETIME, MAX_LIFETIME = timedelta(seconds=1), timedelta(hours=1)
 
-_PREFIX = "qw_"
+PREFIX = "qw_"
 _PURPOSE = b"quotum widget token 1"
 
 
@@ -35,6 +37,11 @@ class Viewer:
     tenant_id: str
     entities: Mapping[str, str] = field(default_factory=dict, repr=False)
 
+    def as_caller(self, correlation_id: str) -> Caller:
+        return Caller(
+            "widget", correlation_id, self.tenant_id, frozenset([Scope.READ]), self.entities
+        )
+
 
 async def create_token(
     tx: Transaction, settings: Settings, viewer: Viewer, lifetime: timedelta | None = None
@@ -50,15 +57,15 @@ async def create_token(
     # Escaped, and before the tenant, so that no id can pass for another part of the claim.
     named = f"?{urlencode(viewer.entities)}" if viewer.entities else ""
     signed = keys[0].encrypt(f"{expires_at.isoformat()}{named} {viewer.tenant_id}".encode())
-    return WidgetToken(_PREFIX + signed.decode(), expires_at)
+    return WidgetToken(PREFIX + signed.decode(), expires_at)
 
 
 def viewer_of(settings: Settings, secret: str) -> Viewer:
     keys = _keys(settings)
     try:
-        if not (keys and secret.startswith(_PREFIX) and secret.isascii()):
+        if not (keys and secret.startswith(PREFIX) and secret.isascii()):
             raise InvalidToken
-        claim = MultiFernet(keys).decrypt(secret.removeprefix(_PREFIX)).decode()
+        claim = MultiFernet(keys).decrypt(secret.removeprefix(PREFIX)).decode()
     except InvalidToken:
         raise Unauthenticated(
             "INVALID_WIDGET_TOKEN",

@@ -101,6 +101,13 @@ BEGIN
         SELECT FROM unnest(postings) WHERE entity = erased AND dimension <> ALL (spared)
         UNION ALL SELECT FROM unnest(related_quotas) WHERE entity = erased AND dimension <> ALL (spared)
     );
+    FOREACH relation IN ARRAY '{ledger, decisions, reservations, usage_totals}'::text[] LOOP
+        EXECUTE format(
+            'UPDATE quotum.%I SET labels = labels - $2 %s WHERE tenant_id = $1 AND labels ->> $2 = $3', relation,
+            -- A hash of the id could be tested against a guess.
+            CASE relation WHEN 'usage_totals' THEN ', fingerprint = uuid_send(gen_random_uuid())' END
+        ) USING tenant, 'entity.' || entity_kind, erased;
+    END LOOP;
     DELETE FROM quotum.overrides WHERE (tenant_id, entity) = (tenant, erased) AND name <> ALL (spared);
 
     -- Found by their columns, so that no new table can be forgotten.

@@ -12,19 +12,26 @@ LANGUAGE sql AS $$
     WITH folded AS (
         DELETE FROM quotum.ledger
         WHERE ctid >= first AND ctid < beyond AND recorded_at < cutoff
-            AND operation <> 'carried_forward'
+            AND operation <> 'carried_forward' AND id <= (SELECT summed_through FROM quotum.ledger_positions)
             AND NOT (
                 (ARRAY(SELECT dimension FROM unnest(postings)) COLLATE "C" || dimension)
                     && ARRAY(SELECT dimension FROM quotum.meters)
                 AND quotum.is_unsettled(tenant_id, id)
             )
-        RETURNING tenant_id, id
+        RETURNING tenant_id, id, operation, recorded_at
+    ), noted AS (
+        UPDATE quotum.ledger_positions SET dropped_through = greatest(dropped_through, id),
+            dropped_before = greatest(dropped_before, recorded_at + interval '1 microsecond')
+        FROM (
+            SELECT max(id), max(recorded_at) FROM folded WHERE quotum.is_usage(operation)
+        ) AS last (id, recorded_at)
+        WHERE id IS NOT NULL
     ), balances AS (
         -- The view still shows what this statement deletes.
         SELECT tenant_id, dimension, entity, window_start, trim_scale(sum(amount)) AS amount,
             sum(prepaid) AS prepaid, max(occurred_at) AS occurred_at, max(recorded_at) AS recorded_at
         FROM folded, LATERAL (
-            SELECT dimension, entity, window_start, amount, prepaid, occurred_at, recorded_at
+            SELECT dimension, entity, window_start, amount, prepaid, occurred_at
             FROM quotum.postings WHERE (tenant_id, id) = (folded.tenant_id, folded.id) OFFSET 0
         ) AS posting
         GROUP BY tenant_id, dimension, entity, window_start

@@ -4,9 +4,11 @@ from quotum.base.repeating import surviving
 from quotum.base.settings import Settings
 from quotum.base.sweeps import runs
 from quotum.base.sweeps.progress import Progress
+from quotum.limits.reports.summing import sum_usage
 from quotum.limits.reservations.lapsing import lapse_overdue
 
 PAGES_AT_ONCE = 128
+PATIENCE_SECONDS = 5
 
 
 async def prune(progress: Progress, settings: Settings) -> None:
@@ -34,6 +36,7 @@ async def prune(progress: Progress, settings: Settings) -> None:
     elif events_days:
         periods["billing_events"] = events_days
     await _lapse_forgotten_reservations(progress)
+    await sum_usage(progress.database, PATIENCE_SECONDS)  # Entries go only once they are summed.
     for table, days in periods.items():
         await _prune_table(progress, table, days)
 

@@ -60,6 +60,7 @@ ROUTINES = tuple(
         "limits/rights/reading.sql",
         "limits/usage/corrections.sql",
         "limits/usage/fullest.sql",
+        "limits/reports/totals.sql",
         "limits/guards/caps.sql",
         "limits/guards/refusing.sql",
         "limits/guards/counting.sql",

@@ -7,7 +7,7 @@ LANGUAGE sql IMMUTABLE AS $$
         request.tenant_id, request.operation, counter.dimension, counter.window_start, quantity,
         quotum.used(counter), least(request.occurred_at, moment),
         request.idempotency_key, request.reference, request.actor, request.correlation_id,
-        request.subject, NULL, prepaid
+        request.subject, NULL, prepaid, request.labels
     )::quotum.entry
 $$;
 
@@ -138,7 +138,7 @@ BEGIN
 
     INSERT INTO quotum.ledger (
         tenant_id, operation, dimension, window_start, quantity, used_after, occurred_at,
-        idempotency_key, reference, actor, correlation_id, refunded_key, postings, prepaid,
+        idempotency_key, reference, actor, correlation_id, refunded_key, postings, prepaid, labels,
         recorded_at, incarnation
     )
     SELECT *, moment, (SELECT quotum.incarnation()) FROM unnest(entries);

@@ -6,7 +6,7 @@ CREATE OR REPLACE FUNCTION quotum.request(
 LANGUAGE sql IMMUTABLE AS $$
     SELECT ROW(
         tenant, '', operation, NULL, ARRAY[dimension], ARRAY[quantity], NULL, reference, actor,
-        correlation_id, '', NULL, NULL, NULL
+        correlation_id, '', NULL, NULL, NULL, NULL
     )::quotum.request
 $$;
 

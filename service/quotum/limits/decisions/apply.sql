@@ -155,7 +155,7 @@ BEGIN
 
             IF step.rate IS NULL THEN
                 entry := quotum.entry(request, counter, step.amount, moment, prepaid);
-            ELSIF counted_in[step.slot] > 0 OR drawn[step.slot] > 0 THEN
+            ELSIF counted_in[step.slot] > 0 OR drawn[step.slot] > 0 OR step.capped IS NULL THEN
                 posting := ROW(
                     counter.dimension, counter.entity, counter.window_start, step.amount, step.rate,
                     step.item, prepaid

@@ -56,11 +56,11 @@ LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO quotum.decisions (
         tenant_id, idempotency_key, fingerprint, quotas, decided_at, outstanding, occurred_at,
-        would_deny, would_deny_dimension, reservation_id, reserved_until, related_quotas, postings
+        would_deny, would_deny_dimension, reservation_id, reserved_until, related_quotas, postings, labels
     )
     SELECT tenant_id, idempotency_key, fingerprint, quotas, moment,
         CASE WHEN operation <> 'release' THEN quantities END, occurred_at,
-        would_deny, dimension, reservation_id, reserved_until, related_quotas, postings
+        would_deny, dimension, reservation_id, reserved_until, related_quotas, postings, labels
     FROM unnest(requests, answers)
     WHERE outcome = 'allowed' AND operation <> 'dry_run' AND subject IS NULL;
 END

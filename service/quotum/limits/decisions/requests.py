@@ -11,6 +11,7 @@ from quotum.base import fields
 from quotum.base.caller import Caller
 from quotum.base.db.idempotency import fingerprint
 from quotum.base.errors import Invalid
+from quotum.limits.reports import labels
 from quotum.limits.rights.entities import checked
 
 MAX_ITEMS = 100
@@ -52,6 +53,8 @@ class Contents(NamedTuple):
     """A reservation's or a lease's id, or the key of a consumption to refund."""
     entities: str | None = None
     """As JSON."""
+    labels: str | None = None
+    """As JSON. They are no part of the fingerprint, so properties never change an answer."""
 
 
 Request = tuple[str, str, Contents]
@@ -86,6 +89,7 @@ def use(
     reference: str = "",
     reserve_for: timedelta | None = None,
     entities: Mapping[str, str] | None = None,
+    properties: Mapping[str, str] | None = None,
 ) -> Contents:
     digest, dimensions, quantities = _checked(operation, tuple(items), occurred_at, reference)
     if named := _named(entities):
@@ -110,6 +114,7 @@ def use(
         reserve_for,
         None,
         named,
+        labels.as_json(entities, properties),
     )
 
 
@@ -154,6 +159,7 @@ def renewal(
     lease_id: str,
     dimension: str,
     entities: Mapping[str, str],
+    properties: Mapping[str, str],
     used: int,
     wanted: int,
 ) -> Contents:
@@ -173,6 +179,7 @@ def renewal(
         caller.bound_tenant,
         subject="lease_" + fields.identifier("id", lease_id),
         entities=_named(entities),
+        labels=labels.as_json(entities, properties),
     )
 
 

@@ -21,7 +21,7 @@ RETURNS quotum.reservations
 LANGUAGE sql IMMUTABLE AS $$
     SELECT ROW(
         request.tenant_id, request.subject, request.subject, '', 'open', moment, moment, NULL,
-        request.reference, request.dimensions[1], NULL, NULL, 0, 0, revision, moment, NULL
+        request.reference, request.dimensions[1], NULL, NULL, 0, 0, revision, moment, NULL, request.labels
     )::quotum.reservations
 $$;
 
@@ -38,6 +38,7 @@ BEGIN
     entry.idempotency_key := lease.id;
     entry.reference := '';
     entry.refunded_key := NULL;
+    entry.labels := lease.labels;
     IF used > 0 THEN
         entry.operation := 'settle';
         entry.postings := quotum.at_rates(lease.postings, used);

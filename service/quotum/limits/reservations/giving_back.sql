@@ -61,7 +61,7 @@ LANGUAGE sql IMMUTABLE AS $$
         CASE WHEN decision.postings IS NOT NULL THEN ARRAY(
             SELECT posting FROM quotum.later_postings(decision, sign, quantities) AS posting WHERE item = place
         ) END,
-        NULL::numeric
+        NULL::numeric, decision.labels
     FROM quotum.outstanding(decision)
 $$;
 
@@ -101,8 +101,14 @@ BEGIN
             IF posting.rate IS NULL AND slot <> ALL (shown) THEN
                 shown := shown || slot;
             END IF;
-            CONTINUE WHEN posting.amount = 0 AND coalesce(moved[slot], 0) = 0 OR counter.tenant_id IS NULL
-                OR quotum.has_passed(counter, moment);
+            CONTINUE WHEN posting.amount = 0 AND coalesce(moved[slot], 0) = 0;
+            IF counter.tenant_id IS NULL OR quotum.has_passed(counter, moment) THEN
+                -- No counter takes it, but reports still sum what a pool spent.
+                IF posting.rate IS NOT NULL AND posting.dimension = ANY (quotum.spendable()) THEN
+                    postings := postings || posting;
+                END IF;
+                CONTINUE;
+            END IF;
             IF entry.operation = 'refund' THEN -- A correction may have lowered a cap.
                 posting.amount := greatest(posting.amount, counter.reserved - counter.used);
             END IF;

@@ -35,6 +35,7 @@ BEGIN
     decision.tenant_id := reservation.tenant_id;
     decision.idempotency_key := reservation.idempotency_key;
     decision.decided_at := reservation.renewed_at;
+    decision.labels := reservation.labels;
     decision.quotas := ARRAY[quota];
     decision.outstanding := ARRAY[reservation.held];
     decision.postings := quotum.at_rates(reservation.postings, reservation.held);

@@ -44,3 +44,7 @@ $$;
 CREATE OR REPLACE TRIGGER relations BEFORE INSERT OR UPDATE OF relations ON quotum.catalog
     FOR EACH ROW EXECUTE FUNCTION quotum.derive_relations();
 ALTER TABLE quotum.catalog ENABLE ALWAYS TRIGGER relations;
+
+-- Every dimension but the caps, which only count again what the others have.
+CREATE OR REPLACE FUNCTION quotum.spendable() RETURNS text[]
+LANGUAGE sql STABLE AS $$ SELECT ARRAY(SELECT id FROM quotum.dimensions WHERE caps IS NULL) $$;

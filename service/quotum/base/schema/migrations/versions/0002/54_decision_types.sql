@@ -14,7 +14,8 @@ CREATE TYPE quotum.request AS (
     bound_tenant text,
     reserve_for interval,
     subject text, -- A reservation's or a lease's id, or the key of a consumption to refund.
-    entities jsonb -- Each one's id, by its kind.
+    entities jsonb, -- Each one's id, by its kind.
+    labels jsonb -- As in the ledger. No rule reads them.
 );
 
 CREATE TYPE quotum.answer AS (
@@ -92,7 +93,8 @@ CREATE TYPE quotum.entry AS (
     correlation_id text,
     refunded_key text,
     postings quotum.posting[],
-    prepaid numeric
+    prepaid numeric,
+    labels jsonb
 );
 
 CREATE TYPE quotum.draw AS (

@@ -1,0 +1,1 @@
+"""What was used: sums over time, and the feed of all entries."""
