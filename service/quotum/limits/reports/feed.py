@@ -37,7 +37,7 @@ _ENTRIES = f"""
     WHERE size <= {PAGE_BYTES}
 """
 _POSITIONS = """
-    SELECT summed_through, dropped_through, pg_is_in_recovery() FROM quotum.ledger_positions
+    SELECT *, pg_is_in_recovery() AS is_standby FROM quotum.ledger_positions
 """
 _FIRST_WITHHELD = """
     SELECT recorded_at FROM quotum.ledger WHERE quotum.is_usage(operation) AND id > :through
@@ -79,7 +79,8 @@ async def read_ledger(database: Database, caller: Caller, cursor: str, page_size
     async with reporting(database, caller) as (tx, as_of):
         # Another standby may answer than did just now, and be further behind.
         (positions,) = await tx.rows(_POSITIONS)
-        summed, dropped, is_standby = positions.values()
+        summed, dropped = positions["summed_through"], positions["dropped_through"]
+        is_standby = positions["is_standby"]
         through = summed if is_standby else max(summed, final.stop - 1)
         after, stamp = map(int, (cursor or f"{dropped}_0").split("_"))
         await _require_kept(tx, after, stamp, dropped, is_standby)

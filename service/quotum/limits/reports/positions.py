@@ -31,7 +31,7 @@ async def final_entries(
     deadline, pause = time.monotonic() + patience_seconds, 0.005
     async with database.reading(caller) as tx:
         (row,) = await tx.rows(_POSITIONS)
-        summed, last = row.values()
+        summed, last = row["summed_through"], row["last"]
         none = range(summed + 1, summed + 1)
         if last is None or last <= summed:
             return none
