@@ -12,6 +12,7 @@ from quotum.base.listening import join_address
 from quotum.base.process import announce
 from quotum.base.settings import Settings
 from quotum.rpc import http
+from quotum.rpc.calls import http_load
 from quotum.rpc.server import serving_grpc, unary_answers
 from quotum.rpc.tls import certificates_of
 from quotum.web.server import serving_http
@@ -35,8 +36,9 @@ async def running_replica(settings: Settings) -> AsyncIterator[Replica]:
         backend = await stack.enter_async_context(open_backend(settings))
         answers, certificates = unary_answers(backend), certificates_of(settings)
         tls = certificates.for_http() if certificates and settings.has_tls_on_http else None
+        load = http_load(settings.max_calls_in_flight, answers)
         http_port = await stack.enter_async_context(
-            serving_http(backend, http.routes(settings, answers), tls, draining.is_set)
+            serving_http(backend, http.routes(settings, answers), tls, load, draining.is_set)
         )
         grpc_port = await stack.enter_async_context(serving_grpc(backend, answers, certificates))
         replica = Replica(

@@ -23,6 +23,7 @@ from tests.bench import (
     entities,
     growth,
     guards,
+    http_api,
     importing,
     isolation,
     leases,
@@ -40,6 +41,7 @@ from tests.bench.report import Report
 PARTS = {
     "throughput": decisions.throughput,
     "latency": decisions.latency,
+    "http": http_api.http,
     "release": baseline.release,
     "upgrade": baseline.upgrade,
     "isolation": isolation.isolation,

@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import math
 import random
 import time
 from collections import Counter
@@ -113,27 +114,31 @@ async def overload(postgres, report):
         ):
             crowd = Crowd(server, deployment.admin_key, deployment.tenants, size)
             await crowd.closed_loop(in_flight[0], seconds=3)  # Opens every tenant's window.
-            rounds = [await _round(crowd, in_flight, report.seconds) for _ in range(report.rounds)]
-            peak, crowded, offered, kept, refusal, slow_refusal, answer = zip(*rounds, strict=True)
-            report.print_medians({"peak": peak, "offered": offered, "kept": kept}, "a second")
-            measure = f"Throughput with ten times the callers, {shape}"
-            report.ratio(measure, crowded, peak, at_least=0.7)
-            report.ratio(f"Load offered against the peak, {shape}", offered, peak, at_least=9.5)
-            report.ratio("Throughput under it, against the peak", kept, peak, at_least=0.7)
-            for measure, seconds in (
-                ("Its median time to refuse", refusal),
-                ("Its p99 time to refuse", slow_refusal),
-                ("Its median time to allow", answer),
-            ):
-                report.figure(measure, median(seconds), f"{median(seconds) * 1000:.0f} ms")
-            most = crowd.megabytes
-            report.figure("The server's memory under it", most, f"{most:.0f} MB", at_most=200)
+            await flood_rounds(report, crowd, shape, in_flight)
             await audit(deployment, [crowd])
+
+
+async def flood_rounds(report, crowd, shape, in_flight):
+    rounds = [await _round(crowd, in_flight, report.seconds) for _ in range(report.rounds)]
+    peak, crowded, offered, kept, refusal, slow_refusal, answer = zip(*rounds, strict=True)
+    report.print_medians({"peak": peak, "offered": offered, "kept": kept}, "a second")
+    measure = f"Throughput with ten times the callers, {shape}"
+    report.ratio(measure, crowded, peak, at_least=0.7)
+    report.ratio(f"Load offered against the peak, {shape}", offered, peak, at_least=9.5)
+    report.ratio("Throughput under it, against the peak", kept, peak, at_least=0.7)
+    for measure, seconds in (
+        ("Its median time to refuse", refusal),
+        ("Its p99 time to refuse", slow_refusal),
+        ("Its median time to allow", answer),
+    ):
+        report.figure(measure, median(seconds), f"{median(seconds) * 1000:.0f} ms")
+    most = crowd.megabytes
+    report.figure("The server's memory under it", most, f"{most:.0f} MB", at_most=200)
 
 
 async def _round(crowd, in_flight, seconds):
     peak = max([await crowd.closed_loop(each, seconds) for each in in_flight])
     crowded = await crowd.closed_loop(TIMES * in_flight[0], seconds)
     offered, kept = await crowd.open_loop(TIMES * peak, 3 * seconds)
-    refusals = quantiles(crowd.refused, n=100)
+    refusals = quantiles(crowd.refused, n=100) if len(crowd.refused) > 1 else [math.nan] * 99
     return peak, crowded, offered, kept, refusals[49], refusals[98], median(crowd.answered)

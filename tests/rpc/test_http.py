@@ -1,18 +1,22 @@
 import asyncio
 import gzip
+import json
+import re
 import ssl
 from codecs import BOM_UTF8
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 
 import httpx
 import pytest
+from prometheus_client import REGISTRY
 
-from quotum_client import _hosting
+from quotum_client import _connect, _hosting, _http1
 from quotum_client.v1 import entitlement_service_pb2 as pb
 from tests.clients.observing import answered
 from tests.support.api import items
 from tests.support.certificates import Identity
 from tests.support.processes import sidecar
+from tests.support.waiting import eventually
 
 CONSUME = "/quotum.v1.EntitlementService/CheckAndConsume"
 JSON = {"content-type": "application/json"}
@@ -35,6 +39,25 @@ async def http(api):
 async def use(api):
     tenant = await api.new_tenant("pro")
     return {"tenantId": tenant, "idempotency_key": "k", "items": items_of(1)}
+
+
+def connect(api):
+    return asyncio.open_connection(*api.replica.http_url[7:].split(":"))
+
+
+def raw(api, fields, more=""):
+    body = json.dumps(fields)
+    return (
+        f"POST {CONSUME} HTTP/1.1\r\nhost: here\r\nauthorization: Bearer {api.key}\r\n{more}"
+        f"content-type: application/json\r\ncontent-length: {len(body)}\r\n\r\n{body}"
+    ).encode()
+
+
+async def until_closed(api, sent):
+    reader, writer = await connect(api)
+    with closing(writer):
+        writer.write(sent)
+        return await reader.read()
 
 
 def items_of(quantity):
@@ -164,9 +187,9 @@ async def test_a_request_of_the_wrong_form_is_told_what_to_send(http, use):
 
 @pytest.mark.parametrize("sent", ["POST /quo", f"POST {CONSUME} HTTP/1.1\r\n%s\r\n\r\n{{"])
 async def test_a_slow_sender_is_cut_off(api, monkeypatch, sent):
-    monkeypatch.setattr(_hosting, "SENDING_SECONDS", 0.2)
+    monkeypatch.setattr(_http1, "SENDING_SECONDS", 0.2)
     headers = "host: here\r\ncontent-type: application/json\r\ncontent-length: 9"
-    reader, writer = await asyncio.open_connection(*api.replica.http_url[7:].split(":"))
+    reader, writer = await connect(api)
 
     writer.write(sent.replace("%s", headers).encode())
 
@@ -178,7 +201,85 @@ async def test_a_caller_that_offers_to_upgrade_is_answered_all_the_same(http, us
     """Java's HttpClient does so by default."""
     offer = {"connection": "Upgrade, HTTP2-Settings", "upgrade": "h2c", "http2-settings": "AA"}
 
+    async def in_chunks():
+        yield json.dumps(use).encode()
+
     assert (await http.post(CONSUME, json=use, headers=offer)).json()["allowed"]
+    assert (await http.post(CONSUME, content=in_chunks(), headers=offer | JSON)).json()["replayed"]
+
+
+async def test_requests_sent_together_are_answered_in_order(api, use):
+    offer = "connection: upgrade\r\nupgrade: h2c\r\n"
+    sent = raw(api, use, offer) + raw(api, {"x": 1}) + raw(api, use, "connection: close\r\n")
+
+    statuses = re.findall(rb"HTTP/1.1 (\d+)", await until_closed(api, sent))
+
+    assert statuses == [b"200", b"400", b"200"]
+
+
+@pytest.mark.parametrize(
+    ("sent", "status"),
+    [
+        (b"GET / HTTP/1.1\r\nx: " + b"a" * 66_000, b"431"),
+        (b"GET /healthz HTTP/1.1\r\n\r\n" * 20, b""),
+        (b"CONNECT here:80 HTTP/1.1\r\n\r\n", b"400"),
+        (b"POST / HTTP/1.1\r\ncontent-length: 1\r\ntransfer-encoding: chunked\r\n\r\n", b"400"),
+    ],
+    ids=["endless headers", "a long pipeline", "a tunnel", "two lengths"],
+)
+async def test_what_is_not_sound_http_ends_the_connection(api, sent, status):
+    assert (await until_closed(api, sent))[9:12] == status
+
+
+async def test_a_full_server_refuses_at_once_and_counts_it_and_still_answers_probes(
+    deployment, owner, use, monkeypatch
+):
+    def sample(name, **labels):
+        return REGISTRY.get_sample_value(f"quotum_rpc_{name}", labels)
+
+    monkeypatch.setattr(_http1, "REST_SECONDS", 0.01)
+    async with (
+        deployment.server(max_calls_in_flight=1) as api,
+        calling(api.replica.http_url, api.key) as http,
+    ):
+        before = sample("calls_total", method="CheckAndConsume", code="UNAVAILABLE")
+        async with owner.transaction():
+            await owner.execute("SELECT FROM quotum.tenants FOR UPDATE")
+            first = asyncio.create_task(http.post(CONSUME, json=use))
+            await eventually(lambda: asyncio.sleep(0, sample("in_flight")))
+            refused, probe = await http.post(CONSUME, json=use), await http.get("/healthz")
+
+        assert (refusal(refused), refused.headers["retry-after"]) == ((503, "SERVER_FULL"), "1")
+        assert sample("calls_total", method="CheckAndConsume", code="UNAVAILABLE") == before + 1
+        assert (probe.status_code, (await first).json()["allowed"]) == (200, True)
+        assert (await http.post(CONSUME, json=use)).json()["replayed"]
+
+
+async def test_an_idle_connection_gives_way_to_a_new_one(deployment, use, monkeypatch):
+    monkeypatch.setattr(_hosting, "MAX_CONNECTIONS", 1)
+    async with deployment.server() as api, calling(api.replica.http_url, api.key) as http:
+        reader, writer = await connect(api)
+        with closing(writer):
+            writer.write(b"GET /healthz HTTP/1.1\r\n\r\n")
+            await reader.readuntil(b"alive\n")
+
+            assert (await http.post(CONSUME, json=use)).json()["allowed"]
+            assert await asyncio.wait_for(reader.read(), 30) == b""
+
+
+async def test_bodies_that_are_still_arriving_share_a_bound(api, http, use, monkeypatch):
+    monkeypatch.setattr(_connect, "MAX_ARRIVING_BYTES", 30)
+    start = raw(api, use).partition(b"{")[0] + b" " * 20
+    _, writer = await connect(api)
+    with closing(writer):
+        writer.write(start)
+        await eventually(lambda: asyncio.sleep(0, _connect.Call._arriving_bytes))
+
+        refused = await until_closed(api, start.replace(b"host:", b"connection: close\r\nhost:"))
+
+        assert b"SERVER_FULL" in refused
+        assert (await http.post(CONSUME, json=use)).json()["allowed"]
+    await eventually(lambda: asyncio.sleep(0, not _connect.Call._arriving_bytes))
 
 
 async def test_a_page_can_call_only_from_an_origin_that_is_allowed(deployment, http, use):

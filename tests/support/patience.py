@@ -21,6 +21,7 @@ _GIVING_UP = (
     "quotum.limits.decisions.lanes.BATCH_TIMEOUT_SECONDS",
     "quotum.rpc.calls.MAX_CALL_SECONDS",
     "quotum_client._hosting.SENDING_SECONDS",
+    "quotum_client._http1.SENDING_SECONDS",
     "quotum.rpc.streams.WRITE_TIMEOUT_SECONDS",
     "quotum.accounts.keys.keyring.TRUST_SECONDS",
     "quotum.base.telemetry.tracing.FLUSH_TIMEOUT_SECONDS",

@@ -3,12 +3,16 @@
 import asyncio
 import json
 import re
+from collections.abc import Callable
+from contextlib import suppress
 from decimal import Decimal
+from functools import cache, partial
 from typing import Any, NoReturn
 
 from google.protobuf import json_format
 from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import DecodeError, Message
+from google.protobuf.message_factory import GetMessageClass
 
 # JSON is mapped in Python, so a longer message gets a thread, and other calls go on meanwhile.
 LONG_BYTES = 16 * 1024
@@ -28,6 +32,21 @@ _FORMS = {
         "an instant, like 2030-01-31T12:00:00Z",
     ),
 }
+_SCALAR_READERS: dict[int, dict[type, Any]] = {
+    FieldDescriptor.TYPE_STRING: {str: str},
+    FieldDescriptor.TYPE_BOOL: {bool: bool},
+    FieldDescriptor.TYPE_INT64: {
+        int: int,
+        str: lambda text: int(text if _WHOLE[0].fullmatch(text) else ""),
+    },
+}
+_SCALAR_WRITERS = {
+    FieldDescriptor.TYPE_STRING: str,
+    FieldDescriptor.TYPE_BOOL: bool,
+    FieldDescriptor.TYPE_INT32: int,
+    FieldDescriptor.TYPE_INT64: str,
+}
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 class Malformed(ValueError):
@@ -46,6 +65,9 @@ def from_protobuf(kind: type[Message], payload: bytes) -> Any:
 def from_json(kind: type[Message], text: bytes | str) -> Any:
     """Fields may be spelled `tenant_id` or `tenantId`."""
     fields = json_object(text)
+    # The library takes three times as long. It reads whatever is not plain, and words every error.
+    with suppress(KeyError, ValueError, TypeError):
+        return kind(**_plain(kind.DESCRIPTOR, fields))
     try:
         _check_shape(kind.DESCRIPTOR, fields)
         return json_format.ParseDict(fields, kind(), max_recursion_depth=MAX_DEPTH)
@@ -70,8 +92,51 @@ def json_object(text: bytes | str) -> dict[str, Any]:
 
 def to_json(message: Message) -> bytes:
     """With the fields that are false, zero or empty, so that `allowed` is always there."""
-    fields = json_format.MessageToDict(message, always_print_fields_with_no_presence=True)
-    return json.dumps(fields, ensure_ascii=False, separators=(",", ":")).encode()
+    return _encode(_writer(message.DESCRIPTOR)(message)).encode()
+
+
+def _by_library(message: Message) -> Any:
+    return json_format.MessageToDict(message, always_print_fields_with_no_presence=True)
+
+
+@cache
+def _writer(kind: Any) -> Callable[[Any], Any]:
+    """Gives what the library does, several times faster: it looks at a message's type only once."""
+    if kind.full_name == "google.protobuf.Timestamp":
+        return lambda instant: instant.ToJsonString()
+    writers = {field: _field_writer(field) for field in kind.fields}
+    if kind.file.package == "google.protobuf" or None in writers.values():
+        return _by_library
+    plan: Any = {field: (field.json_name, write) for field, write in writers.items()}
+    defaults = _by_library(GetMessageClass(kind)())
+
+    def write_message(message: Message) -> dict[str, Any]:
+        fields: dict[str, Any] = defaults.copy()
+        for field, value in message.ListFields():
+            name, write = plan[field]
+            fields[name] = write(value)
+        return fields
+
+    return write_message
+
+
+def _field_writer(field: Any) -> Callable[[Any], Any] | None:
+    """None for a kind of field that is left to the library."""
+    if inner := field.message_type:
+        if _is_map(field):
+            key, value = inner.fields
+            if key.type != key.TYPE_STRING or not (write_value := _field_writer(value)):
+                return None
+            return lambda entries: {name: write_value(entries[name]) for name in entries}
+        write: Any = lambda message: _writer(inner)(message)  # noqa: E731  A type may hold itself.
+    elif field.enum_type:
+        names = {each.number: each.name for each in field.enum_type.values}
+        write = lambda number: names.get(number, number)  # noqa: E731
+    else:
+        write = _SCALAR_WRITERS.get(field.type)
+    if write and field.is_repeated:
+        return lambda values: [write(each) for each in values]
+    return write  # type: ignore[no-any-return]
 
 
 async def read_json(kind: type[Message], payload: bytes) -> Any:
@@ -86,8 +151,41 @@ async def write_json(message: Message) -> bytes:
     return to_json(message)
 
 
+def _plain(kind: Any, fields: dict[str, Any]) -> dict[str, Any]:
+    """Arguments for the message's class, if it is all texts, integers, booleans and the like."""
+    known, arguments = _plain_fields(kind), {}
+    for spelling, value in fields.items():
+        name, is_repeated, read = known[spelling]
+        if name in arguments or is_repeated != (type(value) is list):
+            raise ValueError
+        arguments[name] = (
+            [read[type(each)](each) for each in value] if is_repeated else read[type(value)](value)
+        )
+    return arguments
+
+
+@cache
+def _plain_fields(kind: Any) -> dict[str, tuple[str, bool, Any]]:
+    """By each spelling: the name, whether it repeats, and what reads each type of JSON value."""
+    known = {}
+    for field in kind.fields:
+        nested = {dict: partial(_plain, field.message_type)}
+        read = nested if _is_ours(field) else _SCALAR_READERS.get(field.type)
+        is_rival = field.containing_oneof and len(field.containing_oneof.fields) > 1
+        if read and not is_rival:
+            entry = field.name, field.is_repeated, read
+            known[field.name] = known[field.json_name] = entry
+    return known
+
+
+def _is_ours(field: Any) -> bool:
+    """Whether it holds a message of the API's own, which JSON writes as an object of fields."""
+    inner = field.message_type
+    return bool(inner and inner.file.package == field.file.package and not _is_map(field))
+
+
 def _check_shape(kind: Any, fields: dict[str, Any]) -> None:
-    """The library would take "" or [] for an empty message, and the later of two spellings."""
+    """The library would take "" or [] for a message, true for an enum, or both spellings."""
     for name, value in fields.items():
         if field := kind.fields_by_camelcase_name.get(name):
             if field.name != name and field.name in fields:

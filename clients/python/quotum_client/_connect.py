@@ -15,6 +15,8 @@ from quotum_client._wire import REASON_TRAILER
 
 # As in gRPC.
 MAX_BODY_BYTES = 4 * 1024 * 1024
+# Of all the bodies that are still arriving. They are held before any key is checked.
+MAX_ARRIVING_BYTES = 16 * MAX_BODY_BYTES
 
 Scope = MutableMapping[str, Any]
 Receive = Callable[[], Awaitable[MutableMapping[str, Any]]]
@@ -62,6 +64,8 @@ class Refusal(Exception):
 class Call:
     """One HTTP request, with as much of gRPC's context as the handlers use."""
 
+    _arriving_bytes = 0
+
     def __init__(self, scope: Scope) -> None:
         self.headers = {name.decode(): text.decode("latin-1") for name, text in scope["headers"]}
         self._code, self._details = StatusCode.OK, ""
@@ -100,7 +104,13 @@ class Call:
             raise _too_large(limit)
         body, has_more = bytearray(), True
         while has_more:
-            part = await receive()
+            if body and Call._arriving_bytes + len(body) > MAX_ARRIVING_BYTES:
+                raise server_full()
+            Call._arriving_bytes += len(body)
+            try:
+                part = await receive()
+            finally:
+                Call._arriving_bytes -= len(body)
             if part["type"] != "http.request":
                 raise _malformed("The request was cut off.")
             body += part.get("body", b"")
@@ -170,6 +180,11 @@ def _malformed(message: str, status: int = 0, *headers: tuple[str, str]) -> Refu
 def _too_large(limit: int) -> Refusal:
     message = f"The request is too large. The limit is {limit:,} bytes."
     return Refusal(StatusCode.RESOURCE_EXHAUSTED, "REQUEST_TOO_LARGE", message, 413)
+
+
+def server_full() -> Refusal:
+    message = "The server is full. Wait a moment and try again, with the same key."
+    return Refusal(StatusCode.UNAVAILABLE, "SERVER_FULL", message)
 
 
 def forbidden(reason: str, message: str) -> Refusal:

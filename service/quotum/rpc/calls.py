@@ -3,6 +3,7 @@
 import asyncio
 import re
 import time
+from collections.abc import Iterable
 from contextlib import nullcontext
 from typing import Any
 
@@ -24,6 +25,7 @@ from quotum.rpc.admission import Admission
 from quotum.rpc.services import Method
 from quotum.rpc.statuses import status_code, status_details
 from quotum_client._codecs import Malformed, from_protobuf, read_json, write_json
+from quotum_client._http1 import Load
 from quotum_client._wire import FAILED_OPEN_HEADER, REASON_TRAILER
 
 MAX_CALL_SECONDS = 10
@@ -51,6 +53,15 @@ def _declare_faults(service: ServiceDescriptor) -> None:
     for method in service.methods:
         for code in (StatusCode.INTERNAL, StatusCode.UNAVAILABLE):
             _CALLS.labels(method.name, code.name)
+
+
+def http_load(max_calls: int, paths: Iterable[str]) -> Load:
+    """Lets the HTTP port refuse the calls that admission would, and count them alike."""
+    counters = {
+        path.encode(): _CALLS.labels(path.rpartition("/")[2], StatusCode.UNAVAILABLE.name).inc
+        for path in paths
+    }
+    return Load(max_calls, counters)
 
 
 class Endpoint:

@@ -12,10 +12,15 @@ from quotum.base.listening import listen
 from quotum.web import console, front_page, gateways, probes, scraping, widgets
 from quotum.web.spans import traced
 from quotum_client._hosting import hosting
+from quotum_client._http1 import Load
 
 
 def serving_http(
-    backend: Backend, api: Sequence[Route], tls: SSLContext | None, is_draining: Callable[[], bool]
+    backend: Backend,
+    api: Sequence[Route],
+    tls: SSLContext | None,
+    load: Load,
+    is_draining: Callable[[], bool],
 ) -> AbstractAsyncContextManager[int]:
     """Yields the port."""
     settings = backend.settings
@@ -31,4 +36,4 @@ def serving_http(
         ]
     )
     app.state.backend = backend
-    return hosting(traced(app), listen(settings.host, settings.http_port, "--http-port"), tls)
+    return hosting(traced(app), listen(settings.host, settings.http_port, "--http-port"), tls, load)
