@@ -92,6 +92,7 @@ async def test_a_bound_key_lists_a_stock_less_its_overdue_reservations(api, team
     assert await listed(api, pro, "workspace_projects") == []
 
 
+@pytest.mark.usefixtures("each_transport")
 async def test_a_bound_key_reaches_no_other_tenants_entities(api, team, pro):
     bound = await api.new_key("read", "budget", tenant=pro)
 

@@ -19,6 +19,7 @@ from tests.support.browser import running_browser, watched_page
 from tests.support.deployment import Deployment, connected
 from tests.support.patience import PATIENT, places
 from tests.support.recycling import Recycler
+from tests.support.transports import each_transport  # noqa: F401
 from tests.support.workers import working
 
 # As in production.

@@ -41,6 +41,7 @@ async def test_a_revoked_key_stops_on_every_replica_within_five_seconds(
 
 
 @pytest.mark.parametrize("key", [None, "wrong", "qk_" + "0" * 64])
+@pytest.mark.usefixtures("each_transport")
 async def test_every_method_needs_a_key(api, key):
     for name in METHODS:
         with fails("UNAUTHENTICATED"):
@@ -99,6 +100,7 @@ async def test_a_read_key_may_ask_for_a_dry_run(api):
     assert (await reader.consume(await api.new_tenant(), dry_run=True, api_calls=1)).allowed
 
 
+@pytest.mark.usefixtures("each_transport")
 async def test_a_bound_key_reaches_no_other_tenant_whether_or_not_it_exists(api):
     own, other = await api.new_tenant("pro"), await api.new_tenant()
     bound = await api.new_key("read", "consume", tenant=own)

@@ -150,6 +150,7 @@ def naming(message, ids, kind=""):
 
 
 @pytest.mark.parametrize("method", list(METHODS), ids=lambda method: method.name)
+@pytest.mark.usefixtures("each_transport")
 async def test_every_method_needs_its_scope_and_reaches_only_its_tenant(api, shop, method):
     stranger = await Shop.open(api)
     own, theirs = await ids_of(shop), await ids_of(stranger)

@@ -266,6 +266,7 @@ async def test_erasing_a_member_leaves_its_lease_a_counter_to_go_back_to(api, pr
     )
 
 
+@pytest.mark.usefixtures("each_transport")
 async def test_a_bound_key_reaches_only_its_own_tenants_leases(api, pro):
     bound = await api.new_key("consume", tenant=await api.new_tenant())
 
