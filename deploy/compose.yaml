@@ -23,7 +23,18 @@ x-running: &running
       - CMD
       - python
       - -c
-      - from urllib.request import *; build_opener(ProxyHandler({})).open('http://127.0.0.1:8080/readyz')
+      - |
+        import http.client, ssl
+        def status(connection):
+            connection.request("GET", "/readyz")
+            return connection.getresponse().status
+        try:
+            found = status(http.client.HTTPConnection("127.0.0.1:8080"))
+        except (OSError, http.client.HTTPException):
+            # The port has TLS, under a certificate that does not name loopback.
+            unchecked = ssl._create_unverified_context()
+            found = status(http.client.HTTPSConnection("127.0.0.1:8080", context=unchecked))
+        raise SystemExit(found != 200)
     interval: 10s
     timeout: 5s
     start_period: 60s
@@ -44,6 +55,7 @@ services:
       <<: *settings
       # Only this host can reach the ports. Set up TLS before you publish them more widely.
       QUOTUM_ALLOW_PLAINTEXT: "true"
+      # For the API over HTTP and JSON, add QUOTUM_HTTP_API=true to secrets/settings.env.
     ports: ["127.0.0.1:50051:50051", "127.0.0.1:8080:8080"]
 
   worker:

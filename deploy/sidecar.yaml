@@ -27,6 +27,8 @@ spec:
             - sidecar
             - --upstream=quotum-headless.quotum.svc:50051
             - --listen=127.0.0.1:50052
+            # Leave this out if the application calls by gRPC alone.
+            - --http-listen=127.0.0.1:50053
             - --metrics-listen=0.0.0.0:9464
             # To decide a dimension from leases, add a line such as: - --lease=api_calls
             - --tls-ca=/etc/quotum/tls/ca.crt
@@ -60,6 +62,7 @@ spec:
           image: registry.example.com/shop:1.0.0
           env:
             - {name: QUOTUM_ADDRESS, value: "127.0.0.1:50052"}
+            - {name: QUOTUM_URL, value: "http://127.0.0.1:50053"}
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

@@ -17,6 +17,7 @@ IMAGE = {"image": {"repository": "registry.example.com/quotum"}}
 LEAST = {**IMAGE, "tls": {"secretName": "quotum-tls"}}
 PLAINTEXT = {**IMAGE, "tls": {"allowPlaintext": True}}
 DOCUMENTED = {**yaml.safe_load(example("docs/deployment.md", "podMonitor:")), "catalog": CATALOG}
+WITH_HTTP_API = {**DOCUMENTED, **yaml.safe_load(example("docs/deployment.md", "httpApi:"))}
 
 
 def helm(command, *arguments, values, chart=CHART):

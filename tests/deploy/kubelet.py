@@ -86,16 +86,17 @@ class Container:
         self.process, self.spec, self.ports, self.env = process, spec, ports, env
         self._local = local
 
-    async def get(self, port, path):
-        async with httpx.AsyncClient(trust_env=False, timeout=30) as client:
-            return await client.get(f"http://127.0.0.1:{self.ports[port]}{path}")
+    async def get(self, port, path, scheme="http"):
+        """Like the kubelet, it checks no certificate and shows none."""
+        async with httpx.AsyncClient(trust_env=False, timeout=30, verify=False) as client:
+            return await client.get(f"{scheme.lower()}://127.0.0.1:{self.ports[port]}{path}")
 
     async def passes(self, name):
         probe = self.spec[name]
         if "exec" in probe:
             return await succeeds(map(self._local, probe["exec"]["command"]))
         try:
-            return (await self.get(probe["httpGet"]["port"], probe["httpGet"]["path"])).is_success
+            return (await self.get(**probe["httpGet"])).is_success
         except httpx.ConnectError:
             return False
 

@@ -14,6 +14,7 @@ from tests.deploy.chart import (
     LEAST,
     PLAINTEXT,
     SIDECAR,
+    WITH_HTTP_API,
     Release,
     container_of,
     containers_of,
@@ -125,7 +126,12 @@ def test_hooks_run_in_order_and_need_nothing_that_comes_later(release):
     }
 
 
-def test_services_lead_to_the_servers_ports(release):
+@pytest.mark.parametrize(
+    ("values", "scheme"),
+    [(DOCUMENTED, "http"), (WITH_HTTP_API, "https"), (WITH_HTTP_API | PLAINTEXT, "http")],
+)
+def test_services_lead_to_the_servers_ports_and_say_what_they_speak(values, scheme):
+    release = Release(values | {"metrics": {"annotations": True}})
     ports = {p["name"]: p["containerPort"] for p in container_of(release.pods[SERVER])["ports"]}
     services = {name: each["spec"] for name, each in release.all("Service").items()}
 
@@ -137,7 +143,12 @@ def test_services_lead_to_the_servers_ports(release):
     [rule] = release.all("Ingress")["quotum-web"]["spec"]["rules"]
     for path in rule["http"]["paths"]:
         backend = path["backend"]["service"]
-        assert services[backend["name"]]["ports"][0]["name"] == backend["port"]["name"] == "http"
+        assert services[backend["name"]]["ports"][0]["name"] == backend["port"]["name"] == scheme
+    notes = release.all("Ingress")["quotum-web"]["metadata"].get("annotations", {})
+    assert notes.get("nginx.ingress.kubernetes.io/backend-protocol", "HTTP") == scheme.upper()
+    for name, spoken in ((SERVER, scheme), (WORKER, "http")):
+        assert release.pods[name]["metadata"]["annotations"]["prometheus.io/scheme"] == spoken
+    assert ("QUOTUM_HTTP_API" in variables_of(release.pods[SERVER])) == ("httpApi" in values)
 
 
 def test_budgets_and_autoscalers_cover_their_own_deployment(release):

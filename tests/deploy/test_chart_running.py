@@ -3,6 +3,7 @@
 import re
 import secrets
 import shlex
+import ssl
 from contextlib import asynccontextmanager
 from types import SimpleNamespace
 
@@ -11,7 +12,15 @@ import httpx
 import pytest
 
 from quotum.base.sweeps.schedule import Sweep
-from tests.deploy.chart import DOCUMENTED, PLAINTEXT, SIDECAR, Release, pod_of, variables_of
+from tests.deploy.chart import (
+    DOCUMENTED,
+    PLAINTEXT,
+    SIDECAR,
+    WITH_HTTP_API,
+    Release,
+    pod_of,
+    variables_of,
+)
 from tests.deploy.kubelet import Kubelet, free_ports
 from tests.support.api import Api
 from tests.support.certificates import Identity
@@ -63,6 +72,8 @@ async def cluster(tmp_path_factory, postgres, valkey):
             server=server,
             worker=worker,
             admin_key=key,
+            servers=servers,
+            callers=callers,
         )
         for container in (server, worker):
             (await container.process.stop()).succeeded()
@@ -162,11 +173,34 @@ async def test_a_server_starts_in_plaintext_where_that_was_chosen(cluster):
             assert (await api.consume(await api.new_tenant(), exports=1)).allowed
 
 
+async def test_with_the_http_api_its_port_has_tls_and_is_still_probed_and_scraped(cluster):
+    release = Release(WITH_HTTP_API)
+    scrapes = release.all("PodMonitor")["quotum"]["spec"]["podMetricsEndpoints"]
+    trusting = ssl.create_default_context(cafile=cluster.servers.certificate)
+    trusting.load_cert_chain(cluster.callers.certificate, cluster.callers.key)
+
+    async with cluster.kubelet.start(release.pods["quotum-server"]) as server:
+        for probe in ("startupProbe", "livenessProbe", "readinessProbe"):
+            await server.wait_for(probe)
+        for container in (server, cluster.worker):
+            [scrape] = [each for each in scrapes if each["port"] in container.ports]
+            page = await container.get(scrape["port"], scrape["path"], scrape.get("scheme", "http"))
+            assert "quotum_" in page.text
+        async with httpx.AsyncClient(verify=trusting, trust_env=False, timeout=30) as client:
+            answer = await client.post(
+                f"https://127.0.0.1:{server.ports['https']}/quotum.v1.CatalogService/GetCatalog",
+                json={},
+                headers={"authorization": f"Bearer {cluster.admin_key}"},
+            )
+
+    assert "starter" in answer.raise_for_status().text
+
+
 async def test_an_application_decides_through_the_example_sidecar(cluster):
     pod = pod_of(SIDECAR)
     [application] = pod["spec"]["containers"]
-    [address] = [each["value"] for each in application["env"] if each["name"] == "QUOTUM_ADDRESS"]
-    [(own_port, port)] = free_ports([address.partition(":")[2]]).items()
+    ports = free_ports([each["value"].rpartition(":")[2] for each in application["env"]])
+    port, http_port = ports.values()
     service = cluster.release.all("Service")["quotum-headless"]
     name = "{name}.{namespace}.svc".format(**service["metadata"])
     upstream = f"{name}:{service['spec']['ports'][0]['port']}"
@@ -176,12 +210,15 @@ async def test_an_application_decides_through_the_example_sidecar(cluster):
         tenant = await admin.new_tenant()
         key = (await admin.new_key("consume", "read")).key
     cluster.kubelet.secrets["shop-quotum-key"] = {"api-key": key}
-    replacing = {upstream: f"127.0.0.1:{cluster.server.ports['grpc']}", own_port: port}
+    replacing = {upstream: f"127.0.0.1:{cluster.server.ports['grpc']}", **ports}
 
     async with cluster.kubelet.start(pod, replacing) as sidecar:
         await sidecar.wait_for("startupProbe")
         async with grpc.aio.insecure_channel(f"127.0.0.1:{port}") as channel:
             answer = await Api(channel, None).consume(tenant, exports=3)
+        async with httpx.AsyncClient(trust_env=False, timeout=30) as client:
+            url = f"http://127.0.0.1:{http_port}/quotum.v1.EntitlementService/GetEntitlements"
+            (await client.post(url, json={"tenantId": tenant})).raise_for_status()
         metrics = await sidecar.get("quotum-metrics", "/metrics")
         (await sidecar.process.stop()).succeeded()
 

@@ -19,6 +19,7 @@ from quotum.dev.postgres import running_postgres
 from tests.deploy.chart import CATALOG
 from tests.deploy.kubelet import free_ports, succeeds, translator, while_running
 from tests.support.api import Api
+from tests.support.certificates import Identity
 from tests.support.deployment import connected
 from tests.support.examples import ROOT, example
 from tests.support.processes import Finished, quotum, running
@@ -92,6 +93,16 @@ def test_only_loopback_is_published_and_only_the_migration_is_the_owner(config):
         build = services[name]["build"]
         assert services[name]["read_only"]
         assert Path(build["context"], build["dockerfile"]).exists()
+
+
+async def test_the_health_check_passes_when_the_http_port_has_tls(config, deployment, tmp_path):
+    own = Identity(tmp_path)
+    _, *command = config["services"]["server"]["healthcheck"]["test"]
+
+    async with deployment.server(http_api=True, tls_cert=own.certificate, tls_key=own.key) as api:
+        local = translator({"127.0.0.1:8080": api.replica.http_url.removeprefix("https://")})
+
+        assert await succeeds(map(local, command))
 
 
 class Host:

@@ -28,7 +28,7 @@ secrets:
   asaasWebhookToken: {name: "", key: asaas-webhook-token}
   costWindowRedisUrl: {name: "", key: cost-window-redis-url}
 
-# For gRPC. Set either secretName or allowPlaintext.
+# For gRPC, and for the HTTP port once httpApi is enabled. Set either secretName or allowPlaintext.
 tls:
   # A Secret with tls.crt and tls.key, as cert-manager makes.
   secretName: ""
@@ -36,6 +36,12 @@ tls:
   clientCa: {name: "", key: ca.crt}
   # For a mesh that encrypts traffic itself.
   allowPlaintext: false
+
+# The API over HTTP and JSON, on the HTTP port. With tls.secretName, that whole port becomes HTTPS.
+httpApi:
+  enabled: false
+  # Web pages that may call it. Each shows its API key to every visitor.
+  origins: []
 
 # Variables that hold no secret, for every pod, such as QUOTUM_MAIL_FROM and OTEL_*.
 # A collector's key, in OTEL_EXPORTER_OTLP_HEADERS, belongs in pods.env with a valueFrom.
@@ -90,6 +96,7 @@ ingress:
   # Empty if the controller has the certificate.
   tlsSecretName: ""
   annotations: {}
+  # With httpApi, these may be added: /ofrep, /openapi.json, /quotum.v1.EntitlementService and so on.
   paths: [/gateways, /widgets, /console]
 
 # The addresses or networks of the proxies whose X-Forwarded-For is believed.
@@ -105,6 +112,9 @@ metrics:
     labels: {}
     # At most a minute, or the alerts would miss things.
     interval: 30s
+    # For servers whose HTTP port has TLS. Unless set, Prometheus trusts the ca.crt of
+    # tls.secretName, and expects the name of the Service that ends in -web.
+    tlsConfig: {}
 
 # Each *From is a list of NetworkPolicy peers. An empty one admits nobody.
 networkPolicy:

@@ -91,6 +91,19 @@ async def test_tokens_that_leave_the_host_in_the_clear_are_found(rehearsal, add_
     )
 
 
+async def test_the_http_api_is_found_without_tls_and_when_open_to_pages(rehearsal):
+    tls = {"http_api": True, "tls_cert": "tls.crt", "tls_key": "tls.key"}
+    await rehearsal.passes("secrets.http_api", environment="production", allow_plaintext=True)
+    await rehearsal.passes("secrets.http_api", **tls)
+    await rehearsal.finds("secrets.http_api", "no TLS", http_api=True)
+    await rehearsal.finds("secrets.http_api", "no TLS", allow_plaintext=True, **tls)
+
+    pages = {"http_api_origins": "https://*.example.com"}
+    await rehearsal.passes("secrets.browser_origins", http_api=True)
+    await rehearsal.passes("secrets.browser_origins", http_api=False, **pages)
+    await rehearsal.finds("secrets.browser_origins", "*.example.com", http_api=True, **pages)
+
+
 async def test_a_test_key_is_found_in_production_only(rehearsal):
     test_key = STRIPE_KEY.replace("live", "test")
     await rehearsal.passes("secrets.test_mode", stripe_api_key=test_key)

@@ -1,6 +1,7 @@
 {{/*
 Servers or workers, with their autoscaler and disruption budget. It takes a dict:
   root, component, args, env, mounts  as quotum.pod does
+  scheme                              of the HTTP port: http or https
   ports                               besides the HTTP port
   drainSeconds                        how long to wait before SIGTERM
 */}}
@@ -9,7 +10,7 @@ Servers or workers, with their autoscaler and disruption budget. It takes a dict
 {{- $metadata := include "quotum.metadata" (list .root .component .component) -}}
 {{- $selector := include "quotum.selector" (list .root .component) -}}
 {{- $pod := pick . "root" "component" "args" "env" "mounts" -}}
-{{- $_ := set $pod "scraped" true -}}
+{{- $_ := set $pod "scrapedBy" .scheme -}}
 {{- $_ := set $pod "resources" $own.resources -}}
 {{- $_ := set $pod "secrets" (without (keys .root.Values.secrets) "ownerDatabaseUrl") -}}
 {{- $_ := set $pod "container" (include "quotum.deployment.container" . | fromYaml) -}}
@@ -66,19 +67,19 @@ spec:
 
 {{/* Probes use HTTP, since the kubelet's gRPC probe cannot pass mutual TLS, nor in 1.30 any TLS. */}}
 {{- define "quotum.deployment.container" -}}
-ports: {{ append (.ports | default list) (dict "name" "http" "containerPort" 8080) | toJson }}
+ports: {{ append (.ports | default list) (dict "name" .scheme "containerPort" 8080) | toJson }}
 startupProbe:
-  httpGet: {path: /healthz, port: http}
+  httpGet: {path: /healthz, port: {{ .scheme }}, scheme: {{ upper .scheme }}}
   periodSeconds: 2
   timeoutSeconds: 5
   failureThreshold: 60
 livenessProbe:
-  httpGet: {path: /healthz, port: http}
+  httpGet: {path: /healthz, port: {{ .scheme }}, scheme: {{ upper .scheme }}}
   periodSeconds: 10
   timeoutSeconds: 5
   failureThreshold: 6
 readinessProbe:
-  httpGet: {path: /readyz, port: http}
+  httpGet: {path: /readyz, port: {{ .scheme }}, scheme: {{ upper .scheme }}}
   periodSeconds: 5
   timeoutSeconds: 5
   failureThreshold: 3

@@ -39,3 +39,8 @@ helm.sh/hook: pre-install,pre-upgrade
 helm.sh/hook-weight: "0"
 helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
 {{- end }}
+
+{{/* What the servers' HTTP port speaks, which is also its name. A worker's is always plain. */}}
+{{- define "quotum.scheme" -}}
+{{ if and .Values.httpApi.enabled .Values.tls.secretName }}https{{ else }}http{{ end }}
+{{- end }}

@@ -11,7 +11,7 @@ The template of every pod. It takes a dict:
   mounts     projected sources by name, each mounted at /etc/quotum/NAME
   container  more fields of the container
   spec       more fields of the pod
-  scraped    whether it serves /metrics
+  scrapedBy  the scheme by which it serves /metrics, if it does
 */}}
 {{- define "quotum.pod" -}}
 {{- $values := .root.Values -}}
@@ -34,8 +34,8 @@ The template of every pod. It takes a dict:
 {{- end -}}
 {{- $mounts := merge (dict "secrets" $sources) (.mounts | default dict) -}}
 {{- $annotations := deepCopy ($pods.annotations | default dict) -}}
-{{- if and .scraped $values.metrics.annotations -}}
-  {{- $_ := merge $annotations (dict "prometheus.io/scrape" "true" "prometheus.io/port" "8080" "prometheus.io/path" "/metrics") -}}
+{{- if and .scrapedBy $values.metrics.annotations -}}
+  {{- $_ := merge $annotations (dict "prometheus.io/scrape" "true" "prometheus.io/port" "8080" "prometheus.io/path" "/metrics" "prometheus.io/scheme" .scrapedBy) -}}
 {{- end -}}
 metadata:
   labels:

@@ -1,10 +1,16 @@
 {{- $ingress := .Values.ingress -}}
+{{- $scheme := include "quotum.scheme" . -}}
+{{- $annotations := deepCopy $ingress.annotations -}}
+{{- if eq $scheme "https" -}}
+  {{- /* Traefik goes by the port's name. */ -}}
+  {{- $_ := merge $annotations (dict "nginx.ingress.kubernetes.io/backend-protocol" "HTTPS") -}}
+{{- end -}}
 {{- if $ingress.enabled -}}
 apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
   {{- include "quotum.metadata" (list . "server" "web") | nindent 2 }}
-  {{- with $ingress.annotations }}
+  {{- with $annotations }}
   annotations:
     {{- toYaml . | nindent 4 }}
   {{- end }}
@@ -27,6 +33,6 @@ spec:
             backend:
               service:
                 name: {{ include "quotum.name" $ }}-web
-                port: {name: http}
+                port: {name: {{ $scheme }}}
           {{- end }}
 {{- end }}

@@ -37,6 +37,8 @@
   "QUOTUM_HOST" "listenHost"
   "QUOTUM_GRPC_PORT" "a Service of your own"
   "QUOTUM_HTTP_PORT" "a Service of your own"
+  "QUOTUM_HTTP_API" "httpApi.enabled"
+  "QUOTUM_HTTP_API_ORIGINS" "httpApi.origins"
   "QUOTUM_TLS_CERT" "tls.secretName"
   "QUOTUM_TLS_KEY" "tls.secretName"
   "QUOTUM_TLS_CLIENT_CA" "tls.clientCa"
@@ -69,6 +71,14 @@
       {{- $problems = append $problems (printf "Set %s.resources.requests.cpu, which autoscaling measures against." $component) -}}
     {{- end -}}
   {{- end -}}
+{{- end -}}
+
+{{- if $values.httpApi.enabled -}}
+  {{- if and $policy.enabled (not $policy.httpFrom) -}}
+    {{- $problems = append $problems "The network policy would shut out the callers of the HTTP API. Name their pods in networkPolicy.httpFrom." -}}
+  {{- end -}}
+{{- else if or $values.httpApi.origins (regexMatch " /(ofrep|openapi|quotum)" (print " " (join " " $values.ingress.paths))) -}}
+  {{- $problems = append $problems "httpApi.origins, and the API's routes in ingress.paths, need httpApi.enabled=true." -}}
 {{- end -}}
 
 {{- if $values.ingress.enabled -}}

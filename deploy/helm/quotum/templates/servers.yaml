@@ -15,12 +15,19 @@
 {{- else -}}
   {{- $_ := set $env "QUOTUM_ALLOW_PLAINTEXT" "true" -}}
 {{- end -}}
+{{- if .Values.httpApi.enabled -}}
+  {{- $_ := set $env "QUOTUM_HTTP_API" "true" -}}
+{{- end -}}
+{{- with .Values.httpApi.origins -}}
+  {{- $_ := set $env "QUOTUM_HTTP_API_ORIGINS" (join "," .) -}}
+{{- end -}}
 {{- with .Values.trustedProxies -}}
   {{- $_ := set $env "FORWARDED_ALLOW_IPS" (join "," .) -}}
 {{- end -}}
 {{ include "quotum.deployment" (dict
   "root" .
   "component" "server"
+  "scheme" (include "quotum.scheme" .)
   "args" (list "serve" "--host" .Values.listenHost "--grpc-port" "50051" "--http-port" "8080")
   "env" $env
   "mounts" $mounts

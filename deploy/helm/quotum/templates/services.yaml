@@ -13,7 +13,8 @@ spec:
     {{- include "quotum.selector" (list $ "server") | nindent 4 }}
   ports:
     {{- if eq $suffix "web" }}
-    - {name: http, port: 8080, targetPort: http, appProtocol: http}
+    {{- $scheme := include "quotum.scheme" $ }}
+    - {name: {{ $scheme }}, port: 8080, targetPort: {{ $scheme }}, appProtocol: {{ $scheme }}}
     {{- else }}
     {{- /* A mesh must not take TLS for plain gRPC. */}}
     - {name: grpc, port: 50051, targetPort: grpc, appProtocol: {{ if $.Values.tls.secretName }}tls{{ else }}grpc{{ end }}}

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from sqlalchemy import RowMapping
 
 from quotum.admin.audit.checks import Concern, Flaws
-from quotum.admin.audit.model import P0, P1, CannotRun, Flaw
+from quotum.admin.audit.model import P0, P1, P2, CannotRun, Flaw
 from quotum.admin.audit.redacting import configured_secrets
 from quotum.admin.audit.site import IN_PAGE, Site
 from quotum.base.errors import Refused
@@ -156,6 +156,38 @@ async def in_transit(site: Site) -> Flaws:
 
 
 @Concern(
+    id="secrets.http_api",
+    priority=P2,
+    confidence="medium",
+    expects="The HTTP port takes API keys only over TLS",
+    problem="The HTTP port takes API keys in plaintext",
+    location="`QUOTUM_HTTP_API`, `QUOTUM_TLS_CERT` and `QUOTUM_ALLOW_PLAINTEXT`",
+    impact="Anyone on the path can read them, unless a mesh or proxy encrypts all of it.",
+    advice="Set a certificate and unset `QUOTUM_ALLOW_PLAINTEXT`, or let only the proxy reach it.",
+)
+async def http_api(site: Site) -> Flaws:
+    if site.settings.http_api and not site.settings.has_tls_on_http:
+        yield Flaw("QUOTUM_HTTP_API is true, and the HTTP port has no TLS.")
+
+
+@Concern(
+    id="secrets.browser_origins",
+    priority=P2,
+    confidence="medium",
+    expects="No web page may call the API",
+    problem="Web pages may call the API",
+    location="`QUOTUM_HTTP_API_ORIGINS`",
+    impact="Every visitor of such a page can read its API key, and do all that the key allows.",
+    advice="Call from your servers or use widget tokens. Else give pages only `read` keys that are"
+    " bound to the visitor's tenant.",
+)
+async def browser_origins(site: Site) -> Flaws:
+    if site.settings.serves_http_api:
+        for origin in site.settings.http_api_origins:
+            yield Flaw(f"Pages at {origin} may call the API.")
+
+
+@Concern(
     id="secrets.test_mode",
     priority=P1,
     expects="Production has no test-mode key of Stripe's",
@@ -193,4 +225,4 @@ def _is_open(url: str) -> bool:
     return parts.scheme == "http" and parts.hostname != "localhost"
 
 
-CHECKS = (exposed, weak, encryption, in_transit, test_mode)
+CHECKS = (exposed, weak, encryption, in_transit, http_api, browser_origins, test_mode)
