@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -26,7 +27,24 @@ async def test_the_readmes_call_is_allowed_then_replayed_and_too_much_is_denied(
 
     assert (first["allowed"], first["quotas"][0]["remaining"]) == (True, "99")
     assert again == {**first, "replayed": True}
-    assert denied["upgrade_plan"] == "pro"
+    assert denied["upgradePlan"] == "pro"
+
+
+def part_of(whole, shown):
+    """As much of an answer as a page shows."""
+    if isinstance(shown, dict):
+        return {name: part_of(whole[name], each) for name, each in shown.items()}
+    if isinstance(shown, list):
+        return [part_of(*pair) for pair in zip(whole, shown, strict=True)]
+    return whole
+
+
+@pytest.mark.parametrize(("tenant", "saying"), [("demo", "replayed"), ("nobody", "not_found")])
+async def test_the_http_example_gets_the_answers_that_are_shown(checkout, tenant, saying):
+    call = example("docs/http.md", "curl").replace('"demo"', f'"{tenant}"')
+    shown = json.loads(example("docs/http.md", saying))
+
+    assert part_of(last_answer(await paste(call, checkout)), shown) == shown
 
 
 async def test_the_python_example_consumes_a_project(checkout):

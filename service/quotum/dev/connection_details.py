@@ -47,6 +47,7 @@ def published(
         "QUOTUM_ENCRYPTION_KEYS": revealed(settings.encryption_keys),
         "QUOTUM_SMTP_URL": revealed(settings.smtp_url),
         "QUOTUM_ADDRESS": replica.grpc_address,
+        "QUOTUM_URL": replica.http_url,
         "QUOTUM_API_KEY": kept.service_key,
         "QUOTUM_ADMIN_KEY": kept.admin_key,
     }
@@ -88,13 +89,14 @@ def greeting(
 ) -> str:
     """The calls name the keys by variable, so that no secret lands in a captured log."""
     steps = [f". {shlex.quote(str(directory.absolute() / 'dev.env'))}"]
+    call = _curl if replica.backend.settings.serves_http_api else _grpcurl
     if tenant is None:
         tenant = "demo"
-        steps.append(_call("ADMIN", "TenantService/CreateTenant", {"tenant": {"id": tenant}}))
+        steps.append(call("ADMIN", "TenantService/CreateTenant", {"tenant": {"id": tenant}}))
     if dimension is not None:
         items = [{"dimension": dimension, "quantity": 1}]
         request = {"tenant_id": tenant, "idempotency_key": "first-call", "items": items}
-        steps.append(_call("API", "EntitlementService/CheckAndConsume", request))
+        steps.append(call("API", "EntitlementService/CheckAndConsume", request))
     calls = "\n".join(steps)
     return (
         f"\nQuotum is ready. Ctrl-C stops it.\n\n"
@@ -108,7 +110,15 @@ def greeting(
     )
 
 
-def _call(key: str, method: str, request: object) -> str:
+def _curl(key: str, method: str, request: object) -> str:
+    return (
+        f'curl -sS -w "\\n" "$QUOTUM_URL/quotum.v1.{method}" \\\n'
+        f'  -H "Authorization: Bearer $QUOTUM_{key}_KEY" -H "Content-Type: application/json" \\\n'
+        f"  -d {shlex.quote(json.dumps(request))}"
+    )
+
+
+def _grpcurl(key: str, method: str, request: object) -> str:
     return (
         f'grpcurl -plaintext -H "authorization: Bearer $QUOTUM_{key}_KEY" \\\n'
         f"  -d {shlex.quote(json.dumps(request))} \\\n"
