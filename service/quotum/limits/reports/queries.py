@@ -174,9 +174,7 @@ async def _span(tx: Transaction, query: Query) -> tuple[datetime, datetime]:
             " buckets.",
         )
     if query.bucket is Bucket.HOUR:
-        kept_from = await tx.value(
-            "SELECT nullif(dropped_before, '-infinity') FROM quotum.ledger_positions"
-        )
+        kept_from = await tx.value("SELECT dropped_before FROM quotum.ledger_positions")
         earliest = min(max(earliest, kept_from or earliest), until or _LATEST)
         if since and kept_from and since < kept_from:
             raise Invalid(

@@ -85,7 +85,7 @@ LANGUAGE sql STABLE AS $$
             SELECT range_agg(span)
             FROM (SELECT tstzrange(min(first_at), max(last_at), '[]') FROM totals GROUP BY day) AS days (span)
         )) AS stretch
-        WHERE lower(stretch) >= dropped_before AND stretch && tstzrange(since, until) AND (
+        WHERE lower(stretch) < dropped_before IS NOT TRUE AND stretch && tstzrange(since, until) AND (
             NOT stretch <@ tstzrange(since, until)
             OR quotum.bucket(unit, lower(stretch), time_zone) <> quotum.bucket(unit, upper(stretch), time_zone)
         )

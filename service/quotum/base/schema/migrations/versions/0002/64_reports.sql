@@ -12,7 +12,7 @@ CREATE TABLE quotum.ledger_positions (
     summed_through bigint NOT NULL DEFAULT 0, -- The totals have every entry up to this id, and no other.
     -- Retention has removed no usage with a higher id, and none that was recorded this late.
     dropped_through bigint NOT NULL DEFAULT 0,
-    dropped_before timestamptz NOT NULL DEFAULT '-infinity'
+    dropped_before timestamptz
 );
 INSERT INTO quotum.ledger_positions DEFAULT VALUES;
 
