@@ -18,6 +18,7 @@ from tests.support.pricing import price_list
 from tests.support.processes import sidecar
 from tests.support.proxy import proxying
 from tests.support.stripe_events import http_client
+from tests.support.usage import sums
 from tests.support.waiting import eventually
 
 
@@ -270,10 +271,10 @@ async def test_a_member_is_never_served_another_s_cached_answer(relay, api, depl
     assert [(each.entity, each.used) for each in (own, other)] == [("ana", 7), ("bo", 0)]
 
 
-async def until_leased(local, tenant):
+async def until_leased(local, tenant, **fields):
     """How many calls were allowed by then."""
     calls = 1
-    while not (answer := await local.CheckAndConsume(**use(tenant, ""))).leased:
+    while not (answer := await local.CheckAndConsume(**use(tenant, ""), **fields)).leased:
         assert answer.allowed
         calls += 1
     return calls
@@ -298,6 +299,13 @@ async def test_requests_without_a_key_are_served_from_leases_alone_or_in_a_batch
     ]
     assert results[0].response.quotas[0].estimated
     assert await api.used(busy, "api_calls") == calls + 3
+
+
+async def test_leases_keep_the_properties_of_their_requests(relay, api, busy):
+    async with relay(lease=["api_calls"]) as local:
+        calls = {each: await until_leased(local, busy, properties={"model": each}) for each in "ab"}
+
+    assert await sums(api, busy, "api_calls", "property.model") == calls
 
 
 async def test_a_request_that_needs_a_record_of_its_own_passes_its_lease_by(relay, api, busy):

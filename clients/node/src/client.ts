@@ -10,6 +10,7 @@ import {
   instant,
   itemList,
   type Items,
+  type UseOptions,
   type WriteOptions,
 } from "./decisions.js";
 import { encode } from "./encoding.js";
@@ -50,6 +51,7 @@ export abstract class BaseClient {
   readonly webhooks = this.#service(pb.WebhookService);
   readonly settlement = this.#service(pb.SettlementService);
   readonly orders = this.#service(pb.OrderService);
+  readonly usage = this.#service(pb.UsageService);
   readonly operations = this.#service(pb.OperationsService);
 
   /** How often each dimension was allowed without an answer. */
@@ -98,6 +100,7 @@ export abstract class BaseClient {
       idempotencyKey,
       items: wanted,
       entities,
+      properties: options.properties,
       dryRun,
       reference,
       occurredAt: instant(options.occurredAt),
@@ -136,7 +139,7 @@ export abstract class BaseClient {
     options: ReserveOptions = {},
   ): Promise<T> {
     const { reserveForMs = RESERVE_FOR_MS, recordExcess = false, reference, timeoutMs } = options;
-    const entities = copyOf(options.entities);
+    const same = { entities: copyOf(options.entities), properties: copyOf(options.properties) };
     const decision = await this.consume(tenantId, items, { ...options, reserveForMs });
     const reservation = new OpenReservation(decision, { ...items }, recordExcess);
     const settle = async (unsaid: Items) => {
@@ -148,7 +151,7 @@ export abstract class BaseClient {
       if (!recordExcess || !reservation.excess) return;
       // Work that runs again under its own key gets the same reservation, and counts this once.
       const once = { idempotencyKey: `${decision.reservationId}:excess`, reference, timeoutMs };
-      await this.recordUsage(tenantId, reservation.excess, { ...once, entities }).catch((error) => {
+      await this.recordUsage(tenantId, reservation.excess, { ...once, ...same }).catch((error) => {
         throw reservation.excessError(error);
       });
     };
@@ -203,14 +206,11 @@ export abstract class BaseClient {
   }
 
   /** Counts what has already happened, even past the limit. */
-  async recordUsage(
-    tenantId: string,
-    items: Items,
-    options: WriteOptions & EntityOptions & { occurredAt?: Date } = {},
-  ) {
+  async recordUsage(tenantId: string, items: Items, options: UseOptions = {}) {
     const request = {
       ...write(tenantId, items, options),
       entities: options.entities,
+      properties: options.properties,
       occurredAt: instant(options.occurredAt),
     };
     return this.entitlements.recordUsage(request, options);

@@ -17,6 +17,16 @@ export interface EntityOptions extends CallOptions {
   entities?: Entities;
 }
 
+/** Notes to group usage by, such as `{ model: "large" }`. */
+export type Properties = Readonly<Record<string, string>>;
+
+export interface UseOptions extends WriteOptions, EntityOptions {
+  /** They are kept with the use, and never affect a decision. */
+  properties?: Properties;
+  /** When the use happened, if not now. */
+  occurredAt?: Date;
+}
+
 export interface WriteOptions extends CallOptions {
   /** Made for you unless given. Give one if your own process may repeat the call. */
   idempotencyKey?: string;
@@ -24,11 +34,9 @@ export interface WriteOptions extends CallOptions {
   reference?: string;
 }
 
-export interface ConsumeOptions extends WriteOptions, EntityOptions {
+export interface ConsumeOptions extends UseOptions {
   /** Only tell what the answer would be. */
   dryRun?: boolean;
-  /** When the use happened, if not now. */
-  occurredAt?: Date;
   /** Only hold the units, for this long. `settle` then says what was used. */
   reserveForMs?: number;
   /** Whether to allow the use if Quotum does not answer. It overrides the client's list. */
@@ -60,8 +68,8 @@ export function itemList(items: Items): { dimension: string; quantity: bigint }[
 }
 
 /** For later calls, since the caller may change its own. What is no record stays, to be refused. */
-export function copyOf(entities: Entities | undefined): Entities | undefined {
-  return isRecord(entities) ? { ...entities } : entities;
+export function copyOf<T extends Entities | Properties | undefined>(record: T): T {
+  return isRecord(record) ? { ...record } : record;
 }
 
 export function instant(occurredAt: Date | undefined) {

@@ -45,26 +45,28 @@ function checkMessage(schema: DescMessage, message: object): void {
       if (member.fieldKind === "map" && !isRecord(value)) {
         throw new TypeError(`${name} must be a plain object.`);
       }
-      for (const each of Object.values(value)) checkValue(member, each);
+      for (const [key, each] of Object.entries(value)) {
+        checkValue(member, each, member.fieldKind === "map" ? `${name}.${key}` : name);
+      }
     } else {
       checkValue(member, value);
     }
   }
 }
 
-function checkValue(field: DescField, value: unknown): void {
+function checkValue(field: DescField, value: unknown, name = field.localName): void {
   if (field.message) {
     // A Date has no fields of its own, and would be sent as the year 1970.
     if (typeof value !== "object" || value === null || value instanceof Date) {
-      throw new TypeError(`${field.localName} must be a ${field.message.typeName} message.`);
+      throw new TypeError(`${name} must be a ${field.message.typeName} message.`);
     }
     checkMessage(field.message, value);
   } else if (field.scalar === ScalarType.INT64) {
-    exact(field.localName, value);
+    exact(name, value);
   } else if (field.scalar === ScalarType.STRING) {
     // UTF-8 has no lone surrogates, so two different keys would become one.
     if (typeof value !== "string" || !value.isWellFormed()) {
-      throw new TypeError(`${field.localName} must be a string of well-formed Unicode.`);
+      throw new TypeError(`${name} must be a string of well-formed Unicode.`);
     }
   }
 }

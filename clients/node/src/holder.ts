@@ -11,7 +11,7 @@ const CANNOT_BE_EXTENDED = ["RESERVATION_LAPSED", "RESERVATION_TOO_LONG"];
 
 export type HoldOptions = Pick<
   ConsumeOptions,
-  "entities" | "reference" | "failOpen" | "timeoutMs" | "signal"
+  "entities" | "properties" | "reference" | "failOpen" | "timeoutMs" | "signal"
 >;
 
 /** Units of a stock that are held while a function runs, however long. */
@@ -27,10 +27,11 @@ export async function holding<T>(
   tenantId: string,
   items: Items,
   work: (hold: Hold) => T | Promise<T>,
-  { entities, reference, failOpen, timeoutMs, signal }: HoldOptions,
+  { entities, properties, reference, failOpen, timeoutMs, signal }: HoldOptions,
 ): Promise<T> {
   const options = {
     entities: copyOf(entities),
+    properties: copyOf(properties),
     reference,
     failOpen,
     timeoutMs,

@@ -13,7 +13,7 @@ import { QuotumError } from "./errors.js";
 import { ATTEMPT_MS, type Replicas } from "./replicas.js";
 import { type CallOptions, type Limits, persist } from "./waiting.js";
 
-const READS = /^(Get|List|Explain|Export)/;
+const READS = /^(Get|List|Explain|Export|Query|Read)/;
 // They take no idempotency key, yet a repeat has no further effect.
 const REPEATABLE =
   /^(BatchCheckAndConsume|SettleReservation|ExtendReservation|RenewLeases|ApplyGatewayEvent)$/;

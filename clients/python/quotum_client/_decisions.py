@@ -11,6 +11,7 @@ from quotum_client.v1 import entitlement_service_pb2 as pb
 
 Items = Mapping[str, int]
 Entities = Mapping[str, str]
+Properties = Mapping[str, str]
 
 _REASONS = {n: name.removeprefix("DENIAL_REASON_").lower() for name, n in pb.DenialReason.items()}
 
@@ -141,6 +142,7 @@ def consumption(
     tenant_id: str,
     items: Items,
     entities: Entities | None,
+    properties: Properties | None,
     idempotency_key: str | None,
     dry_run: bool,
     occurred_at: datetime | None,
@@ -155,6 +157,8 @@ def consumption(
         request.items.add(dimension=dimension, quantity=quantity)
     if entities:
         request.entities.update(entity_ids(entities))
+    if properties:
+        request.properties.update(property_values(properties))
     if dry_run:
         request.dry_run = True
     if reference:
@@ -186,6 +190,21 @@ def entity_ids(entities: Entities | None) -> dict[str, str]:
                 " through str(), or leave the kind out if there is none."
             )
     return dict(entities or {})
+
+
+def property_values(properties: Properties | None) -> dict[str, str]:
+    """A copy. Nothing is turned into text here, since 1 and 1.0 would make two groups."""
+    if not isinstance(properties, Mapping | None):
+        raise TypeError('Give the properties by name, such as {"model": "large"}.')
+    for name, value in (properties or {}).items():
+        if not isinstance(name, str):
+            raise TypeError(f"The name of a property must be a string, which {name!r} is not.")
+        if not isinstance(value, str):
+            raise TypeError(
+                f"The property {name!r} must be a string, not {type(value).__name__}. Pass it"
+                " through str(), or leave it out if it has no value."
+            )
+    return dict(properties or {})
 
 
 def refuse_fractions(items: Items) -> None:

@@ -21,6 +21,8 @@ REPORT_SECONDS = 0.5
 IDLE_SECONDS = 1
 # A lease is asked for once the server has allowed this many calls in that time.
 BUSY_CALLS, BUSY_SECONDS = 5, 2
+# Counting starts again at this many keys, since every call may have a property that is new.
+MAX_SEEN = 10_000
 # A block is to last this long at the present rate, and grows at most that much in one step.
 BLOCK_SECONDS, GROWTH = 2, 8
 MAX_BLOCK = 2**60
@@ -31,8 +33,8 @@ MAX_ENDING = 200
 
 _log = logging.getLogger("quotum_client")
 
-Key = tuple[str, str, Named]
-"""The tenant, the dimension and the entities."""
+Key = tuple[str, str, Named, Named]
+"""The tenant, the dimension, the entities and the properties."""
 
 
 @dataclass(slots=True, eq=False)
@@ -135,13 +137,13 @@ class Leases:
     def __len__(self) -> int:
         return len(self._held) + len(self._ending)
 
-    def spend(self, tenant_id: str, items: Items, who: Named) -> Decision | None:
+    def spend(self, tenant_id: str, items: Items, who: Named, notes: Named) -> Decision | None:
         """All of the items or none. None means that the server must decide."""
         shares = []
         with self._lock:
             now = monotonic()
             for dimension, quantity in items.items():
-                lease = self._held.get((tenant_id, dimension, who))
+                lease = self._held.get((tenant_id, dimension, who, notes))
                 if type(quantity) is not int:
                     return None
                 if lease and 0 < quantity <= lease.ceiling - lease.spent and now < lease.until:
@@ -154,16 +156,16 @@ class Leases:
                     self._hurry(lease)
         return LeasedDecision(shares) if shares else None
 
-    def note_allowed(self, tenant_id: str, items: Items, who: Named) -> None:
+    def note_allowed(self, tenant_id: str, items: Items, who: Named, notes: Named) -> None:
         """Counts a call that the server allowed, and that a lease could have."""
         if not self._dimensions.issuperset(items):
             return
         with self._lock:
             now = monotonic()
-            if now > self._counting_since + BUSY_SECONDS:
+            if now > self._counting_since + BUSY_SECONDS or len(self._seen) >= MAX_SEEN:
                 self._seen, self._counting_since = {}, now
             for dimension, quantity in items.items():
-                key = (tenant_id, dimension, who)
+                key = (tenant_id, dimension, who, notes)
                 if lease := self._held.get(key):
                     lease.missed += quantity
                     lease.used_at = now
@@ -206,12 +208,13 @@ class Leases:
             for lease in leases:
                 if lease.wanted and lease.ceiling:
                     lease.resize(now)
-                tenant_id, dimension, who = lease.key
+                tenant_id, dimension, who, notes = lease.key
                 request.leases.add(
                     tenant_id=tenant_id,
                     id=lease.id,
                     dimension=dimension,
                     entities=dict(who) if who else None,
+                    properties=dict(notes) if notes else None,
                     used=lease.spent,
                     wanted=lease.wanted,
                 )

@@ -46,6 +46,12 @@ _INVALID_ENTITY = Refusal(
     "The request does not validly name who makes it.",
     {"reason": "invalid_entity"},
 )
+_INVALID_PROPERTY = Refusal(
+    HTTPStatus.BAD_REQUEST,
+    StatusCode.INVALID_ARGUMENT,
+    "A value in the request is too long, or is not one line of text.",
+    {"reason": "invalid_property"},
+)
 
 
 def refusal_for(error: Exception) -> Refusal | None:
@@ -80,6 +86,8 @@ def _recognised(error: BaseException) -> Refusal | None:
         return _UNKNOWN_TENANT
     if _is_malformed("entities.", error):
         return _INVALID_ENTITY
+    if _is_malformed("properties.", error):
+        return _INVALID_PROPERTY
     denial = error if isinstance(error, QuotaExceeded) else QuotaExceeded.from_database_error(error)
     return _denied(denial) if denial else None
 

@@ -84,6 +84,7 @@ def excess_usage(reservation: Reservation) -> pb.RecordUsageRequest | None:
         items=item_list(reservation._excess()),
         reference=reservation.decision._request.reference,
         entities=reservation.decision._request.entities,
+        properties=reservation.decision._request.properties,
     )
 
 

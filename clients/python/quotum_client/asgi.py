@@ -34,9 +34,9 @@ class QuotaMiddleware:
         """
         Args:
             client: What charges go through. You close it.
-            charge: Maps the scope of a request or a WebSocket handshake to `(tenant_id, items)`
-                or `(tenant_id, items, entities)`, or to None if it is free. It runs on the event
-                loop, so it must not block.
+            charge: Maps the scope of a request or a WebSocket handshake to `(tenant_id, items)`,
+                which entities and then properties may follow, or to None if it is free. It runs on
+                the event loop, so it must not block.
         """
         check_pair(client, charge)
         self.app = app

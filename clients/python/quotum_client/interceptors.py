@@ -36,9 +36,9 @@ class QuotaInterceptor(grpc.ServerInterceptor):
         """
         Args:
             client: What charges go through. You close it.
-            charge: Maps a call's method, request and context to `(tenant_id, items)` or
-                `(tenant_id, items, entities)`, or to None if it is free. The request is None if
-                the caller streams.
+            charge: Maps a call's method, request and context to `(tenant_id, items)`, which
+                entities and then properties may follow, or to None if it is free. The request is
+                None if the caller streams.
         """
         check_pair(client, charge)
         if isinstance(client, AsyncClient) or inspect.iscoroutinefunction(charge):

@@ -27,6 +27,14 @@ def consume(
         list[str] | None,
         typer.Option(metavar="KIND=ID", help="Who uses it, such as member=ana. Once a kind."),
     ] = None,
+    properties: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--property",
+            metavar="NAME=VALUE",
+            help="A note to group usage by, such as model=large.",
+        ),
+    ] = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only tell what the answer would be.")
     ] = False,
@@ -40,6 +48,7 @@ def consume(
         "tenant_id": tenant_id,
         "items": [{"dimension": name, "quantity": each} for name, each in quantities.items()],
         "entities": arguments.pairs("--entity", entity, "member=ana"),
+        "properties": arguments.pairs("--property", properties, "model=large"),
         "idempotency_key": key,
         "dry_run": dry_run,
         "reference": reference,

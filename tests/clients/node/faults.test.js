@@ -32,6 +32,17 @@ test("a plain call is repeated under its key, and one with no key is not repeate
   await assert.rejects(quotum.tenants.updateTenant(update), Unavailable);
 });
 
+test("usage and the ledger are asked for again when an answer is lost", async (t) => {
+  const [tenantId, link] = [await newTenant(), await relay(t)];
+  const quotum = client(t, { address: link.address });
+  await quotum.consume(tenantId, ONE, { properties: { model: "large" } });
+  link.onAnswer = cutting(1, "large");
+  const query = { tenantId, dimension: "api_calls", groupBy: ["property.model"] };
+  assert.equal((await quotum.usage.queryUsage(query)).rows[0].quantity, "1");
+  link.onAnswer = cutting(1, "api_calls");
+  assert.ok((await quotum.usage.readLedger()).entries.length);
+});
+
 test("calls are spread over replicas, and outlive one of them", async (t) => {
   const [tenant, links] = [await newTenant(), [await relay(t), await relay(t)]];
   const quotum = client(t, { address: links.map((each) => each.address) });

@@ -88,3 +88,26 @@ test("every call carries its entities, and a denial tells a budget and whose it 
     await assert.rejects(admin.hold(tenantId, { jobs: 1 }, counts, { entities: wrong }), TypeError);
   }
 });
+
+test("every use keeps its properties, which must be text", async () => {
+  const tenantId = await newTenant("pro");
+  const properties = { model: "large" };
+  await admin.consume(tenantId, { credits: 1 }, { properties });
+  await admin.recordUsage(tenantId, { credits: 2 }, { properties });
+  const work = ({ use }) => {
+    properties.model = "changed";
+    use({ credits: 4 });
+  };
+  await admin.reserve(tenantId, { credits: 1 }, work, { properties, recordExcess: true });
+
+  const query = { tenantId, dimension: "credits", groupBy: ["property.model"] };
+  const { rows } = await admin.usage.queryUsage(query);
+  assert.deepEqual(
+    rows.map((row) => [row.group["property.model"], row.quantity]),
+    [["large", "7"]],
+  );
+  await assert.rejects(admin.hold(tenantId, { jobs: 1 }, assert.fail, { properties: { size: 7 } }), {
+    name: "TypeError",
+    message: /properties.size must be a string/,
+  });
+});

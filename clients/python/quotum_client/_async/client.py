@@ -20,11 +20,13 @@ from quotum_client._decisions import (
     Decision,
     Entities,
     Items,
+    Properties,
     aware,
     consumption,
     denied_quota,
     entity_ids,
     item_list,
+    property_values,
 )
 from quotum_client._errors import QuotumError, Unavailable
 from quotum_client._reservations import (
@@ -68,6 +70,7 @@ class AsyncClient(BaseClient):
         items: Items,
         *,
         entities: Entities | None = None,
+        properties: Properties | None = None,
         idempotency_key: str | None = None,
         dry_run: bool = False,
         occurred_at: datetime | None = None,
@@ -79,11 +82,14 @@ class AsyncClient(BaseClient):
         """Uses all of the items or none. A denial is a false Decision, not an error."""
         may_lease = self._leased and not (dry_run or reference or occurred_at)
         if may_lease and idempotency_key is None and reserve_for is None:
-            return await self._decide_leased(tenant_id, items, entities, timeout, fail_open)
+            return await self._decide_leased(
+                tenant_id, items, entities, properties, timeout, fail_open
+            )
         request = consumption(
             tenant_id,
             items,
             entities,
+            properties,
             idempotency_key,
             dry_run,
             occurred_at,
@@ -98,6 +104,7 @@ class AsyncClient(BaseClient):
         items: Items,
         *,
         entities: Entities | None = None,
+        properties: Properties | None = None,
         idempotency_key: str | None = None,
         occurred_at: datetime | None = None,
         reference: str = "",
@@ -106,10 +113,20 @@ class AsyncClient(BaseClient):
     ) -> Decision:
         """The same, but a denial raises QuotaExceeded."""
         if self._leased and idempotency_key is None and not (reference or occurred_at):
-            decision = await self._decide_leased(tenant_id, items, entities, timeout, fail_open)
+            decision = await self._decide_leased(
+                tenant_id, items, entities, properties, timeout, fail_open
+            )
         else:
             request = consumption(
-                tenant_id, items, entities, idempotency_key, False, occurred_at, reference, None
+                tenant_id,
+                items,
+                entities,
+                properties,
+                idempotency_key,
+                False,
+                occurred_at,
+                reference,
+                None,
             )
             decision = Decision(request, await self._decide(request, timeout, fail_open))
         return decision if decision.allowed else decision.raise_if_denied()
@@ -121,6 +138,7 @@ class AsyncClient(BaseClient):
         items: Items,
         *,
         entities: Entities | None = None,
+        properties: Properties | None = None,
         reserve_for: float | timedelta = 300,
         record_excess: bool = False,
         idempotency_key: str | None = None,
@@ -134,7 +152,15 @@ class AsyncClient(BaseClient):
         back if the block raised. With `record_excess`, use above what was reserved is counted too.
         """
         request = consumption(
-            tenant_id, items, entities, idempotency_key, False, None, reference, reserve_for
+            tenant_id,
+            items,
+            entities,
+            properties,
+            idempotency_key,
+            False,
+            None,
+            reference,
+            reserve_for,
         )
         decision = Decision(request, await self._decide(request, timeout, fail_open))
         reservation = Reservation(tenant_id, items, decision.raise_if_denied(), record_excess)
@@ -157,6 +183,7 @@ class AsyncClient(BaseClient):
         items: Items,
         *,
         entities: Entities | None = None,
+        properties: Properties | None = None,
         reference: str = "",
         timeout: float | None = None,
         fail_open: bool | None = None,
@@ -165,11 +192,11 @@ class AsyncClient(BaseClient):
 
         They are always given back. If the process dies, they free up within a minute.
         """
-        items, entities = dict(items), entity_ids(entities)
+        items, entities, properties = dict(items), entity_ids(entities), property_values(properties)
 
         async def reserve() -> Decision:
             request = consumption(
-                tenant_id, items, entities, None, False, None, reference, HOLD_FOR
+                tenant_id, items, entities, properties, None, False, None, reference, HOLD_FOR
             )
             response = await self._decide(request, timeout, fail_open)
             return Decision(request, response).raise_if_denied()
@@ -227,6 +254,7 @@ class AsyncClient(BaseClient):
         items: Items,
         *,
         entities: Entities | None = None,
+        properties: Properties | None = None,
         idempotency_key: str | None = None,
         occurred_at: datetime | None = None,
         timeout: float | None = None,
@@ -236,6 +264,7 @@ class AsyncClient(BaseClient):
             tenant_id=tenant_id,
             items=item_list(items),
             entities=entity_ids(entities),
+            properties=property_values(properties),
             idempotency_key=idempotency_key,
             occurred_at=occurred_at and aware(occurred_at),
             timeout=timeout,
@@ -279,20 +308,22 @@ class AsyncClient(BaseClient):
         tenant_id: str,
         items: Items,
         entities: Entities | None,
+        properties: Properties | None,
         timeout: float | None,
         fail_open: bool | None,
     ) -> Decision:
         """From a lease if it can be, and otherwise at the server."""
         renewer, who = self._renewer, named(entities) if entities else ()
+        notes = tuple(sorted(property_values(properties).items())) if properties else ()
         # Before anything is spent, since the caller may be cancelled meanwhile.
         if time.monotonic() > renewer.turns.ends:
             await renewer.turns.give_way()
-        if (decision := renewer.leases.spend(tenant_id, items, who)) is not None:
+        if (decision := renewer.leases.spend(tenant_id, items, who, notes)) is not None:
             return decision
-        request = consumption(tenant_id, items, entities, None, False, None, "", None)
+        request = consumption(tenant_id, items, entities, properties, None, False, None, "", None)
         response = await self._decide(request, timeout, fail_open)
         if response.allowed and not (response.failed_open or response.would_deny):
-            renewer.leases.note_allowed(tenant_id, items, who)
+            renewer.leases.note_allowed(tenant_id, items, who, notes)
         return Decision(request, response)
 
     async def _decide(

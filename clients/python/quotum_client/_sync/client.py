@@ -14,11 +14,13 @@ from quotum_client._decisions import (
     Decision,
     Entities,
     Items,
+    Properties,
     aware,
     consumption,
     denied_quota,
     entity_ids,
     item_list,
+    property_values,
 )
 from quotum_client._errors import QuotumError, Unavailable
 from quotum_client._reservations import (
@@ -69,6 +71,7 @@ class Client(BaseClient):
         items: Items,
         *,
         entities: Entities | None = None,
+        properties: Properties | None = None,
         idempotency_key: str | None = None,
         dry_run: bool = False,
         occurred_at: datetime | None = None,
@@ -80,11 +83,12 @@ class Client(BaseClient):
         """Uses all of the items or none. A denial is a false Decision, not an error."""
         may_lease = self._leased and not (dry_run or reference or occurred_at)
         if may_lease and idempotency_key is None and reserve_for is None:
-            return self._decide_leased(tenant_id, items, entities, timeout, fail_open)
+            return self._decide_leased(tenant_id, items, entities, properties, timeout, fail_open)
         request = consumption(
             tenant_id,
             items,
             entities,
+            properties,
             idempotency_key,
             dry_run,
             occurred_at,
@@ -99,6 +103,7 @@ class Client(BaseClient):
         items: Items,
         *,
         entities: Entities | None = None,
+        properties: Properties | None = None,
         idempotency_key: str | None = None,
         occurred_at: datetime | None = None,
         reference: str = "",
@@ -107,10 +112,20 @@ class Client(BaseClient):
     ) -> Decision:
         """The same, but a denial raises QuotaExceeded."""
         if self._leased and idempotency_key is None and not (reference or occurred_at):
-            decision = self._decide_leased(tenant_id, items, entities, timeout, fail_open)
+            decision = self._decide_leased(
+                tenant_id, items, entities, properties, timeout, fail_open
+            )
         else:
             request = consumption(
-                tenant_id, items, entities, idempotency_key, False, occurred_at, reference, None
+                tenant_id,
+                items,
+                entities,
+                properties,
+                idempotency_key,
+                False,
+                occurred_at,
+                reference,
+                None,
             )
             decision = Decision(request, self._decide(request, timeout, fail_open))
         return decision if decision.allowed else decision.raise_if_denied()
@@ -122,6 +137,7 @@ class Client(BaseClient):
         items: Items,
         *,
         entities: Entities | None = None,
+        properties: Properties | None = None,
         reserve_for: float | timedelta = 300,
         record_excess: bool = False,
         idempotency_key: str | None = None,
@@ -135,7 +151,15 @@ class Client(BaseClient):
         back if the block raised. With `record_excess`, use above what was reserved is counted too.
         """
         request = consumption(
-            tenant_id, items, entities, idempotency_key, False, None, reference, reserve_for
+            tenant_id,
+            items,
+            entities,
+            properties,
+            idempotency_key,
+            False,
+            None,
+            reference,
+            reserve_for,
         )
         decision = Decision(request, self._decide(request, timeout, fail_open))
         reservation = Reservation(tenant_id, items, decision.raise_if_denied(), record_excess)
@@ -158,6 +182,7 @@ class Client(BaseClient):
         items: Items,
         *,
         entities: Entities | None = None,
+        properties: Properties | None = None,
         reference: str = "",
         timeout: float | None = None,
         fail_open: bool | None = None,
@@ -166,11 +191,11 @@ class Client(BaseClient):
 
         They are always given back. If the process dies, they free up within a minute.
         """
-        items, entities = dict(items), entity_ids(entities)
+        items, entities, properties = dict(items), entity_ids(entities), property_values(properties)
 
         def reserve() -> Decision:
             request = consumption(
-                tenant_id, items, entities, None, False, None, reference, HOLD_FOR
+                tenant_id, items, entities, properties, None, False, None, reference, HOLD_FOR
             )
             response = self._decide(request, timeout, fail_open)
             return Decision(request, response).raise_if_denied()
@@ -226,6 +251,7 @@ class Client(BaseClient):
         items: Items,
         *,
         entities: Entities | None = None,
+        properties: Properties | None = None,
         idempotency_key: str | None = None,
         occurred_at: datetime | None = None,
         timeout: float | None = None,
@@ -235,6 +261,7 @@ class Client(BaseClient):
             tenant_id=tenant_id,
             items=item_list(items),
             entities=entity_ids(entities),
+            properties=property_values(properties),
             idempotency_key=idempotency_key,
             occurred_at=occurred_at and aware(occurred_at),
             timeout=timeout,
@@ -276,20 +303,22 @@ class Client(BaseClient):
         tenant_id: str,
         items: Items,
         entities: Entities | None,
+        properties: Properties | None,
         timeout: float | None,
         fail_open: bool | None,
     ) -> Decision:
         """From a lease if it can be, and otherwise at the server."""
         renewer, who = self._renewer, named(entities) if entities else ()
+        notes = tuple(sorted(property_values(properties).items())) if properties else ()
         # Before anything is spent, since the caller may be cancelled meanwhile.
         if time.monotonic() > renewer.turns.ends:
             renewer.turns.give_way()
-        if (decision := renewer.leases.spend(tenant_id, items, who)) is not None:
+        if (decision := renewer.leases.spend(tenant_id, items, who, notes)) is not None:
             return decision
-        request = consumption(tenant_id, items, entities, None, False, None, "", None)
+        request = consumption(tenant_id, items, entities, properties, None, False, None, "", None)
         response = self._decide(request, timeout, fail_open)
         if response.allowed and not (response.failed_open or response.would_deny):
-            renewer.leases.note_allowed(tenant_id, items, who)
+            renewer.leases.note_allowed(tenant_id, items, who, notes)
         return Decision(request, response)
 
     def _decide(

@@ -32,7 +32,7 @@ MAX_BATCH_REQUESTS = 1000
 MAX_WATCHERS = 100
 WRITE_TIMEOUT_SECONDS = 5
 
-_LEASABLE_FIELDS = {"tenant_id", "items", "entities"}
+_LEASABLE_FIELDS = {"tenant_id", "items", "entities", "properties"}
 
 _CALLS = Counter("quotum_sidecar_calls", "Calls answered.", ["method", "code"])
 _FAILED_OPEN = Counter("quotum_sidecar_failed_open", "Uses allowed without an answer.")
@@ -107,7 +107,7 @@ class Relay:
             timeout = min(timeout, FALLBACK_SECONDS)
         if items := self._leasable(request):
             decision = await self._client._decide_leased(
-                request.tenant_id, items, request.entities, timeout, None
+                request.tenant_id, items, request.entities, request.properties, timeout, None
             )
             response = decision.response
         else:
