@@ -6,7 +6,7 @@ INSTALLED := .venv/installed
 SLOW := $(addprefix tests/, \
 	billing/gateways/test_any_order.py billing/orders/test_any_sweeps.py \
 	billing/settlement/test_buying_histories.py billing/settlement/test_faults.py \
-	cli/test_shell.py \
+	cli/test_shell.py cli/test_usage.py \
 	cli/test_dev.py cli/test_own_postgres.py clients/test_node.py clients/test_paywall_demo.py \
 	clients/test_pytest_plugin.py dev docs/test_examples.py faults fuzz model neighbours \
 	releases/test_dev_folder.py rpc/test_openapi.py rpc/test_other_clients.py \

@@ -20,6 +20,7 @@ _GROUPS = {
         "grant": "grants:app",
         "override": "overrides:app",
         "explain": "explain:explain",
+        "usage": "usage:app",
     },
     "Set up": {
         "migrate": "servers:migrate",

@@ -20,6 +20,7 @@ from quotum_client._wire import Method, method_for, new_key
 TIMEOUT_SECONDS = 10
 PAGE_SIZE = 1000
 
+_EXPORT_AGAIN = "For `quotum usage export`, delete the cursor file and export to a new file."
 _NEXT_STEPS = {
     "MISSING_API_KEY": "Set QUOTUM_API_KEY. `quotum key create` makes a key.",
     "INVALID_API_KEY": "Check that the key is one of this server's, and is not revoked.",
@@ -28,6 +29,10 @@ _NEXT_STEPS = {
     "GRANT_NOT_FOUND": "See `quotum grant list TENANT`.",
     "OVERRIDE_NOT_FOUND": "See `quotum override list TENANT`, and check --kind and --entity.",
     "UNKNOWN_DIMENSION": "`quotum call GetCatalog` shows the dimensions.",
+    "CURSOR_EXPIRED": _EXPORT_AGAIN
+    + " No row will repeat, but those that were removed are missed.",
+    "CURSOR_OF_ANOTHER_HISTORY": _EXPORT_AGAIN + " Load it in place of the rows of those days.",
+    "INVALID_CURSOR": _EXPORT_AGAIN + " It starts at the oldest entry, so rows may repeat.",
     "UNKNOWN_PLAN": "`quotum call GetCatalog` shows the plans.",
 }
 

@@ -46,7 +46,7 @@ def number(name: str, word: str, otherwise: str = "") -> int:
     return int(word)
 
 
-def _instant(word: str | None) -> str | None:
+def instant(word: str | None) -> str | None:
     """As the API's JSON has it."""
     if word is None:
         return None
@@ -94,7 +94,7 @@ Expires = Annotated[
     str | None,
     typer.Option(
         metavar="WHEN",
-        callback=_instant,
+        callback=instant,
         help="A date, which means 00:00 UTC, or a time with its zone. Never, unless given.",
     ),
 ]

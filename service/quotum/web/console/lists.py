@@ -3,8 +3,6 @@
 import csv
 import io
 import json
-import re
-import unicodedata
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -15,6 +13,7 @@ from typing import Any
 from starlette.responses import Response, StreamingResponse
 
 from quotum.base.db.pages import Page
+from quotum.base.spreadsheets import as_text
 from quotum.web.console.visit import Visit
 
 PAGE_SIZE = 50
@@ -83,22 +82,9 @@ def _cell(value: object) -> str:
         case bool() | int():
             return json.dumps(value)
         case Mapping():
-            return _as_text(json.dumps(value, ensure_ascii=False))
+            return as_text(json.dumps(value, ensure_ascii=False))
         case Decimal():
             return f"{value:f}"
         case datetime():
             return f"{value.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
-    return _as_text(str(value))
-
-
-def _as_text(text: str) -> str:
-    """A spreadsheet that splits on semicolons, as Brazil's do, sees no quoted field after the first
-    column. A cell can then begin after any separator or line break in the text."""
-    parts = re.split(r"(?<=[;\t\r\n])", text)
-    text = "".join(f"'{part}" if _is_formula(part) else part for part in parts)
-    return f"'{text}" if text.startswith(("\t", "\r", "\n")) else text
-
-
-def _is_formula(text: str) -> bool:
-    """Even after spaces or quotes, or in a full-width form."""
-    return bool(re.match(r'[\s"]*[=+\-@]', unicodedata.normalize("NFKC", text)))
+    return as_text(str(value))
