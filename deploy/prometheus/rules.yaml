@@ -49,6 +49,14 @@ groups:
           summary: A transaction has been open for {{ $value | humanizeDuration }}.
           runbook: docs/runbook.md#quotumlongtransaction
 
+      - alert: QuotumUsageNotSummed
+        expr: max(quotum_usage_totals_lag_seconds) > 900
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The totals of usage are {{ $value | humanizeDuration }} behind the ledger.
+          runbook: docs/runbook.md#quotumusagenotsummed
+
       - alert: QuotumCertificateExpiring
         expr: min(quotum_tls_certificate_expiry_timestamp_seconds > 0) - time() < 14 * 86400
         for: 10m

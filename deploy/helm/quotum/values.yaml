@@ -20,6 +20,8 @@ secrets:
   encryptionKeys: {name: quotum, key: encryption-keys}
   # Only the migration is given this.
   ownerDatabaseUrl: {name: quotum-owner, key: database-url}
+  # The runtime role on a standby, for QueryUsage and ReadLedger.
+  reportsDatabaseUrl: {name: "", key: reports-database-url}
   smtpUrl: {name: "", key: smtp-url}
   # Workers call Stripe with it. Servers use it only for CreateCheckout and CreatePortal.
   stripeApiKey: {name: "", key: stripe-api-key}

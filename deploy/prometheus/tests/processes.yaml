@@ -95,6 +95,22 @@ tests:
               runbook: docs/runbook.md#quotumlongtransaction
       - {eval_time: 11m, alertname: QuotumLongTransaction, exp_alerts: []}
 
+  - name: Usage is not summed for a while
+    interval: 1m
+    input_series:
+      - series: quotum_usage_totals_lag_seconds{instance="a"}
+        values: 0+60x25 0
+    alert_rule_test:
+      - {eval_time: 20m, alertname: QuotumUsageNotSummed, exp_alerts: []}
+      - eval_time: 21m
+        alertname: QuotumUsageNotSummed
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: The totals of usage are 21m 0s behind the ledger.
+              runbook: docs/runbook.md#quotumusagenotsummed
+      - {eval_time: 26m, alertname: QuotumUsageNotSummed, exp_alerts: []}
+
   - name: One server's certificate comes within 14 days of its end, and is renewed
     interval: 1m
     input_series:

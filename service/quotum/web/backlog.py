@@ -16,6 +16,7 @@ from quotum.base.sweeps.schedule import Sweep, period
 from quotum.billing.gateways import inbox
 from quotum.billing.settlement import store as batches
 from quotum.billing.settlement.model import OPEN_STATES
+from quotum.limits.reports import summing
 from quotum.limits.usage import leases
 from quotum.plans.subscriptions.model import Gateway
 
@@ -32,6 +33,7 @@ _GAUGES = {
     "gateway_parked_events": ("Events that cannot be applied yet.", "gateway"),
     "settlement_oldest_unsettled_seconds": ("The age of the oldest usage that Stripe lacks.",),
     "cost_batches": ("Batches that are not settled yet.", "state"),
+    "usage_totals_lag_seconds": ("The age of the oldest ledger entry that is not summed.",),
     "leased_units": ("What the blocks of open leases hold.", "dimension"),
     "unreported_units": ("What lapsed leases held, and never reported on.", "dimension"),
 }
@@ -80,6 +82,7 @@ async def read_backlog(tx: Transaction) -> Backlog:
     gauges["settlement_oldest_unsettled_seconds"].add_metric([], settlement["age_seconds"])
     for state in OPEN_STATES:
         gauges["cost_batches"].add_metric([state], settlement["batches"].get(state, 0))
+    gauges["usage_totals_lag_seconds"].add_metric([], await summing.lag_seconds(tx))
     for each in await leases.totals(tx):
         gauges["leased_units"].add_metric([each.dimension], float(each.leased))
         gauges["unreported_units"].add_metric([each.dimension], float(each.unreported))

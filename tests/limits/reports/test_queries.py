@@ -5,6 +5,8 @@ import pytest
 
 from quotum.limits.reports import reading
 from tests.support.api import fails, items
+from tests.support.examples import example, paste
+from tests.support.metrics import scraped
 from tests.support.pricing import price_list
 from tests.support.usage import read_on, sums
 from tests.support.waiting import eventually
@@ -258,3 +260,27 @@ async def test_a_slow_query_times_out_and_delays_no_decision(api, team, owner, m
         assert (await api.consume(team, requests=1)).allowed
         with fails("FAILED_PRECONDITION", "QUERY_TOO_SLOW"):
             await query
+
+
+async def test_the_metrics_tell_how_far_the_totals_lag(api, team, add_up):
+    async def lag():
+        return (await scraped(api))["usage_totals_lag_seconds",]
+
+    await api.consume(team, requests=1)
+    await api.set_clock("2030-03-01T00:10")
+    assert await lag() == 600
+    await add_up()
+    assert await lag() == 0
+
+
+async def test_the_manuals_example_prints_a_row_for_each_route(api, deployment, tmp_path):
+    catalog = price_list(api_calls={"kind": "flow", "window": "month"})
+    catalog["plans"]["free"]["limits"]["api_calls"] = 100
+    await deployment.apply(catalog)
+    await api.new_tenant(id="demo")
+    (tmp_path / "example.py").write_text(example("docs/usage.md", "with Client()"))
+    env = {"QUOTUM_ADDRESS": api.replica.grpc_address, "QUOTUM_API_KEY": api.key}
+
+    printed = await paste("python example.py", tmp_path, env)
+
+    assert printed == "2030-03-01 search 3\n2030-03-01 upload 1\n"
