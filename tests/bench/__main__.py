@@ -61,6 +61,7 @@ PARTS = {
     "entities": entities.entities,
     "properties": reports.properties,
     "queries": reports.queries,
+    "export": reports.export,
     "guards": guards.guards,
     "import": importing.importing,
     "sweeps": sweeps.sweeps,

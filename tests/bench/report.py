@@ -43,7 +43,7 @@ class Report:
         self.ratio(f"Time to {doing}", large, small, at_most=12)
         high = max(large_megabytes)
         more = high - max(small_megabytes)
-        self.figure("The worker's memory for it", high, f"{high:.0f} MB")
+        self.figure("Its memory", high, f"{high:.0f} MB")
         self.figure("Its growth over the smaller job's", more, f"{more:.1f} MB", at_most=5)
 
     def figure(self, measure, value, shown=None, *, at_least=None, at_most=None):

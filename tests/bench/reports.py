@@ -1,9 +1,15 @@
 """What properties cost a decision, and whether reports keep up with the ledger's size."""
 
+import asyncio
 import itertools
 import random
+import tempfile
 import time
+from contextlib import AsyncExitStack
 from functools import partial
+from pathlib import Path
+
+import psutil
 
 from quotum.limits.reports.summing import sum_usage
 from quotum_client import AsyncClient
@@ -12,7 +18,7 @@ from tests.bench.decisions import TENANTS
 from tests.bench.load import calls_per_second, median_microseconds
 from tests.bench.population import populated
 from tests.support.deployment import connected
-from tests.support.processes import serving
+from tests.support.processes import running, serving
 from tests.support.usage import sums
 
 SIZES = (100_000, 1_000_000)
@@ -81,6 +87,35 @@ async def queries(postgres, report):
         small, large = (await report.interleave(contenders, "µs")).values()
     report.ratio("A month by day and model, with ten times the uses", large, small, at_most=2)
     report.figure("Time to sum an entry", each, f"{each:.1f} µs")
+
+
+async def export(postgres, report):
+    async with AsyncExitStack() as stack:
+        contenders, megabytes = {}, {size: [] for size in SIZES}
+        for size in SIZES:
+            deployment = await stack.enter_async_context(populated(postgres, 1))
+            await _add_uses(deployment, deployment.tenants[0], size)
+            server = await stack.enter_async_context(serving(deployment.env, deployment.admin_key))
+            env = {"QUOTUM_ADDRESS": server.address, "QUOTUM_API_KEY": deployment.admin_key}
+            contenders[f"{size:,} uses"] = partial(_export_seconds, env, size, megabytes[size])
+        small, large = (await report.interleave(contenders, "s", fresh_rounds=3)).values()
+    report.growth("export ten times the uses", small, large, *megabytes.values())
+
+
+async def _export_seconds(env, size, megabytes):
+    with tempfile.TemporaryDirectory() as folder:
+        path, started = Path(folder, "usage.csv"), time.perf_counter()
+        async with running("usage", "export", "--output", path, env=env) as command:
+            process, peak = psutil.Process(command.pid), 0
+            while command.process.poll() is None:
+                peak = max(peak, process.memory_info().rss / 10**6)
+                await asyncio.sleep(0.05)
+            (await command.finished()).succeeded()
+        megabytes.append(peak)
+        elapsed = time.perf_counter() - started
+        with path.open() as rows:
+            assert sum(1 for _ in rows) == size + 1
+    return elapsed
 
 
 async def _add_uses(deployment, tenant, size):
