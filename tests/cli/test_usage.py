@@ -195,7 +195,7 @@ async def test_what_would_spoil_an_export_is_refused(team, export, tmp_path):
     (await export("-o", output, "--format", "jsonl")).refused("Give --format csv")
     (await export("-o", other)).refused("left as it is")
     (await export("-o", other, "--cursor", cursor)).refused("left as it is")
-    (await export("--cursor", other)).refused("not a cursor file")
+    (await export("--cursor", other)).refused("not a cursor file", "not JSON")
     (await export("-o", output, "--cursor", output)).refused("different files", code=2)
     (await export("-o", tmp_path / "no/u.csv")).refused("Make the folder", code=2)
 

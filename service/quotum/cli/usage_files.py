@@ -15,7 +15,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 
 from quotum.base.errors import Refused
 from quotum.cli.printing import printable
@@ -155,12 +155,16 @@ def _read(path: Path) -> Position | None:
             return Position.model_validate(json.loads(file.read(MAX_CURSOR_FILE_BYTES)))
     except FileNotFoundError:
         return None
-    except (ValueError, RecursionError):
-        raise Refused(
-            "NOT_A_CURSOR_FILE",
-            f"{path} is not a cursor file as this command writes them. Put back a good copy, or"
-            " name a file that does not exist yet to export from the oldest entry.",
-        ) from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = ": ".join(map(str, (*first["loc"], first["msg"])))
+    except (ValueError, RecursionError) as error:
+        cause = f"not JSON: {error}"
+    raise Refused(
+        "NOT_A_CURSOR_FILE",
+        f"{path} is not a cursor file ({printable(cause)}). Put back a good copy, or name a file"
+        " that does not exist yet to export from the oldest entry.",
+    )
 
 
 def _cut_back(bookmark: Bookmark) -> None:
