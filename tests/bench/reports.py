@@ -36,7 +36,8 @@ _USES = """
         operation, idempotency_key, reference, actor, correlation_id, labels
     )
     SELECT $1, 'api_calls', '2026-03-01', 1, n, instant, instant, 'consume', md5(n::text), '',
-        'bench', '', jsonb_build_object('property.model', 'm' || n % 3, 'entity.member', 'e' || n % 20)
+        'bench', '',
+        jsonb_build_object('property.model', 'm' || n % 3, 'entity.member', 'e' || n % 20)
     FROM generate_series(0, $2 - 1) AS n,
         LATERAL (SELECT timestamptz '2026-03-01Z' + interval '744 hours' * n / $2) AS at (instant)
 """
