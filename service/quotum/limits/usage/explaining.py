@@ -1,5 +1,6 @@
 """Lays out what goes into each of a tenant's limits. The results are those that decisions use."""
 
+import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -23,7 +24,7 @@ from quotum.limits.rights.overrides import (
 from quotum.limits.rights.reading import get_entitlements
 from quotum.limits.usage.entries import Entry, Spending, latest_entries, spending
 from quotum.limits.usage.leases import Lease, latest_leases
-from quotum.limits.usage.sources import Source, sources_of
+from quotum.limits.usage.sources import Balance, Source, balance_of, sources_of
 from quotum.plans.catalog.windows import TimedWindow
 from quotum.plans.subscriptions.model import Subscription
 from quotum.plans.subscriptions.store import get_subscription, newest_subscription
@@ -39,6 +40,11 @@ _TERMS = """
         trim_scale(quotum.granted(counter)) AS granted,
         trim_scale(coalesce((counter).unreported, 0)) AS unreported,
         quotum.room((terms).allowance, quotum.charged(counter), (counter).credit) AS room,
+        trim_scale(plan_room) AS plan_room,
+        trim_scale(CASE WHEN (terms).included IS NULL THEN plan_room
+            ELSE least(plan_room, quotum.included_room(counter))
+        END) AS included_room,
+        trim_scale(greatest(carried - quotum.spent(counter), 0)) AS carried_room,
         (terms).budget, quotum.budget_room(counter) AS budget_room,
         CASE WHEN (terms).allowance < 'Infinity' THEN
             trim_scale((terms).renewed + carried - (terms).allowance)
@@ -52,9 +58,12 @@ _TERMS = """
     FROM quotum.rights(:tenant_id, :now) AS rights
     CROSS JOIN quotum.dimensions
     CROSS JOIN LATERAL (
-        SELECT quotum.open_counter(:tenant_id, dimensions.id, :now) AS counter OFFSET 0
+        SELECT quotum.open_counter(
+            :tenant_id, dimensions.id, :now, coalesce(CAST(:entities AS jsonb) ->> per, '')
+        ) AS counter OFFSET 0
     ) AS each
     CROSS JOIN LATERAL (SELECT (counter).terms, quotum.carried_units(counter) AS carried) AS parts
+    CROSS JOIN quotum.room((terms).allowance, quotum.charged(counter), 0) AS plan_room
     LEFT JOIN quotum.plan_limits AS limits
         ON (limits.plan, version, dimension) = (rights.plan, plan_version, dimensions.id)
 """
@@ -79,6 +88,8 @@ class BindingCap(NamedTuple):
     dimension: str
     usable: Decimal
     is_budget: bool
+    resets_at: datetime | None
+    """The end of its open window."""
 
 
 class EntityCap(NamedTuple):
@@ -96,6 +107,7 @@ class Limit:
     quota: Quota
     is_observed: bool
     sources: Sequence[Source]
+    balance: Balance | None
     holds: Sequence[Reservation]
     costs: Mapping[str, str]
     caps: str | None
@@ -134,7 +146,7 @@ async def explain(tx: Transaction, tenant_id: str, entry_count: int = 0) -> Expl
     entries = await latest_entries(
         tx, tenant_id, min(entry_count or DEFAULT_ENTRIES, MAX_PAGE_SIZE)
     )
-    limits = await _limits(tx, tenant_id, rights.quotas, overrides)
+    limits = await limits_of(tx, tenant_id, rights.quotas, with_details=True)
     caps = [
         EntityCap(**row) for row in await tx.rows(_ENTITY_CAPS, tenant_id=tenant_id, now=tx.now)
     ]
@@ -155,11 +167,19 @@ async def explain(tx: Transaction, tenant_id: str, entry_count: int = 0) -> Expl
     )
 
 
-async def _limits(
-    tx: Transaction, tenant_id: str, quotas: Sequence[Quota], overrides: Sequence[Override]
+async def limits_of(
+    tx: Transaction,
+    tenant_id: str,
+    quotas: Sequence[Quota],
+    entities: Mapping[str, str] | None = None,
+    with_details: bool = False,
 ) -> list[Limit]:
-    rows = await tx.rows(_TERMS, tenant_id=tenant_id, now=tx.now)
+    """`quotas` were read for those entities. `holds` and `spent_by` are the slow details."""
+    named = json.dumps(dict(entities or {}))
+    rows = await tx.rows(_TERMS, tenant_id=tenant_id, entities=named, now=tx.now)
     terms = {row["dimension"]: row for row in rows}
+    overrides = await overrides_in_force(tx, tenant_id)
+    resets = {quota.dimension: quota.window_end for quota in quotas}
     overridden = {each.name: each for each in overrides if each.kind is Kind.LIMIT}
     grants, caps = defaultdict(list), defaultdict(list)
     for grant in await active_grants(tx, tenant_id):
@@ -171,8 +191,8 @@ async def _limits(
             caps[row["caps"]].append(row)
         elif row["is_exact"] and quota.used:
             pools.append(quota.dimension)
-    spent = await spending(tx, tenant_id, pools)
-    reserved = await _reservations(tx, tenant_id)
+    spent = await spending(tx, tenant_id, pools) if with_details else {}
+    reserved = await _reservations(tx, tenant_id) if with_details else {}
 
     def limit(quota: Quota) -> Limit:
         key = quota.dimension
@@ -182,19 +202,22 @@ async def _limits(
             quota=quota,
             is_observed=row["is_observed"],
             sources=list(sources_of(quota, row, overridden.get(key), grants[key])),
-            holds=reserved[key],
+            balance=balance_of(row, grants[key]),
+            holds=reserved.get(key, ()),
             costs=row["costs"],
             caps=row["caps"],
             rolling=TimedWindow("rolling", row["window_seconds"]) if is_rolling else None,
-            spent_by=spent[key],
-            binding_cap=_binding_cap(row, caps[key]),
+            spent_by=spent.get(key, ()),
+            binding_cap=_binding_cap(row, caps[key], resets),
             unreported=row["unreported"],
         )
 
     return list(map(limit, quotas))
 
 
-def _binding_cap(capped: RowMapping, caps: Sequence[RowMapping]) -> BindingCap | None:
+def _binding_cap(
+    capped: RowMapping, caps: Sequence[RowMapping], resets: Mapping[str, datetime | None]
+) -> BindingCap | None:
     """The cap or budget that would deny first, if any would before the dimension's own limit."""
     binding, least = None, Decimal("Infinity") if capped["is_observed"] else capped["room"]
     for each in (capped, *caps):
@@ -202,7 +225,8 @@ def _binding_cap(capped: RowMapping, caps: Sequence[RowMapping]) -> BindingCap |
         for room, is_budget in (each["room"], False), (each["budget_room"], True):
             if room is not None and room + from_grants < least and not each["is_observed"]:
                 least = room + from_grants
-                binding = BindingCap(each["dimension"], least.normalize(), is_budget)
+                name = each["dimension"]
+                binding = BindingCap(name, least.normalize(), is_budget, resets.get(name))
     return binding
 
 

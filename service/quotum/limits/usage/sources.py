@@ -1,4 +1,4 @@
-"""The parts that add up to one limit."""
+"""The parts that add up to one limit, and what is left of them."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -22,6 +22,38 @@ class Source(NamedTuple):
     detail: str
     expires_at: datetime | None = None
     prepaid: bool = False
+
+
+class Balance(NamedTuple):
+    """What is left of a limit, by where it came from. Caps and budgets may allow less."""
+
+    rolled_over: Decimal
+    included: Decimal
+    bought: Decimal
+    """Of prepaid grants."""
+    granted: Decimal
+    """Of the other grants."""
+    overage: Decimal | None
+    """What may still be used and billed. None is unlimited."""
+
+
+def balance_of(terms: RowMapping, grants: Sequence[Grant]) -> Balance | None:
+    """None if what is included has no end. Units that were rolled over are spent first."""
+    of_plan, included = terms["plan_room"], terms["included_room"]
+    if included.is_infinite():
+        return None
+    rolled_over = min(terms["carried_room"], included)
+    return Balance(
+        rolled_over,
+        _trimmed(included - rolled_over),
+        _trimmed(sum(each.exact_remaining for each in grants if each.prepaid)),
+        _trimmed(sum(each.exact_remaining for each in grants if not each.prepaid)),
+        None if of_plan.is_infinite() else _trimmed(of_plan - included),
+    )
+
+
+def _trimmed(units: Decimal | int) -> Decimal:
+    return Decimal(f"{Decimal(units).normalize():f}")
 
 
 def sources_of(
