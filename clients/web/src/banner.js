@@ -1,8 +1,19 @@
 import { div, h, icon, Widget } from "./element.js";
 import { describe } from "./meter.js";
 
+// What became of a plan that was not paid for, and what applies in its place.
+export function unpaidWords(words, { unpaid, plan_name: own }) {
+  const { state, plan_name: name } = unpaid ?? {};
+  if (state === "awaited") return [words.startsOncePaid(name), own ? words.untilThen(own) : ""];
+  if (state === "ended") return [words.ended(name), own ? words.nowOn(own) : words.pickPlan];
+  return [words.unpaid, words.payToUse];
+}
+
+// A server of 0.1.0 does not say which.
+export const unpaidState = (usage) => usage?.unpaid?.state ?? "on_hold";
+
 export class Banner extends Widget {
-  #dismissed = {};
+  #dismissed = new Map();
 
   constructor() {
     super(h("div", { role: "status" }));
@@ -10,66 +21,77 @@ export class Banner extends Widget {
 
   render(words, usage) {
     if (!usage) return;
-    return [this.#billing(words, usage), this.#nearestLimit(words, usage)];
+    const [billing, limits] = [this.#billing(words, usage), this.#limits(words, usage)];
+    // A dismissal ends with the state that it was for, so that the notice can come again.
+    const marks = new Map([billing ?? {}, ...limits].map(({ key, mark }) => [key, mark]));
+    for (const [key, mark] of this.#dismissed) {
+      if (usage.tenant_id + marks.get(key) !== mark) this.#dismissed.delete(key);
+    }
+    const isShown = (each) => each && !this.#dismissed.has(each.key);
+    return [billing, limits.find(isShown)]
+      .filter(isShown)
+      .map((each) => this.#notice(words, each, each.mark && usage.tenant_id + each.mark));
   }
 
   #billing(words, usage) {
     const { plan_name: plan, grace_ends_at: deadline, trial_ends_at: trialEnd, as_of: now } = usage;
-    const pay = this.link("pay", words.pay, { kind: "payment" });
-    if (deadline)
-      return notice("danger", words.failed, words.payBy(words.date(deadline, now), plan), pay);
-    if (usage.payment_required) return notice("danger", words.unpaid, words.payToUse, pay);
-    const mark = usage.tenant_id + trialEnd;
-    if (!trialEnd || this.#dismissed.trial === mark) return;
-    return notice(
-      "info",
-      words.trial(plan),
-      words.trialEnds(words.date(trialEnd, now)),
-      this.link("keep", words.choose(plan), { kind: "upgrade", plan: usage.plan }),
-      this.#dismisser(words, "trial", mark),
-    );
+    const pay = () => this.link("pay", words.pay, { kind: "payment" });
+    const choose = (id, name) => {
+      const isSold = id === usage.plan || usage.plans.some((each) => each.id === id);
+      return isSold
+        ? this.link("keep", words.choose(name), { kind: "upgrade", plan: id })
+        : this.link("keep", words.seePlans, { kind: "upgrade" });
+    };
+    if (deadline) {
+      const says = [words.failed, words.payBy(words.date(deadline, now), plan)];
+      return { tone: "danger", says, link: pay() };
+    }
+    const [state, lost] = [usage.payment_required && unpaidState(usage), usage.unpaid];
+    if (state === "on_hold") return { tone: "danger", says: unpaidWords(words, usage), link: pay() };
+    const calm = { tone: "info", key: "billing" };
+    if (trialEnd) {
+      const says = [words.trial(plan), words.trialEnds(words.date(trialEnd, now))];
+      return { ...calm, says, link: choose(usage.plan, plan), mark: trialEnd };
+    }
+    if (!state) return;
+    const link = state === "ended" ? choose(lost.plan, lost.plan_name) : pay();
+    return { ...calm, says: unpaidWords(words, usage), link, mark: state + lost.plan };
   }
 
-  #nearestLimit(words, usage) {
+  // The nearest comes first.
+  #limits(words, usage) {
     const wanted = this.getAttribute("dimensions")?.split(/[\s,]+/);
-    const [worst] = usage.quotas
+    const mustPay = usage.payment_required && unpaidState(usage) === "on_hold";
+    return usage.quotas
       .filter(({ dimension }) => wanted?.includes(dimension) ?? true)
-      .map((quota) => {
-        const facts = describe(words, quota, usage.as_of);
-        const mark = usage.tenant_id + facts.state + quota.window_end;
-        return { ...facts, dimension: quota.dimension, key: `:${quota.dimension}`, mark };
-      })
-      .filter(({ tone, key, mark }) => tone && this.#dismissed[key] !== mark)
-      .sort((a, b) => b.percent - a.percent);
-    if (!worst) return;
-    const { tone, state, dimension, count, unit, rest, resets } = worst;
-    return notice(
-      tone,
-      `${words.name(dimension)}: ${words[state].toLowerCase()}`,
-      [`${count} ${unit} ${words.used}`, rest, resets].filter(Boolean).join(" · "),
-      !usage.payment_required && this.link("plans", words.seePlans, { kind: "upgrade", dimension }),
-      this.#dismisser(words, worst.key, worst.mark),
-    );
+      .map((quota) => ({ ...quota, ...describe(words, quota, usage.as_of) }))
+      .filter(({ tone }) => tone)
+      .sort((a, b) => b.percent - a.percent)
+      .map(({ tone, state, dimension, count, unit, rest, resets, limit, window_end: end }) => ({
+        tone,
+        says: [
+          `${words.name(dimension)}: ${words[state].toLowerCase()}`,
+          [`${count} ${unit} ${words.used}`, rest, resets].filter(Boolean).join(" · "),
+        ],
+        link: !mustPay && this.link("plans", words.seePlans, { kind: "upgrade", dimension }),
+        key: `:${dimension}`,
+        mark: state + limit + end,
+      }));
   }
 
-  #dismisser(words, key, mark) {
+  #notice(words, { tone, says: [title, text], link, key }, mark) {
     const onclick = () => {
-      this.#dismissed[key] = mark;
+      this.#dismissed.set(key, mark);
       this.update();
     };
-    const id = key === "trial" ? key : "limit";
-    const attributes = {
-      id,
-      class: "dismiss",
-      "aria-label": words.dismiss,
-      "data-mark": mark,
-      onclick,
-    };
-    return h("button", attributes, icon("close"));
+    const id = key === "billing" ? key : "limit";
+    const dismisses = { id, "aria-label": words.dismiss, "data-mark": mark, onclick };
+    return h(
+      "div",
+      { class: `notice ${tone}`, part: "notice" },
+      icon(tone),
+      div("message", div("text", h("b", {}, title), h("p", {}, text)), link),
+      mark && h("button", { class: "dismiss", ...dismisses }, icon("close")),
+    );
   }
-}
-
-function notice(tone, title, text, link, dismisser) {
-  const message = div("message", div("text", h("b", {}, title), h("p", {}, text)), link);
-  return h("div", { class: `notice ${tone}`, part: "notice" }, icon(tone), message, dismisser);
 }

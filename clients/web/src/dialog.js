@@ -1,55 +1,14 @@
+import { unpaidState, unpaidWords } from "./banner.js";
+import { parse, since } from "./denials.js";
 import { div, h, icon, Widget } from "./element.js";
 import { describe, gauge } from "./meter.js";
 import { allowance, priceOf, priceTag } from "./plans.js";
 import { refresh, store } from "./store.js";
 
-const REASONS = ["limit_exceeded", "not_in_plan", "no_subscription", "budget_exceeded"];
-
-// JSON numbers past 2^53 are rounded, and a rounded count is left out.
-const exact = (value) =>
-  /^\d+$/.test(value) && (typeof value !== "number" || value < 2 ** 53) ? BigInt(value) : undefined;
-
-const field = (object, name) =>
-  object?.[name] ?? object?.[name.replace(/_(.)/, (_, letter) => letter.toUpperCase())];
-
-function parse(given) {
-  if (typeof given === "string") {
-    given = JSON.parse(
-      given,
-      (_, value, raw) => (value >= 2 ** 53 && raw?.source.match(/^\d+$/)?.[0]) || value,
-    );
-  }
-  const code = field(given, "denial_reason") ?? given.reason;
-  const reason =
-    REASONS[code - 1] ?? REASONS.find((each) => `${code}`.toLowerCase().endsWith(each));
-  const dimension = `${field(given, "denied_dimension") ?? given.dimension ?? ""}`;
-  const quotas = [...(given.quotas ?? []), ...(field(given, "related_quotas") ?? [])];
-  const quota = quotas.find((each) => each.dimension === dimension) ?? given;
-  const [used, limit] = [exact(quota.used ?? 0), exact(quota.limit)];
-  const end = field(given, "retry_at") ?? field(quota, "window_end") ?? field(given, "resets_at");
-  return (
-    reason && {
-      reason,
-      dimension,
-      requested: exact(given.requested),
-      plan: field(given, "upgrade_plan") || undefined,
-      unpaid: field(given, "payment_required"),
-      quota: used != null &&
-        limit != null && {
-          used,
-          limit,
-          in_plan: true,
-          level: "warning",
-          remaining: exact(quota.remaining) ?? (used < limit ? limit - used : 0),
-          window_end: end?.seconds ? Number(end.seconds) * 1000 : end,
-        },
-    }
-  );
-}
+const MAX_PACKS = 3;
 
 export class LimitDialog extends Widget {
-  #denial;
-  #shownFor;
+  #shown;
 
   constructor() {
     super(h("dialog", { part: "dialog", "aria-labelledby": "title", "aria-describedby": "why" }));
@@ -63,11 +22,18 @@ export class LimitDialog extends Widget {
       // Such as a proxy's error page.
     }
     if (!denial) return false;
-    this.#denial = denial;
-    this.#shownFor = store.options?.tenant;
+    const shown = (this.#shown = { denial, tenant: store.options?.tenant });
+    this.forgetFailure();
     this.update();
     if (!this.frame.open) this.frame.showModal();
-    refresh();
+    this.frame.scrollTop = 0;
+    refresh().then(() => {
+      shown.isRead = true;
+      this.update();
+      // A rolling window frees units before it ends, which is all that the store waits for.
+      const waitMs = new Date(denial.retry) - new Date(store.usage?.as_of);
+      if (waitMs < 60_000) setTimeout(() => this.frame.open && refresh(), waitMs + 1000);
+    });
     return true;
   }
 
@@ -75,59 +41,87 @@ export class LimitDialog extends Widget {
     this.frame.close();
   }
 
-  render(words, usage) {
-    if (!this.#denial || this.#shownFor !== store.options?.tenant) return this.close();
-    const { reason, dimension, plan, unpaid, quota } = this.#denial;
-    const facts = quota && describe(words, quota, usage?.as_of);
-    const [tone, title, why] = explain(words, this.#denial, facts.state);
-    const offered = usage?.plans.find((each) => each.id === plan);
-    const price = offered && priceOf(offered, "month", this.getAttribute("currency"));
-    const counted = usage?.dimensions.find((each) => each.dimension === dimension);
-    const choose = plan ? words.choose(offered?.name ?? words.name(plan)) : words.seePlans;
-    const onclick = () => this.close();
+  render(words, usage, failure) {
+    const shown = this.#shown;
+    if (!shown || shown.tenant !== store.options?.tenant) return this.close();
+    const isLive = usage && shown.isRead;
+    const denial = isLive ? since(shown.denial, usage, (shown.first ??= usage)) : shown.denial;
+    const facts = denial.quota && describe(words, denial.quota, usage?.as_of);
+    const [tone, picture, title, why] = explain(words, denial, facts.state, usage);
+    const [cards, last] = denial.isOver ? [[]] : this.#waysOut(words, denial, usage);
+    const closes = { id: "close", autofocus: "", onclick: () => this.close() };
+    const text = [h("h2", { id: "title" }, title), h("p", { id: "why" }, why)];
     return [
-      div(
-        `heading ${tone}`,
-        div("badge", icon(tone === "info" ? "lock" : tone)),
-        div("text", h("h2", { id: "title" }, title), h("p", { id: "why" }, why)),
-      ),
+      div(`heading ${tone}`, div("badge", icon(picture)), div("text", text)),
       // The title has said what state it is in.
-      facts && gauge(words, words.name(dimension), facts, ""),
-      offered && offer(words, offered, price, counted),
-      div(
-        "actions",
-        h("button", { id: "close", class: "button quiet", onclick }, words.close),
-        unpaid
-          ? this.link("go", words.pay, { kind: "payment", dimension })
-          : reason !== "budget_exceeded" &&
-              this.link("go", choose, {
-                kind: "upgrade",
-                plan,
-                interval: price?.interval,
-                dimension,
-              }),
-      ),
+      facts && gauge(words, words.name(denial.dimension), facts, ""),
+      cards.some(Boolean) && div("ways", cards),
+      div("actions", failure, h("button", { class: "button quiet", ...closes }, words.close), last),
     ];
+  }
+
+  // The cards, and the button that stands beside Close.
+  #waysOut(words, { reason, dimension, retry, requested, quota, unpaid, packs, plan }, usage) {
+    const state = unpaid && unpaidState(usage);
+    const pay = this.link("go", words.pay, { kind: "payment", dimension });
+    if (state === "on_hold") return [[], pay];
+    const canWait = new Date(retry) > new Date(usage?.as_of ?? 0) && !(requested > quota.limit);
+    const wait = canWait && div("wait", icon("info"), words.wait(words.date(retry, usage?.as_of)));
+    if (reason === "budget_exceeded") {
+      return [[wait], this.link("go", words.toBudget, { kind: "budget", dimension })];
+    }
+    const onSale = usage?.packs?.filter(({ id, prices }) => packs.includes(id) && prices.length);
+    const cards = [
+      wait,
+      ...(onSale ?? []).slice(0, MAX_PACKS).map((pack) => this.#pack(words, pack, dimension)),
+      state && div("wait", icon("lock"), unpaidWords(words, usage).join(". ")),
+    ];
+    if (state === "awaited") return [cards, pay];
+    const offered = usage?.plans.find(({ id }) => id === (state ? usage.unpaid.plan : plan));
+    const price = offered && this.#price(offered, usage.held?.interval ?? "month");
+    const counted = usage?.dimensions.find((each) => each.dimension === dimension);
+    const name = offered?.name ?? (plan && words.name(plan));
+    const choice = { plan: offered?.id ?? plan, dimension };
+    return [
+      [...cards, offered && offer(words, offered, price, counted, !state)],
+      this.buy("go", name ? words.choose(name) : words.seePlans, choice, price),
+    ];
+  }
+
+  #pack(words, pack, dimension) {
+    const [price, days] = [this.#price(pack), pack.expires_after_days];
+    const button = this.buy(`pack:${pack.id}`, words.buy, { pack: pack.id, dimension }, price);
+    if (button) button.ariaLabel = `${words.buy} ${pack.name}`;
+    const terms = [words.once(words.money(price)), days && words.lasts(days)];
+    const text = div("text", h("b", {}, pack.name), h("p", {}, terms.filter(Boolean).join(" · ")));
+    return div("pack card", text, button);
+  }
+
+  #price(sold, interval) {
+    return priceOf(sold, interval, this.getAttribute("currency"));
   }
 }
 
-function explain(words, { reason, dimension, requested, unpaid }, state) {
-  if (unpaid) return ["danger", words.unpaid, words.payToUse];
-  if (reason === "no_subscription") return ["info", words.planless, words.pickPlan];
-  if (reason === "not_in_plan") return ["info", words.excluded, words.lacks(words.name(dimension))];
-  if (reason === "budget_exceeded") return ["warning", words.overBudget, words.askAdmin];
-  if (state === "zero") return ["info", words.zero, words.pickPlan];
-  const needs = requested && words.needs(words.number(requested));
-  return ["exhausted", "over"].includes(state)
-    ? ["danger", words[state], words.noMore]
-    : ["warning", words.tooMuch, needs || words.tooLittle];
+function explain(words, { reason, dimension, requested, unpaid, quota, isOver }, state, usage) {
+  const locked = ["info", "lock"];
+  if (isOver) return ["info", "check", words.roomNow, words.tryAgain];
+  if (unpaid && unpaidState(usage) === "on_hold") {
+    return ["danger", "danger", words.unpaid, words.payToUse];
+  }
+  if (reason === "no_subscription") return [...locked, words.planless, words.pickPlan];
+  if (reason === "not_in_plan") return [...locked, words.excluded, words.lacks(words.name(dimension))];
+  if (reason === "budget_exceeded") return ["warning", "warning", words.overBudget, words.askAdmin];
+  if (state === "zero") return [...locked, words.zero, words.pickPlan];
+  if (["exhausted", "over"].includes(state)) return ["danger", "danger", words[state], words.noMore];
+  const needs = requested && quota && words.needs(...[requested, quota.remaining].map(words.number));
+  return ["warning", "warning", words.tooMuch, needs || words.tooLittle];
 }
 
-function offer(words, plan, price, quota) {
+function offer(words, plan, price, quota, fits) {
   const included = quota && allowance(words, plan, quota);
   return div(
     "offer card",
-    div("small", words.fits),
+    fits && div("small", words.fits),
     div("row", h("b", {}, plan.name), priceTag(words, plan, price)),
     included && div("row", div("muted", words.name(quota.dimension)), div("", included)),
   );

@@ -46,6 +46,7 @@ function destination(action) {
 export class Widget extends (globalThis.HTMLElement ?? Object) {
   static observedAttributes = ["dimension", "dimensions", "label", "currency", "lang"];
   #drawn;
+  #checkout;
 
   constructor(frame = div("frame")) {
     super();
@@ -70,7 +71,9 @@ export class Widget extends (globalThis.HTMLElement ?? Object) {
   // It leaves alone what has not changed, or a screen reader would repeat it at each poll.
   update() {
     const words = wordsFor(languageOf(this), store.options?.labels);
-    const content = div("content", this.render(words, store.usage));
+    const hasFailed = this.#checkout?.failedFor === store;
+    const failure = hasFailed && h("p", { class: "failure danger", role: "alert" }, words.noCheckout);
+    const content = div("content", this.render(words, store.usage, failure));
     if (content.outerHTML === this.#drawn) return;
     this.#drawn = content.outerHTML;
     const focused = this.shadowRoot.activeElement?.id;
@@ -90,5 +93,40 @@ export class Widget extends (globalThis.HTMLElement ?? Object) {
     };
     const link = h("a", { id, href: url, class: "button", part: "action", onclick }, text);
     return /^(https?|mailto):$/.test(link.protocol) && link;
+  }
+
+  // Leads to checkout if the page can open one and the thing has a price. Otherwise it is a link.
+  buy(id, text, choice, price) {
+    const action = { kind: "upgrade", ...choice };
+    if (price?.interval) action.interval = price.interval;
+    if (!price || !store.options?.checkout) return this.link(id, text, action);
+    const onclick = () => this.#checkOut(id, { ...action, currency: price.currency });
+    const state = { "aria-disabled": this.#checkout?.id === id };
+    return h("button", { id, class: "button", part: "action", ...state, onclick }, text);
+  }
+
+  async #checkOut(id, action) {
+    const own = store;
+    if (this.#checkout?.id) return;
+    this.#checkout = { id };
+    this.update();
+    try {
+      const url = await own.options.checkout(action);
+      // Without an address, the page has dealt with it by itself.
+      if (url != null && !/^(https?:\/)?\//i.test(url)) {
+        throw new TypeError("checkout must return the url of CreateCheckout.");
+      }
+      this.close?.();
+      if (url && own === store) location.assign(url);
+      this.#checkout = undefined;
+    } catch (error) {
+      this.#checkout = { failedFor: own };
+      dispatchEvent(new CustomEvent("quotum-error", { detail: error }));
+    }
+    this.update();
+  }
+
+  forgetFailure() {
+    if (!this.#checkout?.id) this.#checkout = undefined;
   }
 }

@@ -12,6 +12,9 @@ export function describe(words, quota, now) {
   if (quota.limit == null) return { state: "unlimited", count, unit: words.used, resets };
   const [limit, left] = [BigInt(quota.limit), BigInt(quota.remaining)];
   const unit = words.of(words.number(limit));
+  const percent = Number((used * 1000n) / (used + left || 1n)) / 10;
+  // Use goes on past a limit that is only observed, so there is nothing to warn of.
+  if (quota.is_observed) return { state: "observed", count, unit, resets, percent };
   if (!limit && !used) return { state: "zero", count, unit };
   const state = left ? quota.level : used > limit ? "over" : "exhausted";
   return {
@@ -20,17 +23,25 @@ export function describe(words, quota, now) {
     unit,
     resets: limit && resets,
     tone: TONES[state],
-    percent: Number((used * 1000n) / (used + left)) / 10,
+    percent,
     rest:
       state === "over" ? words.overBy(words.number(used - limit)) : words.left(words.number(left)),
   };
 }
 
+// Grants can be used past a cap that is only on the allowance.
+export function pastCap(usage, { caps, applies_to: appliesTo }) {
+  const parts = appliesTo === "allowance" && quotaOf(usage, caps)?.parts;
+  return parts ? BigInt(parts.bought) + BigInt(parts.granted) : 0n;
+}
+
+const quotaOf = (usage, name) => usage.quotas.find(({ dimension }) => dimension === name);
+
 export function gauge(words, name, facts, status = words[facts.state]) {
   const { state, count, unit, resets, tone, percent, rest } = facts;
   const isLocked = ["zero", "excluded", "planless"].includes(state);
   let bar = state !== "unlimited" && div("bar empty");
-  if (rest) {
+  if (percent != null) {
     const fill = h("div", { part: "fill" });
     fill.style.width = count === "0" ? 0 : `max(${percent}%, 0.5em)`;
     const told = { "aria-valuenow": percent, "aria-valuetext": `${count} ${unit}` };

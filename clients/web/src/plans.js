@@ -4,13 +4,15 @@ import { entry } from "./words.js";
 
 // The one asked for, or the nearest.
 export function priceOf(plan, interval, currency) {
+  currency = currency?.trim().toUpperCase();
   const fit = (price) => 2 * (price.currency === currency) + (price.interval === interval);
   return plan.prices.toSorted((a, b) => fit(b) - fit(a))[0];
 }
 
 export function priceTag(words, plan, price) {
   if (!price) return div("price", plan.is_default && h("b", {}, words.free));
-  return div("price", h("b", {}, words.money(price)), ` ${words.per[price.interval]}`);
+  const per = [plan.is_per_seat && words.perSeat, words.per[price.interval]].filter(Boolean);
+  return div("price", h("b", {}, words.money(price)), ` ${per.join(" ")}`);
 }
 
 export function allowance(words, plan, { dimension, window, costs, caps }) {
@@ -38,14 +40,23 @@ function feature(words, value) {
 
 const unseen = (text) => h("span", { class: "unseen" }, text);
 
-export class PlanTable extends Widget {
-  #interval = "month";
+// The tenant's own plan stands among those on offer, on the terms that it has.
+function columns({ plans, held }) {
+  return held ? plans.filter(({ id }) => id !== held.id).toSpliced(held.position, 0, held) : plans;
+}
 
-  render(words, usage) {
-    if (!usage?.plans.length) {
+export class PlanTable extends Widget {
+  #chosen;
+
+  get #interval() {
+    return this.#chosen ?? store.usage.held?.interval ?? "month";
+  }
+
+  render(words, usage, failure) {
+    const plans = usage && columns(usage);
+    if (!plans?.length) {
       return div("placeholder", usage || store.failures ? words.noPlans : words.loading);
     }
-    const { plans } = usage;
     const features = new Set(plans.flatMap((plan) => Object.keys(plan.features)));
     const rows = [
       ...usage.dimensions.map((each) => [each.dimension, (plan) => allowance(words, plan, each)]),
@@ -63,12 +74,13 @@ export class PlanTable extends Widget {
         ),
       h("div", { class: "card wide", ...scrolls }, this.#table(words, usage, rows, plans, "wide")),
       plans.map((plan) => div("card narrow", this.#table(words, usage, rows, [plan], "narrow"))),
+      failure,
     ].flat();
   }
 
   #switch(words, interval) {
     const onclick = () => {
-      this.#interval = interval;
+      this.#chosen = interval;
       this.update();
     };
     const attributes = { id: interval, "aria-pressed": interval === this.#interval, onclick };
@@ -77,21 +89,26 @@ export class PlanTable extends Widget {
 
   #table(words, usage, rows, plans, layout) {
     const isWide = layout === "wide";
-    const held = (plan) => (plan.id === usage.plan ? "held" : null);
     const price = (plan) => priceOf(plan, this.#interval, this.getAttribute("currency"));
+    const isOwn = (plan) => plan.id === usage.plan;
+    const isOtherwiseBilled = (plan) =>
+      plan.prices.some(({ interval }) => interval === plan.interval) &&
+      price(plan).interval === this.#interval &&
+      plan.interval !== this.#interval;
+    const held = (plan) => (isOwn(plan) && !isOtherwiseBilled(plan) ? "held" : null);
     const heading = (plan) =>
       h(
         "th",
         { scope: "col", class: held(plan), colspan: isWide ? 1 : 2 },
         h("b", {}, plan.name),
         priceTag(words, plan, price(plan)),
-        !held(plan) && plan.trial_days && div("small", words.trialDays(plan.trial_days)),
+        !isOwn(plan) && plan.trial_days && div("small", words.trialDays(plan.trial_days)),
       );
     const choice = (plan) => {
-      const action = { kind: "upgrade", plan: plan.id, interval: price(plan)?.interval };
+      const text = isOwn(plan) ? words.switchTo(words.billed[this.#interval]) : words.choose(plan.name);
       const content = held(plan)
         ? div("current", icon("check"), words.current)
-        : this.link(`${layout}:${plan.id}`, words.choose(plan.name), action);
+        : this.buy(`${layout}:${plan.id}`, text, { plan: plan.id }, price(plan));
       return h("td", { class: held(plan), colspan: isWide ? 1 : 2 }, content);
     };
     const absent = () => [

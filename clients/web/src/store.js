@@ -68,10 +68,7 @@ async function read(own) {
 
 async function request(own, signal, isRetry) {
   const { url = servedFrom, tenant, getToken } = own.options;
-  const token = own.token ?? (await getToken());
-  if (typeof token !== "string" || !/^qw_[\w=-]+$/.test(token)) {
-    throw new TypeError("getToken must return the token of CreateWidgetToken, never an API key.");
-  }
+  const token = own.token ?? tokenIn(await getToken());
   const address = `${url}`.replace(/\/$/, "") + "/widgets/v1/usage?tenant_id=";
   const response = await fetch(address + encodeURIComponent(tenant), {
     headers: { authorization: `Bearer ${token}` },
@@ -85,6 +82,14 @@ async function request(own, signal, isRetry) {
   if (!response.ok || !body.quotas) throw new Error(body.message ?? "url does not lead to Quotum.");
   // A server of 0.1.0 sends no dimensions.
   return { dimensions: body.quotas, ...body };
+}
+
+// A route that returns a string may send it as JSON, in quotes.
+function tokenIn(given) {
+  const token = /^\s*("?)(qw_[\w=-]+)\1\s*$/.exec(given)?.[2];
+  if (token) return token;
+  const hint = /qk_/.test(given) ? "never an API key" : "as text. Check what your route answers";
+  throw new TypeError(`getToken must return the token of CreateWidgetToken, ${hint}.`);
 }
 
 function refreshIfSeen() {

@@ -34,7 +34,7 @@ button { border: 0; background: none; color: inherit; font: inherit; cursor: poi
 .row { align-items: baseline }
 .button { display: inline-block; padding: 0.55em 1em; border: 1px solid transparent; border-radius: calc(var(--radius) * 0.7); background: var(--accent); color: var(--quotum-on-accent, var(--surface)); font-weight: 600; text-align: center; text-decoration: none }
 .button:hover { filter: brightness(0.94) }
-.quiet, .notice .button { border-color: var(--line); background: var(--surface); color: var(--text) }
+.quiet, .notice .button, .pack .button { border-color: var(--line); background: var(--surface); color: var(--text) }
 .card, .placeholder, dialog { border: 1px solid var(--line); border-radius: var(--radius); background: var(--surface) }
 
 .meter { display: grid; gap: 0.5em }
@@ -52,7 +52,7 @@ button { border: 0; background: none; color: inherit; font: inherit; cursor: poi
 .text { flex: 1 1 16em }
 .dismiss { flex: none; margin: 0.25em -0.5em 0 -0.25em; padding: 0.5em; color: var(--muted) }
 
-dialog { width: min(31em, 100vw - 2em); max-width: none; padding: 1.7em; color: inherit; box-shadow: 0 1.5em 4em #0004 }
+dialog { width: min(31em, 100vw - 2em); max-width: none; padding: 1.7em 1.7em 0; color: inherit; box-shadow: 0 1.5em 4em #0004 }
 dialog::backdrop { background: #0b0f1899 }
 dialog .content { display: grid; gap: 1.5em }
 .heading { display: flex; align-items: center; gap: 1em }
@@ -61,7 +61,14 @@ h2 { font-size: 1.25em }
 .offer { display: grid; gap: 0.3em; padding: 1em }
 .offer b { font-size: 1.15em }
 .offer .small, .current, td svg { color: var(--accent); font-weight: 600 }
-.actions { justify-content: end; gap: 0.6em }
+.ways { display: grid; gap: 0.75em }
+.wait, .pack { display: flex; gap: 0.6em }
+.wait svg { margin-top: 0.15em; color: var(--muted) }
+.pack { align-items: center; padding: 0.8em 1em }
+.pack .button { flex: none }
+.actions { position: sticky; bottom: 0; justify-content: end; gap: 0.6em; margin: -0.7em -1.7em 0; padding: 0.7em 1.7em min(1.7em, 3vh); background: var(--surface) }
+.failure { width: 100%; margin-top: 0.3em; color: var(--tone) }
+[aria-disabled=true] { opacity: 0.6; cursor: progress }
 
 .placeholder { padding: 3em; color: var(--muted); text-align: center }
 .switch { width: fit-content; margin: 0 0 1em auto; padding: 3px; border-radius: var(--radius); background: var(--line) }
@@ -74,11 +81,11 @@ thead th { padding-block: 1.2em; vertical-align: top }
 th .price b { font-size: 1.55em }
 tbody tr, tfoot { border-top: 1px solid var(--line) }
 tfoot td { padding-block: 1.1em }
-td .button { display: block }
+td .button { display: block; width: 100% }
 .current svg { margin-right: 0.4em }
 .held, .offer, .narrow:has(.held) th { background: color-mix(in srgb, var(--accent) 6%, var(--surface)) }
 .wide thead th { width: 26% }
-.wide .price { white-space: nowrap }
+.wide .price b { white-space: nowrap }
 .narrow { display: none }
 .narrow + .narrow { margin-top: 1em }
 .narrow tbody td { text-align: right }

@@ -1,4 +1,5 @@
 // Every module is named here, so that a browser fetches them all at once.
+import "./denials.js";
 import "./element.js";
 import "./styles.js";
 import "./words.js";

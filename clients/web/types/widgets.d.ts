@@ -1,8 +1,12 @@
 /** What a tenant chose to do. */
 export interface Action {
-  kind: "upgrade" | "payment";
+  kind: "upgrade" | "payment" | "budget";
   /** The plan that was offered or picked, if any. */
   plan?: string;
+  /** The pack that was picked, if any. */
+  pack?: string;
+  /** The currency of the price that was shown. Only `checkout` is told. */
+  currency?: string;
   /** The interval of the price that was shown with it. */
   interval?: "week" | "month" | "quarter" | "year";
   /** The dimension whose limit led here, if any. */
@@ -21,6 +25,13 @@ export interface Options {
   url?: string;
   upgradeUrl?: Destination;
   paymentUrl?: Destination;
+  /** Where budgets are changed. Give it only for a viewer who may change them. */
+  budgetUrl?: Destination;
+  /**
+   * Asks your backend to call CreateCheckout, and returns its `url`. With it, the buttons of plans
+   * and packs that have a price lead there in place of `upgradeUrl`.
+   */
+  checkout?(action: Action): string | void | Promise<string | void>;
   /** Names for dimensions and features, by key. */
   labels?: Record<string, string | { en?: string; pt?: string }>;
 }
@@ -52,7 +63,7 @@ declare global {
     "quotum-action": CustomEvent<Action & { url: string }>;
   }
   interface WindowEventMap {
-    /** Usage could not be read. */
+    /** Usage could not be read, or `checkout` failed. */
     "quotum-error": CustomEvent<Error>;
   }
 }

@@ -29,8 +29,8 @@ async def test_a_problem_document_opens_it_for_the_keyboard(api, host):
     await page.evaluate(f"async () => {{ {example('docs/widgets.md', 'dialog.show')} }}")
 
     assert await text_of(host.dialog) == (
-        "This would exceed your limit It needs 25, which is more than is left."
-        " API calls 90 of 100 10 left Resets Feb 1"
+        "This would exceed your limit Needs 25, and 10 are left."
+        " API calls 90 of 100 10 left Resets Feb 1 You can try again on Feb 1."
         " Has room for this Pro R$49 / month API calls 1,000 / month Close Choose Pro"
     )
     await assert_accessible(page)
@@ -52,7 +52,8 @@ async def test_each_kind_of_denial_is_explained(api, host, deployment):
     tenant, unpaid = await api.new_tenant(), (await hold(api, unpaid=True)).tenant
     allowed = await api.consume(tenant, projects=3)
     await host.show(tenant)
-    for other in (MessageToDict(allowed), None, "<h1>502</h1>", {"reason": "unavailable"}, 7):
+    others = [{"reason": each} for each in ("unavailable", "rate_limit_exceeded", 1, True)]
+    for other in (MessageToDict(allowed), None, "<h1>502</h1>", 7, *others):
         assert await host.deny(other) is False
     assert await host.dialog.count() == 0
 
@@ -65,12 +66,13 @@ async def test_each_kind_of_denial_is_explained(api, host, deployment):
     assert "Your plan does not include Tokens." in await told(tenant, tokens=1)
     assert (await told(tenant, seats=999)).endswith("1 left Close See plans")
     await host.deny((await problem(api, tenant, seats=2**63 - 1)).text)
-    assert "It needs 9,223,372,036,854,775,807," in await text_of(host.dialog)
+    assert "Needs 9,223,372,036,854,775,807," in await text_of(host.dialog)
 
     await host.show(unpaid)
     assert await host.dialog.count() == 0
     assert await told(unpaid, tokens=1) == (
-        "Payment needed Your plan is on hold until it is paid. Close Go to payment"
+        "Not in your plan Your plan does not include Tokens."
+        " Pro starts once it is paid. Until then, you are on Free. Close Go to payment"
     )
 
     catalog = {**catalog_data(), "default_plan": None}

@@ -99,7 +99,10 @@ async def test_the_banner_tells_of_a_trial_and_of_a_failed_payment(api, host):
 
     await api.set_clock("2027-02-02T12:00:00")
     await host.refresh()
-    assert (await host.banner()).startswith("Payment needed")
+    assert await host.banner() == (
+        "Your Pro plan ended because it was not paid You are now on Free. Choose Pro"
+    )
+    assert await host.page.locator(".notice a").get_attribute("href") == "/upgrade/pro?"
 
     await host.show(trial.tenant)
     assert await text_of(host.page.get_by_role("columnheader", name="Pro")) == "Pro R$49 / month"
@@ -113,7 +116,7 @@ async def test_the_plan_table_shows_the_catalog_as_text(api, host, deployment):
     await host.show(await api.new_tenant(), labels={"seats": {"en": "<b>Members</b>"}})
 
     assert [await text_of(row) for row in await page.get_by_role("row").all()] == [
-        f"Free No charge Pro R$49 / month 14-day trial {markup} R$999 / month",
+        f"Free No charge Pro R$49 / month 14-day trial {markup} R$999 per seat / month",
         "API calls 100 / month 1,000 / month Unlimited",
         "Emails 0 / day 50 / day 5,000 + 5 per seat / day",
         "Tokens \N{EN DASH} Not included 5,000 / billing period 1,000,000 / billing period",

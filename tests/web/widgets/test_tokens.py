@@ -142,7 +142,7 @@ def test_a_malformed_origin_is_explained(monkeypatch, origin):
         load_settings()
 
 
-async def test_the_package_s_own_files_are_served_in_under_15_kb(http):
+async def test_the_package_s_own_files_are_served_in_under_25_kb(http):
     sizes = []
     for file in (WEB / "src").iterdir():
         served = await http.get(f"/widgets/v1/{file.name}")
@@ -151,5 +151,5 @@ async def test_the_package_s_own_files_are_served_in_under_15_kb(http):
         kept = {"if-none-match": served.headers["etag"]}
         assert (await http.get(served.url, headers=kept)).status_code == 304
 
-    assert 0 < sum(sizes) < 15_000
+    assert 0 < sum(sizes) < 25_000
     assert (await http.get("/widgets/v1/other.js")).status_code == 404

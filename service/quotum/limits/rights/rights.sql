@@ -63,8 +63,35 @@ LANGUAGE sql STABLE AS $$
     WHERE tenants.id = tenant
 $$;
 
--- Whether a higher plan than the one held waits for a payment, or was lately lost for want of one.
+-- Those of a higher plan than the one held that wait for a payment, or were lately lost for want of one.
 -- A later subscription, once paid, settles the matter.
+CREATE OR REPLACE FUNCTION quotum.unpaid_subscriptions(tenant text, held_plan text, moment timestamptz)
+RETURNS SETOF text
+LANGUAGE sql STABLE AS $$
+    SELECT lost.id FROM quotum.subscriptions AS lost
+    JOIN quotum.plans ON plans.id = lost.plan
+    WHERE lost.tenant_id = tenant
+        AND plans.rank > ALL (SELECT rank FROM quotum.plans WHERE id = held_plan)
+        AND CASE lost.status
+            WHEN 'incomplete' THEN quotum.end_of(lost, moment) IS NULL
+            WHEN 'unpaid' THEN true
+            WHEN 'canceled' THEN lost.past_due_since IS NOT NULL
+            ELSE (
+                SELECT cause IN ('grace_over', 'gateway_grace_over', 'gateway_trial_over')
+                FROM quotum.deadlines(lost)
+                WHERE due_at <= moment AND cause <> 'plan_change_date'
+                ORDER BY due_at, precedence
+                LIMIT 1
+            )
+        END
+        AND coalesce(quotum.end_of(lost, moment), moment) > moment - 90 * interval '24 hours'
+        AND NOT EXISTS (
+            SELECT FROM quotum.subscriptions AS later
+            WHERE later.tenant_id = tenant AND later.sequence > lost.sequence
+                AND later.activated_at IS NOT NULL AND later.plan <> ''
+        )
+$$;
+
 CREATE OR REPLACE FUNCTION quotum.payment_required(tenant text, held_plan text, moment timestamptz)
 RETURNS boolean
 LANGUAGE plpgsql STABLE AS $$
@@ -75,29 +102,6 @@ BEGIN
     ) THEN
         RETURN false;
     END IF;
-    RETURN EXISTS (
-        SELECT FROM quotum.subscriptions AS lost
-        JOIN quotum.plans ON plans.id = lost.plan
-        WHERE lost.tenant_id = tenant
-            AND plans.rank > ALL (SELECT rank FROM quotum.plans WHERE id = held_plan)
-            AND CASE lost.status
-                WHEN 'incomplete' THEN quotum.end_of(lost, moment) IS NULL
-                WHEN 'unpaid' THEN true
-                WHEN 'canceled' THEN lost.past_due_since IS NOT NULL
-                ELSE (
-                    SELECT cause IN ('grace_over', 'gateway_grace_over', 'gateway_trial_over')
-                    FROM quotum.deadlines(lost)
-                    WHERE due_at <= moment AND cause <> 'plan_change_date'
-                    ORDER BY due_at, precedence
-                    LIMIT 1
-                )
-            END
-            AND coalesce(quotum.end_of(lost, moment), moment) > moment - 90 * interval '24 hours'
-            AND NOT EXISTS (
-                SELECT FROM quotum.subscriptions AS later
-                WHERE later.tenant_id = tenant AND later.sequence > lost.sequence
-                    AND later.activated_at IS NOT NULL AND later.plan <> ''
-            )
-    );
+    RETURN EXISTS (SELECT FROM quotum.unpaid_subscriptions(tenant, held_plan, moment));
 END
 $$;

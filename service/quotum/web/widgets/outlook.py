@@ -1,6 +1,6 @@
 """All that the widgets show of a tenant, from one snapshot."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -9,18 +9,28 @@ from quotum.base.caller import Caller
 from quotum.base.db.transactions import Database
 from quotum.limits.rights.model import Entitlements, Quota
 from quotum.limits.rights.reading import get_entitlements
-from quotum.plans.catalog.model import Catalog, Plan
+from quotum.plans.catalog.model import Catalog, Interval, Plan
 from quotum.plans.catalog.store import load_catalog, no_catalog
 from quotum.plans.catalog.windows import is_short
 from quotum.plans.subscriptions.model import Status
 from quotum.plans.subscriptions.store import get_subscription, has_had_trial
+from quotum.web.widgets.holdings import Unpaid, held_plan, unpaid_plan
+
+_OBSERVED = """
+    SELECT id FROM quotum.dimensions
+    WHERE ((quotum.open_counter(:tenant_id, id, :now)).terms).is_observed
+"""
 
 
 @dataclass(frozen=True, slots=True)
 class Outlook:
     rights: Entitlements
     catalog: Catalog
-    plan_name: str | None
+    plan: Plan | None
+    interval: Interval | None
+    """None without a subscription."""
+    unpaid: Unpaid | None
+    observed: Collection[str]
     trial_ends_at: datetime | None
     """Only once the catalog's policy says to warn of it."""
     grace_ends_at: datetime | None
@@ -52,15 +62,23 @@ async def read_outlook(database: Database, viewer: Viewer) -> Outlook:
         stored = await load_catalog(tx)
         if stored is None:
             raise no_catalog()
-        # A tenant may hold a plan that has left the catalog.
-        name = await tx.value("SELECT name FROM quotum.plans WHERE id = :id", id=rights.plan)
-        trial_ends_at = grace_ends_at = None
-        if rights.subscription_id and rights.status in (Status.TRIALING, Status.PAST_DUE):
+        catalog = stored.catalog
+        interval = trial_ends_at = grace_ends_at = None
+        if rights.subscription_id:
             held = await get_subscription(tx, tenant_id, rights.subscription_id)
-            grace_ends_at = held.outlook.grace_ends_at
-            warning = timedelta(days=stored.catalog.policy.trial_warning_days)
+            interval, grace_ends_at = held.billing_interval, held.outlook.grace_ends_at
+            warning = timedelta(days=catalog.policy.trial_warning_days)
             ends_at = held.trial_ends_at if held.status is Status.TRIALING else None
             if ends_at and tx.now < ends_at <= tx.now + warning:
                 trial_ends_at = ends_at
-        tried = await has_had_trial(tx, tenant_id)
-    return Outlook(rights, stored.catalog, name, trial_ends_at, grace_ends_at, tried)
+        return Outlook(
+            rights=rights,
+            catalog=catalog,
+            plan=await held_plan(tx, rights, catalog),
+            interval=interval,
+            unpaid=await unpaid_plan(tx, tenant_id, rights),
+            observed=await tx.values(_OBSERVED, tenant_id=tenant_id, now=tx.now),
+            trial_ends_at=trial_ends_at,
+            grace_ends_at=grace_ends_at,
+            has_had_trial=await has_had_trial(tx, tenant_id),
+        )

@@ -1,6 +1,7 @@
 """The document that the widgets read. Quantities are text, since JavaScript rounds past 2^53."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
@@ -14,7 +15,7 @@ from quotum.base.errors import Forbidden
 from quotum.base.money import major_units
 from quotum.base.settings import origin_pattern
 from quotum.limits.rights.model import Quota
-from quotum.plans.catalog.model import Dimension, Plan
+from quotum.plans.catalog.model import Dimension, OneOffPrice, Pack, Plan
 from quotum.plans.catalog.scalars import spell_rate
 from quotum.web.widgets.answers import as_json
 from quotum.web.widgets.outlook import Outlook, read_outlook
@@ -46,13 +47,16 @@ async def _usage(request: Request) -> object:
         "as_of": rights.as_of,
         "changes_in_seconds": None if changes_in is None else changes_in.total_seconds(),
         "plan": rights.plan,
-        "plan_name": outlook.plan_name,
+        "plan_name": outlook.plan and outlook.plan.name,
+        "held": _held(outlook),
         "payment_required": rights.payment_required,
+        "unpaid": outlook.unpaid,
         "trial_ends_at": outlook.trial_ends_at,
         "grace_ends_at": outlook.grace_ends_at,
         "quotas": [_quota(quota, outlook) for quota in rights.quotas],
         "dimensions": [_dimension(key, each) for key, each in catalog.dimensions.items()],
         "plans": [_plan(key, plan, outlook) for key, plan in outlook.plans_on_offer.items()],
+        "packs": [_pack(key, pack) for key, pack in catalog.packs.items()],
     }
 
 
@@ -61,7 +65,9 @@ def _quota(quota: Quota, outlook: Outlook) -> object:
     dimension = outlook.catalog.dimensions.get(quota.dimension)
     return {
         "dimension": quota.dimension,
+        "entity": quota.entity,
         "in_plan": quota.in_plan,
+        "is_observed": quota.dimension in outlook.observed,
         "used": _text(quota.used),
         "limit": _text(quota.limit),
         "remaining": _text(quota.remaining),
@@ -77,28 +83,49 @@ def _dimension(key: str, dimension: Dimension) -> object:
         "window": _text(dimension.window),
         "costs": {pool: spell_rate(rate) for pool, rate in dimension.costs.items()},
         "caps": dimension.caps,
+        "applies_to": dimension.applies_to,
         "per": dimension.per,
     }
 
 
-def _plan(key: str, plan: Plan, outlook: Outlook) -> object:
+def _held(outlook: Outlook) -> object:
+    key = outlook.rights.plan
+    if not (key and outlook.plan):
+        return None
+    lower = takewhile(lambda each: each != key, outlook.catalog.plans)
+    return _plan(key, outlook.plan, outlook) | {
+        "interval": outlook.interval,
+        "position": len(outlook.plans_on_offer.keys() & lower),
+    }
+
+
+def _plan(key: str, plan: Plan, outlook: Outlook) -> dict[str, object]:
     return {
         "id": key,
         "name": plan.name,
         "is_default": key == outlook.catalog.default_plan,
         "trial_days": 0 if outlook.has_had_trial else plan.trial_days,
-        "prices": [
-            {
-                "amount": f"{major_units(price.amount_minor, price.currency):f}",
-                "currency": price.currency,
-                "interval": price.interval,
-            }
-            for price in plan.prices
-        ],
+        "prices": [_price(price) | {"interval": price.interval} for price in plan.prices],
+        "is_per_seat": bool(plan.limits_per_seat or plan.included_per_seat),
         "limits": {name: _text(limit) for name, limit in plan.limits.items()},
         "limits_per_seat": {name: _text(each) for name, each in plan.limits_per_seat.items()},
         "features": plan.features,
     }
+
+
+def _pack(key: str, pack: Pack) -> object:
+    return {
+        "id": key,
+        "name": pack.name,
+        "grants": {name: _text(units) for name, units in pack.grants.items()},
+        "expires_after_days": pack.expires_after_days,
+        "prices": list(map(_price, pack.prices)),
+    }
+
+
+def _price(price: OneOffPrice) -> dict[str, object]:
+    amount = major_units(price.amount_minor, price.currency)
+    return {"amount": f"{amount:f}", "currency": price.currency}
 
 
 def _text(value: object) -> str | None:
