@@ -48,7 +48,8 @@ export async function callUnary(
   const idempotencyKey = takesKey ? request.idempotencyKey || crypto.randomUUID() : undefined;
   const bytes = encode(method.input, takesKey ? { ...request, idempotencyKey } : request);
 
-  let attemptMs = ATTEMPT_MS;
+  // The server limits a query's time, and a new attempt would only start the work again.
+  let attemptMs = method.name === "QueryUsage" ? Infinity : ATTEMPT_MS;
   const attempt = () =>
     replicas.attempt(method, bytes, limits, { attemptMs }).catch((error) => {
       // The call may just be slow, as a large export is.

@@ -132,7 +132,7 @@ def attempt_seconds(method: Method, deadline: float) -> float:
     if remaining <= 0:
         raise too_late()
     share = max(ATTEMPT_SECONDS, remaining * ATTEMPT_SHARE)
-    return min(remaining, share) if method.can_repeat else remaining
+    return min(remaining, share) if method.can_repeat and not method.may_be_slow else remaining
 
 
 def wait_seconds(error: Unavailable, failures: int, deadline: float) -> float:

@@ -48,6 +48,8 @@ class Method:
     takes_key: bool
     only_reads: bool
     can_repeat: bool
+    may_be_slow: bool = False
+    """The server limits its time, and a new attempt would only start the work again."""
 
 
 @cache
@@ -61,6 +63,7 @@ def method_for(descriptor: MethodDescriptor) -> Method:
         takes_key,
         only_reads,
         takes_key or only_reads or descriptor.name in _REPEATABLE,
+        descriptor.name == "QueryUsage",
     )
 
 

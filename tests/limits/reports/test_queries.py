@@ -4,6 +4,7 @@ from decimal import Decimal
 import pytest
 
 from quotum.limits.reports import reading
+from quotum_client import AsyncClient, QuotumError, _replicas
 from tests.support.api import fails, items
 from tests.support.examples import example, paste
 from tests.support.metrics import scraped
@@ -127,6 +128,20 @@ async def test_totals_by_day_outlive_the_ledger(api, team, worker, owner):
         await sums(api, team, "credits", bucket="hour", start="2030-03-01", end="2030-03-02")
 
 
+async def test_the_kept_hours_of_a_day_that_retention_has_cut_are_exact(api, team, add_up, runtime):
+    for power, hour in enumerate(("01", "10", "15")):
+        await api.set_clock(f"2030-03-01T{hour}:00")
+        await api.consume(team, requests=10**power)
+    await add_up()
+    await api.set_clock("2030-04-10T05:00")
+    assert await runtime.fetchval("SELECT quotum.prune('ledger', 40, 0, 1000)") == 1
+
+    hours = {"2030-03-01T10:00": 10, "2030-03-01T15:00": 100}
+    assert await sums(api, team, "requests", bucket="hour", end="2030-03-02") == hours
+    assert await sums(api, team, "requests", start="2030-03-01T12:00") == {"": 100}
+    assert await sums(api, team, "requests", bucket="day") == {"2030-03-01T00:00": 111}
+
+
 async def test_retention_keeps_what_has_not_been_summed(api, team, runtime):
     await api.consume(team, requests=1)
     await api.set_clock("2031-06-01T00:00")
@@ -149,6 +164,30 @@ async def test_groups_past_the_limit_are_summed_as_one_marked_row(api, team):
         "5": 5,
         "4": 4,
         "(other)": 6,
+    }
+
+
+async def test_a_rest_that_sums_to_zero_is_left_out(api, deployment):
+    catalog = price_list(files={"kind": "stock"})
+    catalog["plans"]["free"]["limits"]["files"] = 100
+    await deployment.apply(catalog)
+    tenant = await api.new_tenant()
+    await api.consume(tenant, properties=LARGE, files=5)
+    await api.consume(tenant, properties=SMALL, files=1)
+    await api.Release(tenant_id=tenant, idempotency_key="k", items=items(files=1))
+
+    assert await sums(api, tenant, "files", "property.model", max_groups=1) == {"large": 5}
+
+
+async def test_an_empty_value_finds_the_uses_without_that_property(api, team, settled):
+    await api.consume(team, properties=LARGE, requests=1)
+    await api.consume(team, properties={"route": "search"}, requests=10)
+    await api.consume(team, requests=100)
+    await settled()
+
+    assert await sums(api, team, "requests", properties={"model": ""}) == {"": 110}
+    assert await sums(api, team, "requests", properties={"model": "", "route": "search"}) == {
+        "": 10
     }
 
 
@@ -260,6 +299,20 @@ async def test_a_slow_query_times_out_and_delays_no_decision(api, team, owner, m
         assert (await api.consume(team, requests=1)).allowed
         with fails("FAILED_PRECONDITION", "QUERY_TOO_SLOW"):
             await query
+
+
+async def test_a_client_waits_for_a_slow_query_and_learns_why(api, team, owner, monkeypatch):
+    monkeypatch.setattr(reading, "TIMEOUT_SECONDS", 0.8)
+    monkeypatch.setattr(_replicas, "ATTEMPT_SECONDS", 0.1)
+    async with (
+        AsyncClient(api.replica.grpc_address, api_key=api.key) as client,
+        owner.transaction(),
+    ):
+        await owner.execute("LOCK quotum.usage_totals")
+        with pytest.raises(QuotumError) as caught:
+            await client.usage.QueryUsage(tenant_id=team, dimension="requests", timeout=3)
+
+    assert caught.value.reason == "QUERY_TOO_SLOW"
 
 
 async def test_the_metrics_tell_how_far_the_totals_lag(api, team, add_up):

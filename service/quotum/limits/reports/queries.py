@@ -66,7 +66,8 @@ _SUMS = f"""
         SELECT quotum.bucket(:unit, instant, :zone) AS start,
             CAST(ARRAY[{{keys}}] AS text[]) AS key, sum(quantity) AS quantity
         FROM quotum.usage_between(:tenant_id, :dimension, :since, :until, :unit, :zone)
-        WHERE CAST(:wanted AS jsonb) IS NULL OR labels @> :wanted
+        WHERE (CAST(:wanted AS jsonb) IS NULL OR labels @> :wanted)
+            AND labels ?| CAST(:unwanted AS text[]) IS NOT TRUE
         GROUP BY 1, 2 HAVING sum(quantity) <> 0
     ), largest AS (
         SELECT key FROM cells GROUP BY key ORDER BY sum(abs(quantity)) DESC, key
@@ -74,7 +75,7 @@ _SUMS = f"""
     )
     SELECT start, largest.key, trim_scale(sum(quantity)) AS quantity
     FROM cells LEFT JOIN largest ON largest.key = cells.key
-    GROUP BY 1, 2 ORDER BY 1, largest.key IS NULL, 3 DESC, 2
+    GROUP BY 1, 2 HAVING sum(quantity) <> 0 ORDER BY 1, largest.key IS NULL, 3 DESC, 2
 """
 
 
@@ -105,6 +106,9 @@ async def query_usage(database: Database, caller: Caller, query: Query) -> Usage
             unit=query.bucket,
             zone=tenant.time_zone,
             wanted=None if wanted == "{}" else wanted,
+            unwanted=[
+                labels.PROPERTY + name for name, text in query.properties.items() if not text
+            ],
             most=min(query.max_groups or MAX_GROUPS, MAX_GROUPS),
             **{f"key{place}": key for place, key in enumerate(group_by)},
         )

@@ -69,7 +69,8 @@ LANGUAGE sql STABLE AS $$
 $$;
 
 -- A dimension's usage, in parts of which none straddles a bucket or an end of the span. A day's totals
--- serve where they lie within both. For any other day it reads the ledger, as long as that has the day.
+-- serve where they lie within both. For any other day it reads the ledger, as long as that has all
+-- of the day that lies in the span.
 CREATE OR REPLACE FUNCTION quotum.usage_between(
     tenant text, counted text, since timestamptz, until timestamptz, unit text, time_zone text
 ) RETURNS TABLE (instant timestamptz, action text, labels jsonb, quantity numeric)
@@ -85,7 +86,7 @@ LANGUAGE sql STABLE AS $$
             SELECT range_agg(span)
             FROM (SELECT tstzrange(min(first_at), max(last_at), '[]') FROM totals GROUP BY day) AS days (span)
         )) AS stretch
-        WHERE lower(stretch) < dropped_before IS NOT TRUE AND stretch && tstzrange(since, until) AND (
+        WHERE greatest(lower(stretch), since) < dropped_before IS NOT TRUE AND stretch && tstzrange(since, until) AND (
             NOT stretch <@ tstzrange(since, until)
             OR quotum.bucket(unit, lower(stretch), time_zone) <> quotum.bucket(unit, upper(stretch), time_zone)
         )
