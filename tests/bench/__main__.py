@@ -34,6 +34,7 @@ from tests.bench import (
     pricing,
     reports,
     settlement,
+    simulation,
     sweeps,
     webhooks,
 )
@@ -71,6 +72,7 @@ PARTS = {
     "webhooks": webhooks.webhooks,
     "console": console.console,
     "audit": audit.audit,
+    "simulation": simulation.simulation,
 }
 
 

@@ -9,7 +9,7 @@ import typer
 
 from quotum.base.caller import Caller
 from quotum.base.db.transactions import Database
-from quotum.cli import arguments
+from quotum.cli import arguments, simulation
 from quotum.cli.progress import progress
 from quotum.cli.running import with_database
 from quotum.plans.catalog import applying
@@ -18,7 +18,7 @@ from quotum.plans.catalog.reading import read_catalog
 from quotum.plans.catalog.schema import json_schema
 from quotum.plans.subscriptions import versions
 
-app = typer.Typer(no_args_is_help=True, help="Check, compare and apply the plan catalog.")
+app = typer.Typer(no_args_is_help=True, help="Check, compare, simulate and apply the plan catalog.")
 
 File = Annotated[Path, typer.Argument(help="A catalog in YAML.")]
 
@@ -43,6 +43,9 @@ def diff(file: File) -> None:
             sys.exit("\n".join(["Applying it would be refused:", *obstacles]))
 
     with_database(work)
+
+
+app.command()(simulation.simulate)
 
 
 @app.command()

@@ -1,0 +1,1 @@
+"""Replays recent usage against another catalog, and changes nothing."""
