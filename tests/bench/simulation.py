@@ -30,8 +30,7 @@ _WAITING = f"""
 
 
 async def simulation(postgres, report):
-    """The uses are real calls. The catalog denies a tenth of them, and some of nearly every
-    tenant's, so that nearly all are replayed twice."""
+    """The uses are real calls. The catalog denies a tenth of them, among nearly all tenants."""
     async with (
         populated(postgres, TENANTS) as deployment,
         serving(deployment.env, deployment.admin_key) as server,
@@ -48,6 +47,8 @@ async def simulation(postgres, report):
             figures.append(run)
             print(f"  {uses:,} uses: decided in {deciding:.1f} s, simulated in {run.seconds:.1f} s")
 
+        # After a change of catalog, each denied tenant is replayed twice.
+        await deployment.apply(roomy_catalog() | {"policy": {"warn_at_percent": 81}})
         beside = Consumer([server.api.channel], deployment.admin_key, deployment.tenants)
         watched, _ = await _simulate(deployment, limit, beside)
 
@@ -57,6 +58,9 @@ async def simulation(postgres, report):
     )
     report.ratio(
         f"Simulating {USES:,} uses, against deciding", [large.seconds], [deciding], at_most=1
+    )
+    report.ratio(
+        "The same, replayed twice and beside decisions", [watched.seconds], [deciding], at_most=1
     )
     for name in large.megabytes:
         more = large.megabytes[name] - small.megabytes[name]

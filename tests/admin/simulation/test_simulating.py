@@ -79,14 +79,26 @@ async def test_a_window_keeps_what_was_used_and_drawn_before_the_period(api, sim
     assert denials(report) == {(other, "api_calls"): {"limit_exceeded": 3}}
 
 
-async def test_what_the_catalog_in_force_denies_too_is_left_out(api, simulate):
+@pytest.mark.parametrize("allowed_by", ["an override", "an earlier catalog"])
+async def test_what_the_catalog_in_force_denies_too_is_left_out(
+    deployment, api, simulate, allowed_by
+):
     tenant = await api.new_tenant()
-    await api.override(tenant, "OBSERVE", "api_calls", observe=True)
-    await api.consume(tenant, api_calls=500)
-    await api.DeleteOverride(
-        tenant_id=tenant, kind="OVERRIDE_KIND_OBSERVE", name="api_calls", reason="over"
-    )
-    report = await simulate(catalog_data())
+    if allowed_by == "an override":
+        await api.override(tenant, "OBSERVE", "api_calls", observe=True)
+    else:
+        await deployment.apply(with_limits("free", api_calls=500))
+    await api.set_clock(START + timedelta(days=1))
+    assert (await api.consume(tenant, api_calls=500)).allowed
+    await api.set_clock(START + timedelta(days=2))
+    if allowed_by == "an override":
+        await api.DeleteOverride(
+            tenant_id=tenant, kind="OVERRIDE_KIND_OBSERVE", name="api_calls", reason="over"
+        )
+    else:
+        await deployment.apply(catalog_data())
+
+    report = await simulate(with_limits("pro", api_calls=5))
     assert (report.denied, report.denied_in_force_too) == ([], 1)
     assert "1 use(s) are left out" in report.unknowns[-1]
 

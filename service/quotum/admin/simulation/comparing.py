@@ -19,7 +19,7 @@ from quotum.base.db.connections import DriverConnection
 _STANDING = """
     SELECT id, (
         SELECT quotum.features(features, id, subscription, $3) FROM quotum.rights(id, $3) AS rights
-        LEFT JOIN quotum.plan_versions ON (plan_versions.plan, version) = (rights.plan, plan_version)
+        LEFT JOIN quotum.plan_versions AS sold ON (sold.plan, version) = (rights.plan, plan_version)
     ) AS features, (
         SELECT jsonb_object_agg(currency, amount) FROM (
             SELECT price ->> 'currency' AS currency, round(sum(quotum.unit_price(price) * greatest(
@@ -56,14 +56,12 @@ _COMPARE = f"""
     WHERE before.features <> after.features OR coalesce(before.overage, after.overage) IS NOT NULL
     ORDER BY id
 """
+_LIMIT = "coalesce(((quotum.open_counter(tenant_id, dimension, $2, entity)).terms).allowance, 0)"
 # What tenants really hold, which is not what the replay has let them have.
-_OVER_LIMIT = """
-    SELECT tenant_id, dimension, entity, ceil(used_now), floor(allowed), used_now > coalesce(((
-        quotum.open_counter(tenant_id, dimension, $2, entity)
-    ).terms).allowance, 0)
+_OVER_LIMIT = f"""
+    SELECT tenant_id, dimension, entity, ceil(used_now), floor(allowed), used_now > {_LIMIT}
     FROM pg_temp.copied_counters JOIN pg_temp.dimensions ON id = dimension, LATERAL (
-        SELECT coalesce(((pg_temp.open_counter(tenant_id, dimension, $2, entity)).terms).allowance, 0)
-        WHERE kind = 'stock' AND used_now > 0 OFFSET 0
+        SELECT {sandboxed(_LIMIT)} WHERE kind = 'stock' AND used_now > 0 OFFSET 0
     ) AS limits (allowed)
     WHERE tenant_id = ANY ($1) AND nature = pg_temp.nature(kind, window_kind, caps, per)
         AND used_now > allowed

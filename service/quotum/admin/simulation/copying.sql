@@ -6,6 +6,7 @@ CREATE TABLE pg_temp.copied_tenants (
     time_zone text NOT NULL,
     created_at timestamptz NOT NULL,
     rights_since timestamptz NOT NULL,
+    changed_at timestamptz NOT NULL, -- When anything but its usage last changed.
     versions jsonb, -- Of each plan that it holds now.
     last_entry bigint, -- The last that its copied counters include.
     last_request bigint, -- The last so far that has a key, and that key.
@@ -77,7 +78,10 @@ CREATE FUNCTION pg_temp.copy_tenants(ids text[], since timestamptz, moment times
 LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO pg_temp.copied_tenants
-    SELECT id, time_zone, created_at, rights_since, (
+    SELECT id, time_zone, created_at, rights_since, greatest(rights_since, (
+        SELECT occurred_at FROM quotum.billing_events
+        WHERE tenant_id = tenants.id AND NOT starts_with(type, 'quota.') ORDER BY id DESC LIMIT 1
+    )), (
         SELECT jsonb_object_agg(
             quotum.plan_at(held, moment),
             CASE WHEN next_plan_at <= moment THEN next_plan_version ELSE plan_version END ORDER BY sequence

@@ -11,7 +11,27 @@ CREATE TABLE pg_temp.refused (
     PRIMARY KEY (is_in_force, id)
 );
 
-CREATE TABLE pg_temp.refused_tenants (id text COLLATE "C" PRIMARY KEY);
+CREATE TABLE pg_temp.doubtful_tenants (id text COLLATE "C" PRIMARY KEY);
+
+-- Finds the tenants whose refusals may come from a gap in history, and says whether there are any. If
+-- nothing has changed since the first use, the catalog in force is what allowed them all. That does
+-- not hold for a lease's report, which may come after the rights under which it was used.
+CREATE FUNCTION pg_temp.find_doubtful_tenants(doubts_all boolean) RETURNS boolean
+LANGUAGE plpgsql AS $$
+DECLARE
+    first_use timestamptz := (SELECT moment FROM pg_temp.requests ORDER BY id LIMIT 1);
+BEGIN
+    doubts_all := doubts_all OR EXISTS (
+        SELECT FROM quotum.billing_events
+        WHERE tenant_id = '' AND type = 'catalog.applied' AND occurred_at >= first_use
+    );
+    INSERT INTO pg_temp.doubtful_tenants
+    SELECT DISTINCT tenant.id FROM pg_temp.refused JOIN pg_temp.copied_tenants AS tenant ON tenant.id = tenant_id
+    WHERE doubts_all OR is_undated OR changed_at >= first_use
+        OR (SELECT starts_with(key, E'\n') FROM pg_temp.requests WHERE id = refused.id);
+    RETURN FOUND;
+END
+$$;
 
 -- A release, refund or settlement that fails, as after a denial, is no denial itself.
 CREATE FUNCTION pg_temp.note_refusals(

@@ -20,6 +20,8 @@ from quotum.plans.subscriptions.versions import count_outdated
 
 DEFAULT_DAYS = 30
 MAX_DAYS = 400
+# Further back, retention may have removed draws and events.
+DAYS_KEPT_WHOLE = 35
 TENANTS_AT_ONCE = 500
 ENTRIES_AT_ONCE = 10_000
 SECONDS_BETWEEN_VACUUMS = 5
@@ -55,7 +57,7 @@ async def simulate(
         since = await tx.value(
             "SELECT greatest(dropped_before, :wanted) FROM quotum.ledger_positions", wanted=wanted
         )
-        _, obstacles = await preview(tx, catalog)
+        changes, obstacles = await preview(tx, catalog)
         outdated = sum((await count_outdated(tx)).values())
 
     async with open_sandbox(url) as sandbox:
@@ -66,8 +68,8 @@ async def simulate(
         requests = await run.copy_usage()
         await run.replay("pg_temp.copied_tenants", is_in_force=False)
         await run.compare(comparison, now)
-        if refused := await sandbox.session.fetchval(_REFUSED):
-            await run.replay_in_force()
+        refused = await sandbox.session.fetchval(_REFUSED)
+        await run.replay_in_force(doubts_all=not changes or days > DAYS_KEPT_WHOLE)
         denied = await comparison.denied()
 
     either_way = refused - sum(each.count for each in denied)
@@ -179,14 +181,12 @@ class _Run:
         async for ids in self._pages("Comparing", "pg_temp.tenants"):
             await comparison.compare(ids)
 
-    async def replay_in_force(self) -> None:
+    async def replay_in_force(self, *, doubts_all: bool) -> None:
         """History is not known in full. What this denies too is not the new catalog's doing."""
-        await self.sandbox.empty()
-        await self.copy_catalog()
-        await self.session.execute(
-            "INSERT INTO pg_temp.refused_tenants SELECT DISTINCT tenant_id FROM pg_temp.refused"
-        )
-        await self.replay("pg_temp.refused_tenants", is_in_force=True)
+        if await self.session.fetchval("SELECT pg_temp.find_doubtful_tenants($1)", doubts_all):
+            await self.sandbox.empty()
+            await self.copy_catalog()
+            await self.replay("pg_temp.doubtful_tenants", is_in_force=True)
 
     async def _count(self, table: str) -> int:
         return int(await self.session.fetchval(f"SELECT count(*) FROM {table}"))
