@@ -4,7 +4,7 @@ INSTALLED := .venv/installed
 
 # Left out of `make test`, so that it stays under five minutes. `make test-slow` runs them.
 SLOW := $(addprefix tests/, \
-	admin/simulation/test_histories.py \
+	admin/simulation \
 	billing/gateways/test_any_order.py billing/orders/test_any_sweeps.py \
 	billing/settlement/test_buying_histories.py billing/settlement/test_faults.py \
 	cli/test_shell.py cli/test_usage.py \

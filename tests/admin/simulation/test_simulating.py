@@ -9,6 +9,10 @@ import yaml
 
 from quotum.admin.simulation import sandbox
 from quotum.base.errors import Refused
+from quotum.base.schema.migrate import migrate
+from quotum.base.settings import Environment
+from tests.releases.record import RELEASES
+from tests.releases.restoring import restored
 from tests.support.api import at
 from tests.support.deployment import START, catalog_data
 from tests.support.examples import example
@@ -222,3 +226,14 @@ async def test_a_session_that_cannot_keep_tables_is_told_what_to_do(deployment, 
         assert "GRANT TEMP ON DATABASE" in await refusal(url)
     finally:
         await superuser.execute(f"GRANT TEMP ON DATABASE {deployment.name} TO PUBLIC")
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=str)
+async def test_the_usage_of_an_earlier_release_is_replayed(postgres, release):
+    async with restored(postgres, (release.folder / "dump.sql").read_text()) as old:
+        await migrate(old.owner_url, old.runtime_url, Environment.DEVELOPMENT)
+        arguments = (release.folder / "catalog.yaml", "--days", "400", "--format", "json")
+        finished = await quotum("catalog", "simulate", *arguments, env=old.env)
+    told = json.loads(finished.succeeded())
+    assert told["requests"] > 0
+    assert told["denied"] == [], told
