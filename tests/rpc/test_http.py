@@ -2,6 +2,7 @@ import asyncio
 import gzip
 import json
 import re
+import socket
 import ssl
 from codecs import BOM_UTF8
 from contextlib import asynccontextmanager, closing
@@ -127,7 +128,7 @@ async def test_a_malformed_body_is_a_400_that_names_the_cause(http):
         '{"tenantId": ': "not valid JSON",
         b"\xff\xfe\x00": "not valid JSON",
         "[]": "JSON object",
-        '{"tenant": "acme"}': 'no field named "tenant"',
+        '{"tenant": "acme"}': 'no field named "tenant". It has tenantId, idempotencyKey,',
         '{"tenantId": "a", "tenantId": "b"}': "twice",
         '{"tenantId": "a", "tenant_id": "b"}': "both of its spellings",
         '{"tenantId": 7}': "tenantId",
@@ -164,6 +165,16 @@ async def test_a_long_number_is_not_rounded(api, http):
     assert await api.used(tenant, "api_calls") == 9007199254740993
 
 
+async def test_a_features_number_is_refused_rather_than_rounded(api, http):
+    override = {"kind": "OVERRIDE_KIND_FEATURE", "name": "n", "reason": "r", "value": 2**53 + 1}
+    request = {"tenantId": await api.new_tenant(), "override": override}
+
+    response = await http.post("/quotum.v1.TenantService/SetOverride", json=request)
+
+    assert refusal(response) == (400, "MALFORMED_REQUEST")
+    assert "rounded" in response.json()["message"]
+
+
 async def test_a_request_of_the_wrong_form_is_told_what_to_send(http, use):
     async def endless():
         for _ in range(80):
@@ -174,6 +185,7 @@ async def test_a_request_of_the_wrong_form_is_told_what_to_send(http, use):
         (http.get(CONSUME), 405, "POST"),
         (http.post(CONSUME, data={"a": "b"}), 415, "application/json"),
         (http.post(CONSUME[:-1], json=use), 404, CONSUME),
+        (http.post("/quotum.v1.Other/Call", json=use), 404, "quotum.v1.TenantService"),
         (http.post(CONSUME, json=use, headers={"connect-timeout-ms": "1s"}), 400, "whole number"),
         (http.post(CONSUME, json=use, headers={"content-encoding": "br"}), 415, "gzip"),
         (http.post(CONSUME, content=b"{}", headers=zipped), 400, "gzip"),
@@ -195,6 +207,24 @@ async def test_a_slow_sender_is_cut_off(api, monkeypatch, sent):
 
     assert (await reader.read()).startswith(b"HTTP/1.1 408")
     writer.close()
+
+
+async def test_a_caller_that_does_not_read_gives_up_its_place(monkeypatch):
+    monkeypatch.setattr(_http1, "READING_SECONDS", 0.1)
+    load, has_ended = _http1.Load(), asyncio.Event()
+
+    async def app(scope, receive, send):
+        await send({"type": "http.response.start", "status": 200})
+        await send({"type": "http.response.body", "body": bytes(20_000_000), "more_body": True})
+        await send({"type": "http.response.body"})
+        has_ended.set()
+
+    async with _hosting.hosting(app, socket.create_server(("127.0.0.1", 0)), load=load) as port:
+        with socket.create_connection(("127.0.0.1", port)) as caller:
+            caller.sendall(b"GET / HTTP/1.1\r\n\r\n")
+            await asyncio.wait_for(has_ended.wait(), 20)
+
+            assert not load.answering
 
 
 async def test_a_caller_that_offers_to_upgrade_is_answered_all_the_same(http, use):
@@ -231,15 +261,17 @@ async def test_what_is_not_sound_http_ends_the_connection(api, sent, status):
     assert (await until_closed(api, sent))[9:12] == status
 
 
+@pytest.mark.parametrize(("calls", "connections"), [(1, 100), (100, 2)])
 async def test_a_full_server_refuses_at_once_and_counts_it_and_still_answers_probes(
-    deployment, owner, use, monkeypatch
+    deployment, owner, use, monkeypatch, calls, connections
 ):
     def sample(name, **labels):
         return REGISTRY.get_sample_value(f"quotum_rpc_{name}", labels)
 
     monkeypatch.setattr(_http1, "REST_SECONDS", 0.01)
+    monkeypatch.setattr(_hosting, "MAX_CONNECTIONS", connections)
     async with (
-        deployment.server(max_calls_in_flight=1) as api,
+        deployment.server(max_calls_in_flight=calls) as api,
         calling(api.replica.http_url, api.key) as http,
     ):
         before = sample("calls_total", method="CheckAndConsume", code="UNAVAILABLE")

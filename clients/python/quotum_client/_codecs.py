@@ -17,6 +17,8 @@ from google.protobuf.message_factory import GetMessageClass
 # JSON is mapped in Python, so a longer message gets a thread, and other calls go on meanwhile.
 LONG_BYTES = 16 * 1024
 MAX_DEPTH = 32
+# A Value keeps its number as a float.
+MAX_EXACT = 2**53
 
 # The library reads these loosely: it would take true or 1.5 for an enum's first value, round a long
 # number in a string, and skip what is not base64.
@@ -191,7 +193,8 @@ def _check_shape(kind: Any, fields: dict[str, Any]) -> None:
             if field.name != name and field.name in fields:
                 raise ValueError(f"{name} is given in both of its spellings")
         elif not (field := kind.fields_by_name.get(name)):
-            continue
+            known = ", ".join(each.json_name for each in kind.fields) or "none"
+            raise ValueError(f'{kind.name} has no field named "{name[:60]}". It has {known}.')
         values = value if field.is_repeated and isinstance(value, list) else [value]
         if field.is_repeated and isinstance(value, dict) and _is_map(field):
             field, values = field.message_type.fields_by_name["value"], list(value.values())
@@ -205,6 +208,10 @@ def _check_shape(kind: Any, fields: dict[str, Any]) -> None:
                 if not isinstance(each, dict | None):
                     raise ValueError(f"{name} takes an object")
                 _check_shape(inner, each or {})
+        elif inner and inner.full_name == "google.protobuf.Value":
+            for each in values:
+                if isinstance(each, int) and abs(each) > MAX_EXACT:
+                    raise ValueError(f"{name} would be rounded. Its limit is {MAX_EXACT}.")
 
 
 def _is_map(field: Any) -> bool:

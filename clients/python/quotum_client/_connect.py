@@ -147,7 +147,9 @@ class Connect:
     def _answer_for(self, verb: str, path: str, kind: str) -> Answer:
         if path not in self._answers:
             nearest = difflib.get_close_matches(path[:100], self._answers, 1, 0.9)
-            hint = f"Did you mean {nearest[0]}?" if nearest else "Streams need gRPC."
+            services = ", ".join(sorted({each.split("/")[1] for each in self._answers}))
+            hint = f"Send POST /SERVICE/METHOD, for {services}. Streams need gRPC."
+            hint = f"Did you mean {nearest[0]}?" if nearest else hint
             message = f"No unary method is served at this path. {hint}"
             raise Refusal(StatusCode.UNIMPLEMENTED, "UNKNOWN_METHOD", message, 404)
         if verb != "POST":

@@ -6,6 +6,7 @@ import socket
 import ssl
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
+from dataclasses import replace
 from typing import Any
 
 import uvicorn
@@ -25,13 +26,14 @@ class _Server(uvicorn.Server):
 
     def __init__(self, config: uvicorn.Config, tls: ssl.SSLContext | None, load: Load) -> None:
         super().__init__(config)
-        self._load = load
         self._tls: dict[str, Any] = (
             {"ssl": tls, "ssl_handshake_timeout": SENDING_SECONDS} if tls else {}
         )
         # The rest of the process needs files too.
         files, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
         self._most = min(MAX_CONNECTIONS, files * 3 // 4) if files > 0 else MAX_CONNECTIONS
+        # Calls must not take every connection, or probes and gateways would find none.
+        self._load = replace(load, max_calls=min(load.max_calls, self._most * 3 // 4 or 1))
         self._opening: set[asyncio.Task[None]] = set()
 
     @contextmanager

@@ -13,6 +13,8 @@ from quotum_client._connect import server_full
 
 # How long a caller has to send the whole of a request.
 SENDING_SECONDS = 8
+# How long a caller may leave an answer unread.
+READING_SECONDS = 30
 MAX_HEAD_BYTES = 64 * 1024
 MAX_PIPELINED = 16
 # A connection is not read for this long after a refusal, or refusing could take all the time.
@@ -55,6 +57,7 @@ class Load:
 class Connection(HttpToolsProtocol):
     load: Load
     _timer: asyncio.TimerHandle | None = None
+    _unread: asyncio.TimerHandle | None = None
     _is_sending = True
     _head_bytes = 0
 
@@ -67,7 +70,18 @@ class Connection(HttpToolsProtocol):
         self.load.answering.discard(self)
         self._stop_timer()
         self._unset_keepalive_if_required()
+        self.resume_writing()
         super().connection_lost(exc)
+
+    def pause_writing(self) -> None:
+        """A caller that never read would keep its place among the calls for ever."""
+        super().pause_writing()
+        self._unread = self.loop.call_later(READING_SECONDS, self.transport.abort)
+
+    def resume_writing(self) -> None:
+        super().resume_writing()
+        if self._unread:
+            self._unread.cancel()
 
     def data_received(self, data: bytes) -> None:
         self._unset_keepalive_if_required()
