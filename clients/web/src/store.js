@@ -2,6 +2,7 @@
 
 const POLL_MS = 60_000;
 const TIMEOUT_MS = 15_000;
+const NOT_QUOTUM = "url does not lead to Quotum.";
 const servedFrom = import.meta.url?.match(/^(http.*)\/widgets\/v1\/store\.js/)?.[1];
 const widgets = new Set();
 
@@ -49,9 +50,10 @@ async function read(own) {
   if (own !== store || !own.options || !widgets.size) return;
   let waitMs, failure;
   try {
-    const signal = AbortSignal.timeout(TIMEOUT_MS);
-    const late = new Promise((_, reject) => (signal.onabort = () => reject(signal.reason)));
-    own.usage = await Promise.race([request(own, signal), late]);
+    const body = await get("usage");
+    if (!body.quotas) throw new Error(NOT_QUOTUM);
+    // A server of 0.1.0 sends no dimensions.
+    own.usage = { dimensions: body.quotas, ...body };
     own.failures = 0;
     waitMs = (own.usage.changes_in_seconds ?? Infinity) * 1000 + 1000;
   } catch (error) {
@@ -66,11 +68,17 @@ async function read(own) {
   if (own.failures) dispatchEvent(new CustomEvent("quotum-error", { detail: failure }));
 }
 
-async function request(own, signal, isRetry) {
-  const { url = servedFrom, tenant, getToken } = own.options;
+export function get(path, query) {
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
+  const late = new Promise((_, reject) => (signal.onabort = () => reject(signal.reason)));
+  const search = new URLSearchParams({ tenant_id: store.options.tenant, ...query });
+  return Promise.race([request(store, `/widgets/v1/${path}?${search}`, signal), late]);
+}
+
+async function request(own, path, signal, isRetry) {
+  const { url = servedFrom, getToken } = own.options;
   const token = own.token ?? tokenIn(await getToken());
-  const address = `${url}`.replace(/\/$/, "") + "/widgets/v1/usage?tenant_id=";
-  const response = await fetch(address + encodeURIComponent(tenant), {
+  const response = await fetch(`${url}`.replace(/\/$/, "") + path, {
     headers: { authorization: `Bearer ${token}` },
     signal,
   }).catch((cause) => {
@@ -78,10 +86,9 @@ async function request(own, signal, isRetry) {
   });
   own.token = [401, 403].includes(response.status) ? undefined : token;
   const body = await response.json();
-  if (response.status === 401 && !isRetry) return request(own, signal, true);
-  if (!response.ok || !body.quotas) throw new Error(body.message ?? "url does not lead to Quotum.");
-  // A server of 0.1.0 sends no dimensions.
-  return { dimensions: body.quotas, ...body };
+  if (response.status === 401 && !isRetry) return request(own, path, signal, true);
+  if (!response.ok) throw new Error(body.message ?? NOT_QUOTUM);
+  return body;
 }
 
 // A route that returns a string may send it as JSON, in quotes.

@@ -44,6 +44,30 @@ button { border: 0; background: none; color: inherit; font: inherit; cursor: poi
 .status svg { margin-right: 0.35em }
 .meter:is(.warning, .danger) .status b { color: var(--tone) }
 
+.chart { position: relative; display: grid; gap: 0.9em }
+.chart .placeholder { display: grid; place-items: center; height: 12.5em }
+.plot { display: grid; grid-template: 10.5em auto / auto 1fr; gap: 0.4em 0.6em; margin-top: 0.4em }
+.ticks, .dates { display: flex; justify-content: space-between }
+.ticks { flex-direction: column; line-height: 0; text-align: right; white-space: nowrap }
+.dates { grid-column: 2 }
+.days { display: flex; border-bottom: 1px solid var(--line); background: linear-gradient(var(--line) 1px, transparent 0) 0 0 / 100% 50% }
+.day { display: flex; flex: 1; flex-direction: column-reverse; align-items: center }
+.day:hover { background: color-mix(in srgb, var(--text) 7%, transparent) }
+.day div { flex: none; width: min(72%, 3em); min-height: 1px }
+.day div + div { box-shadow: 0 1px var(--surface) }
+.day div, .key > :first-child { background: var(--series); forced-color-adjust: none; print-color-adjust: exact }
+.legend, .key { display: flex; align-items: center; gap: 0.3em 0.45em }
+.legend { flex-wrap: wrap; column-gap: 1.4em }
+.key div { flex: none }
+.key > :first-child { width: 0.75em; height: 0.75em; border-radius: 0.2em }
+.key bdi { max-width: 14em; overflow: hidden; text-overflow: ellipsis; white-space: nowrap }
+.c0 { --series: var(--quotum-series-1, var(--accent)) }
+.c1 { --series: var(--quotum-series-2, light-dark(#0f9d94, #2fb8ad)) }
+.c2 { --series: var(--quotum-series-3, light-dark(#cf7a00, #f7c560)) }
+.c3 { --series: var(--quotum-series-4, light-dark(#a82d7d, #e26fb5)) }
+.c4 { --series: var(--quotum-series-5, light-dark(#3a94dd, #a5dcff)) }
+.others { --series: var(--tone) }
+
 .notice, .badge { background: color-mix(in srgb, var(--fill, var(--tone)) 9%, var(--surface)) }
 .notice { display: flex; align-items: start; gap: 0.75em; padding: 0.85em 1em; border: 1px solid color-mix(in srgb, var(--fill, var(--tone)) 35%, var(--surface)); border-radius: var(--radius) }
 .notice + .notice { margin-top: 0.6em }

@@ -4,6 +4,7 @@ import "./element.js";
 import "./styles.js";
 import "./words.js";
 import { Banner } from "./banner.js";
+import { UsageChart } from "./chart.js";
 import { LimitDialog } from "./dialog.js";
 import { Meter } from "./meter.js";
 import { PlanTable } from "./plans.js";
@@ -15,6 +16,7 @@ const elements = {
   banner: Banner,
   "limit-dialog": LimitDialog,
   "plan-table": PlanTable,
+  usage: UsageChart,
 };
 const registry = globalThis.customElements;
 for (const [name, element] of Object.entries(elements)) {

@@ -7,6 +7,12 @@ declare module "react" {
   namespace JSX {
     interface IntrinsicElements {
       "quotum-meter": Props & { dimension: string; label?: string };
+      "quotum-usage": Props & {
+        dimension: string;
+        "group-by"?: "action" | `entity.${string}` | `property.${string}`;
+        days?: number | string;
+        label?: string;
+      };
       "quotum-banner": Props & { dimensions?: string };
       "quotum-plan-table": Props & { currency?: string };
       "quotum-limit-dialog": Props<LimitDialog> & { currency?: string };

@@ -32,7 +32,7 @@ export interface Options {
    * and packs that have a price lead there in place of `upgradeUrl`.
    */
   checkout?(action: Action): string | void | Promise<string | void>;
-  /** Names for dimensions and features, by key. */
+  /** Names for dimensions and features, by key, and for a chart's groups, as `entity.member:ana`. */
   labels?: Record<string, string | { en?: string; pt?: string }>;
 }
 
@@ -54,6 +54,7 @@ export interface LimitDialog extends HTMLElement {
 declare global {
   interface HTMLElementTagNameMap {
     "quotum-meter": HTMLElement;
+    "quotum-usage": HTMLElement;
     "quotum-banner": HTMLElement;
     "quotum-plan-table": HTMLElement;
     "quotum-limit-dialog": LimitDialog;

@@ -36,4 +36,6 @@ async def test_the_page_shows_the_tenants_of_quotum_dev_and_no_others(api, page)
 def test_it_exists_only_in_development(deployment, environment):
     routes = widgets.routes(deployment.settings(environment=environment))
 
-    assert [route.path for route in routes] == ["/widgets/v1/{name}.js", "/widgets/v1/usage"]
+    assert [route.path for route in routes] == [
+        f"/widgets/v1/{name}" for name in ("{name}.js", "usage", "history")
+    ]

@@ -1,48 +1,36 @@
 """The document that the widgets read. Quantities are text, since JavaScript rounds past 2^53."""
 
-from collections.abc import Sequence
 from itertools import takewhile
 
-from starlette.middleware import Middleware
-from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
-from starlette.routing import Route
 
-from quotum.accounts.keys.widget_tokens import viewer_of
+from quotum.accounts.keys.widget_tokens import Viewer, viewer_of
 from quotum.backend import Backend
 from quotum.base import fields
 from quotum.base.errors import Forbidden
 from quotum.base.money import major_units
-from quotum.base.settings import origin_pattern
 from quotum.limits.rights.model import Quota
 from quotum.plans.catalog.model import Dimension, OneOffPrice, Pack, Plan
 from quotum.plans.catalog.scalars import spell_rate
-from quotum.web.widgets.answers import as_json
 from quotum.web.widgets.outlook import Outlook, read_outlook
 
 
-def route(origins: Sequence[str]) -> Route:
-    cors = Middleware(
-        CORSMiddleware,
-        allow_origin_regex=origin_pattern(origins) or None,
-        allow_headers=["authorization"],
-    )
-    return Route(
-        "/widgets/v1/usage", as_json(_usage), methods=["GET", "OPTIONS"], middleware=[cors]
-    )
-
-
-async def _usage(request: Request) -> object:
-    backend: Backend = request.app.state.backend
+def viewer_in(request: Request) -> Viewer:
     secret = request.headers.get("authorization", "").removeprefix("Bearer ")
-    viewer = viewer_of(backend.settings, secret)
-    tenant_id = viewer.tenant_id
-    if fields.identifier("tenant_id", request.query_params.get("tenant_id", "")) != tenant_id:
+    viewer = viewer_of(request.app.state.backend.settings, secret)
+    named = fields.identifier("tenant_id", request.query_params.get("tenant_id", ""))
+    if named != viewer.tenant_id:
         raise Forbidden("OTHER_TENANT", "This token is for another tenant. Get one for this one.")
+    return viewer
+
+
+async def read_usage(request: Request) -> object:
+    backend: Backend = request.app.state.backend
+    viewer = viewer_in(request)
     outlook = await read_outlook(backend.database, viewer)
     rights, catalog, changes_in = outlook.rights, outlook.catalog, outlook.changes_in
     return {
-        "tenant_id": tenant_id,
+        "tenant_id": viewer.tenant_id,
         "entity_kinds": sorted(viewer.entities),
         "as_of": rights.as_of,
         "changes_in_seconds": None if changes_in is None else changes_in.total_seconds(),
