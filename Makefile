@@ -11,6 +11,7 @@ SLOW := $(addprefix tests/, \
 	cli/test_dev.py cli/test_own_postgres.py clients/test_node.py clients/test_paywall_demo.py \
 	clients/test_pytest_plugin.py dev docs/test_examples.py faults fuzz model neighbours \
 	releases/test_dev_folder.py rpc/test_openapi.py rpc/test_other_clients.py \
+	billing/settlement/test_console.py web/console/test_acting_in_a_browser.py \
 	web/console/test_in_a_browser.py)
 PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 4 --dist worksteal
 

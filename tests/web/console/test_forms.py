@@ -1,4 +1,5 @@
 import asyncio
+import re
 
 import pytest
 
@@ -30,7 +31,9 @@ async def send_thrice(console, path, **fields):
     form = hidden_fields(await console.get(path)) | fields
     answers = await asyncio.gather(*(console.post(path, data=form) for _ in range(3)))
     assert [each.status_code for each in answers] == [303] * 3
-    assert len({each.headers["location"] for each in answers}) == 1
+    places = [each.headers["location"].split("done=") for each in answers]
+    assert len({page for page, _ in places}) == 1
+    assert [notice for _, notice in places].count("repeat") == 2
     return form
 
 
@@ -163,7 +166,7 @@ async def test_an_edit_changes_only_what_was_changed_in_its_form(api, console):
         update_mask={"paths": ["quantity"]},
     )
 
-    await console.post(path, data=form | {"product_id": in_yen})
+    await console.post(path, data=form | {"product_id": in_yen, "unit_price_minor": ""})
     stale = await console.post(path, data=form | {"form_token": "2", "unit_price_minor": "55"})
 
     assert marked_fields(stale) == {"unit_price_minor"}
@@ -183,3 +186,29 @@ def test_money_is_read_exactly_or_refused(typed, currency, minor):
     form = Form({"price": typed})
 
     assert (form.money("price", currency), "price" in form.errors) == (minor, minor is None)
+
+
+async def test_no_error_tells_an_operator_to_make_a_call(api, companies, console):
+    calls = re.compile(r"\b(Create|Get|Update|Record)[A-Z]")
+    (batch,) = links(await console.get("/console/batches?state=failed"), "batch")
+    unknown = GOOD["override"] | {"name": "nope", "reason": "Asked"}
+
+    for answer, advice in (
+        (await console.get("/console/tenant?tenant=nope"), "Search for it under Tenants."),
+        (await console.submit("/console/override?tenant=saltwick", **unknown), "Catalog page"),
+        (await console.submit(batch, action="retry"), "has no Stripe customer id"),
+    ):
+        assert advice in answer.text
+        assert not calls.search(answer.text)
+
+
+async def test_a_form_from_another_site_is_not_kept_for_after_the_sign_in(console, owner):
+    form = hidden_fields(await console.get("/console/sign-in"))
+    await owner.execute("UPDATE quotum.sign_ins SET ends_at = now()")
+
+    answer = await console.post(
+        "/console/grant", data=form, headers={"sec-fetch-site": "same-site"}, follow_redirects=True
+    )
+
+    assert "fill it in again" in answer.text
+    assert "kept:" not in answer.text

@@ -2,29 +2,7 @@ import pytest
 from playwright.async_api import expect
 
 from tests.support.browser import assert_accessible
-
-
-class Operator:
-    """Checks each page that it reaches."""
-
-    def __init__(self, page):
-        self.page = page
-
-    async def click(self, name, role="link", check=True):
-        async with self.page.expect_navigation():
-            await self.page.get_by_role(role, name=name, exact=True).first.click()
-        if check:
-            await assert_accessible(self.page)
-            assert await self.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-
-    async def send(self, button, typed=None, check=False):
-        for label, text in (typed or {}).items():
-            await self.page.get_by_label(label, exact=True).fill(text)
-        await self.click(button, "button", check)
-
-    async def sees(self, *texts):
-        shown = await self.page.locator("main").inner_text()
-        assert all(text in shown for text in texts), shown
+from tests.support.operator import Operator
 
 
 @pytest.fixture
@@ -86,7 +64,7 @@ async def test_repairing_work_on_a_phone_in_the_dark(open_at, page):
     await operator.click("gpu_seconds")
     page.expect_error("status of 422")
     await operator.send("Retry", {"Reason": "Invoiced by hand"})
-    await operator.sees("stripe_customer_id")
+    await operator.sees("has no Stripe customer id")
     await operator.send("Void")
     await operator.sees("Voided")
     await operator.click("Catalog")

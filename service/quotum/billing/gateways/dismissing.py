@@ -13,13 +13,18 @@ from quotum.plans.subscriptions.model import Gateway
 MAX_EVENT_ID_LENGTH = 300
 
 
+async def get_event(tx: Transaction, gateway: Gateway, event_id: str) -> inbox.StoredEvent:
+    stored = await inbox.find(tx, gateway, fields.line("id", event_id, MAX_EVENT_ID_LENGTH))
+    if stored is None:
+        raise NotFound("GATEWAY_EVENT_NOT_FOUND", f"{gateway.title()} sent no event {event_id!r}.")
+    return stored
+
+
 async def dismiss(tx: Transaction, gateway: Gateway, event_id: str, reason: str) -> None:
     """The event stays in its subscription's history, so rights are what they would have been."""
     if not fields.note("reason", reason).strip():
         raise Invalid("INVALID_FIELD", "reason is required. Say why the event does not matter.")
-    stored = await inbox.find(tx, gateway, fields.line("id", event_id, MAX_EVENT_ID_LENGTH))
-    if stored is None:
-        raise NotFound("GATEWAY_EVENT_NOT_FOUND", f"{gateway.title()} sent no event {event_id!r}.")
+    stored = await get_event(tx, gateway, event_id)
     event = stored.event
     await inbox.take_turn(tx, gateway, event.subject)
     if not await inbox.is_parked(tx, event):

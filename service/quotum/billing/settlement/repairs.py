@@ -90,8 +90,26 @@ async def void(tx: Transaction, batch_id: str, reason: str) -> Batch:
             id=batch.id,
         )
         return batch
+    cause = await _cause_of_void(tx, batch)
+    return (await mark_voided(tx, "id = :id", batch.id, cause, reason))[0]
+
+
+async def effect_of_void(tx: Transaction, batch: Batch) -> str | None:
+    """The reason that a void would leave on the batch now, if it would do anything."""
+    if batch.state in (State.VOIDING, State.VOIDED):
+        return None
+    if batch.state in _AT_STRIPE and can_be_cancelled(tx, batch):
+        return "canceled"
+    try:
+        return await _cause_of_void(tx, batch)
+    except Refused:
+        return None
+
+
+async def _cause_of_void(tx: Transaction, batch: Batch) -> str:
+    """For one that cannot be cancelled at Stripe."""
     if await tx.value(_HAS_INVOICE_FAULT, id=batch.id):
-        return (await mark_voided(tx, "id = :id", batch.id, "billed_by_hand", reason))[0]
+        return "billed_by_hand"
     if batch.state is State.UNBILLED:
         raise Refused("NOTHING_TO_VOID", "The batch is unbilled, so it is never sent.")
     if batch.state is State.SETTLED:
@@ -99,8 +117,7 @@ async def void(tx: Transaction, batch_id: str, reason: str) -> Batch:
             "TOO_LATE_TO_VOID",
             "Stripe cancels an event only within 24 hours. Refund the usage, or credit it there.",
         )
-    cause = "written_off" if batch.state in _AT_STRIPE and batch.last_sent_at else "never_counted"
-    return (await mark_voided(tx, "id = :id", batch.id, cause, reason))[0]
+    return "written_off" if batch.state in _AT_STRIPE and batch.last_sent_at else "never_counted"
 
 
 def can_be_cancelled(tx: Transaction, batch: Batch) -> bool:

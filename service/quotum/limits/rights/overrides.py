@@ -61,7 +61,7 @@ class Override:
 
 async def set_override(tx: Transaction, tenant_id: str, wanted: Override) -> Override:
     await _check(tx, tenant_id, wanted)
-    before = await _find(tx, tenant_id, wanted.kind, wanted.name, wanted.entity)
+    before = await find_override(tx, tenant_id, wanted.kind, wanted.name, wanted.entity)
     if before == wanted and type(before.value) is type(wanted.value):
         return before
     is_another = not (before or wanted.entity or wanted.kind in (Kind.BUDGET, Kind.SPEND_CAP))
@@ -96,7 +96,7 @@ async def delete_override(
     tx: Transaction, tenant_id: str, kind: Kind, name: str, reason: str, entity: str = ""
 ) -> None:
     fields.reason(reason)
-    found = await _find(tx, tenant_id, kind, name, entity)
+    found = await find_override(tx, tenant_id, kind, name, entity)
     if not found:
         raise NotFound("OVERRIDE_NOT_FOUND", f"The tenant has no {kind} override named {name!r}.")
     await _remove(tx, tenant_id, found)
@@ -206,7 +206,7 @@ async def _check_subscription(tx: Transaction, tenant_id: str, subscription_id: 
         )
 
 
-async def _find(
+async def find_override(
     tx: Transaction, tenant_id: str, kind: Kind, name: str, entity: str
 ) -> Override | None:
     found = await _overrides(

@@ -28,6 +28,7 @@ async def batch(visit: Visit) -> Response:
     form = visit.form()
     async with visit.reading() as tx:
         found = await store.get_batch(tx, visit.query("id"))
+        void = await repairs.effect_of_void(tx, found)
     if visit.posted:
         with form.noting_errors():
             if (action := form.text("action")) not in _REPAIRS:
@@ -36,7 +37,7 @@ async def batch(visit: Visit) -> Response:
                 if await form.is_first(tx, f"repair {found.id}", found.tenant_id):
                     await _REPAIRS[action](tx, found.id, form.text("reason"))
             return redirect("batch", id=found.id, done=action)
-    return visit.render("batch", form, batch=found)
+    return visit.render("batch", form, batch=found, void=void)
 
 
 routes = [route("batches", batches), route("batch", batch, posts=True)]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, date, datetime
 
-from quotum.base.db.idempotency import earlier_result
+from quotum.base.db.idempotency import earlier_result, fingerprint
 from quotum.base.db.transactions import Transaction
 from quotum.base.errors import Conflict, Forbidden, Invalid, QuotumError
 from quotum.base.money import minor_digits
@@ -14,8 +14,10 @@ from quotum.base.money import minor_digits
 _MAX_INTEGER = 2**63 - 1
 # The field that an error is about, unless its message begins with a field's name.
 _FIELDS = {
+    "COUNTED_PER_ENTITY": "dimension",
     "CUSTOMER_NOT_FOUND": "customer_id",
     "DIMENSION_GUARDED": "dimension",
+    "DIMENSION_TAKES_NO_GRANTS": "dimension",
     "PRODUCT_NOT_FOUND": "product_id",
     "TOTAL_OVERFLOW": "quantity",
     "UNKNOWN_DIMENSION": "dimension",
@@ -29,6 +31,21 @@ _WORDS = {
     "starts_on": "the start",
     "unit_price_minor": "the unit price",
 }
+# The API's advice, which is a message's last sentence, names calls that an operator cannot make.
+_ADVICE = {
+    "COUNTED_PER_ENTITY": "Those cannot be corrected here, only by the application that counts.",
+    "NO_STRIPE_CUSTOMER": "Its tenant has no Stripe customer id. Have one added, and then retry.",
+    "TENANT_NOT_FOUND": "Search for it under Tenants.",
+    "UNKNOWN_DIMENSION": "The Catalog page lists those that it has.",
+}
+# What a page was loaded with, or searched for. Back loads these anew under the same typed values.
+_NOT_ASKED_FOR = re.compile(r"csrf_token|(seen|was):.*|.*_query")
+
+
+def in_plain_words(error: QuotumError) -> str:
+    if advice := _ADVICE.get(error.reason):
+        return "".join((*error.message.rpartition(". ")[:2], advice))
+    return error.message
 
 
 class Form:
@@ -39,6 +56,7 @@ class Form:
         self.errors: dict[str, str] = {}
         """By field. The empty name is the whole form."""
         self.token = typed.get("form_token") or secrets.token_hex(16)
+        self.is_repeat = False
 
     def text(self, name: str) -> str:
         return self.typed.get(name, "").strip()
@@ -87,8 +105,10 @@ class Form:
             raise _AlreadyNoted
         if not self.text("form_token"):
             raise Invalid("MISSING_FIELD", "The form was incomplete. Send it again.")
-        request = (action, sorted(each for each in self.typed.items() if each[0] != "csrf_token"))
-        return await earlier_result(tx, "console", self.token, request, "", tenant_id) is None
+        request = (action, self._asked_for())
+        earlier = await earlier_result(tx, "console", self.token, request, "", tenant_id)
+        self.is_repeat = earlier is not None
+        return not self.is_repeat
 
     @contextmanager
     def noting_errors(self, **renamed: str) -> Iterator[None]:
@@ -100,18 +120,24 @@ class Form:
         except Forbidden:
             raise
         except Conflict:
-            self.token = secrets.token_hex(16)
-            self.errors[""] = "This form was sent before, with other values. Send it again to act."
+            # Not random, or reloading this answer would arm the form once more.
+            self.token = fingerprint(self._asked_for()).hex()
+            self.errors[""] = (
+                "This form was sent before, with other values, and that still stands."
+                " Send it again to do this as well."
+            )
         except QuotumError as error:
-            first, _, rest = error.message.partition(" ")
+            first, _, rest = in_plain_words(error).partition(" ")
             name = _FIELDS.get(error.reason, first)
             rest = re.sub(r"\w+", lambda word: _WORDS.get(word[0], word[0]), rest)
             if (name := renamed.get(name, name)) not in self.typed:
-                self.errors[""] = error.message
+                self.errors[""] = in_plain_words(error)
             else:
-                self.errors[name] = (
-                    f"{first.capitalize() if error.reason in _FIELDS else 'This'} {rest}"
-                )
+                subject = first.capitalize() if first[0].isalpha() else first
+                self.errors[name] = f"{subject if error.reason in _FIELDS else 'This'} {rest}"
+
+    def _asked_for(self) -> list[tuple[str, str]]:
+        return sorted(each for each in self.typed.items() if not _NOT_ASKED_FOR.fullmatch(each[0]))
 
     def _bounded(self, name: str, value: int) -> int | None:
         if abs(value) <= _MAX_INTEGER:

@@ -24,15 +24,18 @@ class Picker:
     hint: str
 
 
-async def both_pickers(records: Records, typed: Mapping[str, str]) -> dict[str, Picker]:
-    """What is chosen stays among the choices, whatever is searched for."""
+async def both_pickers(
+    records: Records, typed: Mapping[str, str], *, keep_chosen: bool = True
+) -> dict[str, Picker]:
+    """Without `keep_chosen`, a search that does not find what was chosen drops it."""
     pickers = {}
     for kind in (Kind.CUSTOMER, Kind.PRODUCT):
+        query, chosen = typed.get(f"{kind}_query", ""), typed.get(f"{kind}_id")
         try:
-            picker = await _search(records, kind, typed.get(f"{kind}_query", ""))
+            picker = await _search(records, kind, query)
         except Invalid as error:
             picker = Picker({}, error.message)
-        if (chosen := typed.get(f"{kind}_id")) and chosen not in picker.choices:
+        if chosen and chosen not in picker.choices and (keep_chosen or not query):
             with suppress(Invalid, NotFound):
                 picker.choices[chosen] = (await records.find(kind, chosen, even_deleted=True))[
                     "name"

@@ -1,13 +1,13 @@
-"""Creates a recurring sale, or edits one."""
+"""Creates, edits or deletes a recurring sale."""
 
 from starlette.responses import Response
 
 from quotum.accounts.keys.scopes import Scope
 from quotum.accounts.tenants.store import get_tenant
-from quotum.base.money import major_units
+from quotum.base.money import format_money, major_units
 from quotum.billing.orders import sales
 from quotum.billing.orders.products import get_product
-from quotum.billing.orders.records import Records, writing_records
+from quotum.billing.orders.records import Kind, Records, writing_records
 from quotum.billing.orders.sale_lists import get_sale
 from quotum.billing.orders.sale_model import CHANGEABLE, Sale, Terms
 from quotum.web.console.forms import Form
@@ -28,8 +28,23 @@ async def sale_form(visit: Visit) -> Response:
             return redirect("sale", tenant=visit.tenant_id, id=saved, done="sale")
     async with visit.reading_records() as records:
         tenant = await get_tenant(records.tx, records.tenant_id)
-        pickers = await both_pickers(records, form.typed)
+        pickers = await both_pickers(records, form.typed, keep_chosen="search" not in form.typed)
     return visit.render("sale_form", form, tenant=tenant, sale=sale, pickers=pickers)
+
+
+async def delete(visit: Visit) -> Response:
+    form, sale_id = visit.form(), visit.query("id")
+    if visit.posted:
+        with form.noting_errors():
+            async with writing_records(visit.database, visit.caller, visit.tenant_id) as records:
+                if await form.is_first(records.tx, f"delete {sale_id}", records.tenant_id):
+                    await sales.delete_sale(records, sale_id)
+            return redirect("sales", tenant=visit.tenant_id, done="sale/delete")
+    async with visit.reading_records() as records:
+        tenant = await get_tenant(records.tx, records.tenant_id)
+        stored = await records.find(Kind.RECURRING_SALE, sale_id, even_deleted=True)
+        sale = None if stored["deleted_at"] else await get_sale(records, sale_id)
+    return visit.render("sale_delete", form, tenant=tenant, sale=sale)
 
 
 async def _create(records: Records, form: Form) -> str:
@@ -44,11 +59,29 @@ async def _update(records: Records, form: Form, sale_id: str) -> str:
     """Only what was changed in the form, so that somebody else's edit of the rest stands."""
     mask = [name for name in CHANGEABLE if form.text(name) != form.text(f"was:{name}")]
     sale = await get_sale(records, sale_id)
-    terms = _terms(form, await _price(records, form, sale) if "unit_price_minor" in mask else None)
+    is_price_left = "product_id" in mask and "unit_price_minor" not in mask
+    if is_price_left:
+        mask.append("unit_price_minor")  # The price that is shown is the one that is saved.
+    price = await _price(records, form, sale) if "unit_price_minor" in mask else None
+    if is_price_left:
+        await _question_old_price(records, form)
+    terms = _terms(form, price)
     if await form.is_first(records.tx, f"edit {sale_id}", records.tenant_id):
         past = bool(form.text("bill_past_months"))
         await sales.update_sale(records, sale_id, terms, mask, bill_past_months=past)
     return sale_id
+
+
+async def _question_old_price(records: Records, form: Form) -> None:
+    """Once for each product, since the old price may be meant."""
+    if (product_id := form.text("product_id")) and product_id != form.text("seen:product_id"):
+        form.typed["seen:product_id"] = product_id
+        product = await get_product(records, product_id)
+        form.errors["unit_price_minor"] = (
+            f"This was the old product's price. {product.name} costs"
+            f" {format_money(product.price_minor, product.currency)}. Empty this field to take"
+            f" that, or save again to charge this amount in {product.currency}."
+        )
 
 
 async def _price(records: Records, form: Form, sale: Sale | None) -> int | None:
@@ -89,4 +122,7 @@ def _as_typed(sale: Sale) -> dict[str, str]:
     return typed | {f"was:{name}": text for name, text in typed.items()}
 
 
-routes = [route("sale/edit", sale_form, to_see=Scope.ADMIN, posts=True)]
+routes = [
+    route("sale/edit", sale_form, to_see=Scope.ADMIN, posts=True),
+    route("sale/delete", delete, to_see=Scope.ADMIN, posts=True),
+]

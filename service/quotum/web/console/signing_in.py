@@ -17,21 +17,26 @@ from quotum.web.console.visit import Visit, redirect
 
 async def sign_in(visit: Visit) -> Response:
     if visit.posted is None:
-        page = visit.render("sign_in")
+        page = visit.render("sign_in", next=visit.query("next"))
         is_new = visit.request.cookies.get(COOKIE) != visit.token
         return _with_cookie(visit, page, visit.token) if is_new else page
     secret = visit.form().text("key")
+    kept = {name: text for name, text in visit.posted.items() if name.startswith("kept:")}
     try:
         token = await sign_ins.sign_in(visit.database, secret, _address(visit), visit.token)
     except (Refused, Unauthenticated) as error:
-        form = Form({})  # A key is never sent back.
+        form = Form(kept)  # A key is never sent back.
         form.errors["key"] = error.message
-        response = visit.render("sign_in", form)
+        response = visit.render("sign_in", form, next=visit.query("next"))
         if isinstance(error, Refused):
             response.status_code = 429
             response.headers["Retry-After"] = str(sign_ins.FAILURES_COUNT_MINUTES * 60)
         return response
     is_ours = re.fullmatch(r"/console(/[a-z/-]*)?(\?[!-~]*)?", visit.query("next"))
+    if kept and is_ours:
+        visit.token = token
+        form = Form({name.removeprefix("kept:"): text for name, text in kept.items()})
+        return _with_cookie(visit, visit.render("unsent", form, next=is_ours[0]), token)
     return _with_cookie(visit, RedirectResponse(is_ours[0] if is_ours else url(), 303), token)
 
 

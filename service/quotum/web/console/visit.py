@@ -12,6 +12,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from quotum.accounts.keys.scopes import Scope
 from quotum.accounts.keys.sign_ins import Operator
 from quotum.base.caller import Caller
+from quotum.base.db.idempotency import fingerprint
 from quotum.base.db.transactions import Database, Transaction
 from quotum.base.errors import Invalid
 from quotum.billing.orders.records import Records, reading_records
@@ -20,13 +21,19 @@ from quotum.web.console.rendering import templates, url
 
 Choice = TypeVar("Choice", bound=StrEnum)
 
-# A URL names one of these, so that no link can put words of its own on a page.
+# A URL names one of these, so that no link can put words of its own on a page. Each tells of the
+# past, so it is still true however late it is read.
 _NOTICES = {
     "grant": "The grant was given.",
     "override": "The override was set.",
     "correction": "The usage was corrected.",
-    "replay": "Queued for another attempt.",
-    "retry": "The next settlement sweep will send it.",
+    "grant/revoke": "The grant was revoked.",
+    "override/end": "The override was ended.",
+    "replay": "The replay was recorded.",
+    "retry": "The retry was recorded.",
+    "dismiss": "The event was dismissed.",
+    "sale/delete": "The sale was deleted.",
+    "repeat": "That form had been sent before, so nothing was done again.",
     "void": "The void was recorded.",
     "sale": "The sale was saved.",
     "order": "The order was updated.",
@@ -40,6 +47,7 @@ class Visit:
     """From the browser's cookie."""
     operator: Operator | None = None
     posted: dict[str, str] | None = None
+    sent: Form | None = None
 
     @property
     def database(self) -> Database:
@@ -81,7 +89,13 @@ class Visit:
         return url(page, **{**self.request.query_params, "done": "", **changes})
 
     def form(self, **initial: str) -> Form:
-        return Form(initial if self.posted is None else self.posted)
+        if self.posted is not None:
+            self.sent = Form(self.posted)
+            return self.sent
+        if self.query("form"):
+            # With the key, so that a colleague who is sent the URL has a form of their own.
+            initial["form_token"] = fingerprint((self.caller.actor, self.here())).hex()
+        return Form(initial)
 
     def reading(self) -> AbstractAsyncContextManager[Transaction]:
         return self.database.reading(self.caller)

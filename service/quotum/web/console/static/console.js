@@ -4,6 +4,12 @@ for (const search of document.querySelectorAll("[data-choices]")) {
   const select = search.nextElementSibling;
   const hint = document.getElementById(`${select.id}-hint`);
   let timer;
+  let setAside = "";
+
+  function choose(id) {
+    select.value = id;
+    select.dispatchEvent(new Event("change"));
+  }
 
   async function refresh() {
     const query = search.value;
@@ -18,7 +24,8 @@ for (const search of document.querySelectorAll("[data-choices]")) {
       for (const [id, label] of choices) {
         if (id !== select.value) select.add(new Option(label, id));
       }
-      if (query && choices.length === 1) select.value = choices[0][0];
+      if (query && choices.length === 1) choose(choices[0][0]);
+      else if (!select.value && setAside in found.choices) choose(setAside);
       hint.textContent = found.hint;
     } catch {
       hint.textContent = "The search failed. Try again, or reload the page.";
@@ -26,6 +33,11 @@ for (const search of document.querySelectorAll("[data-choices]")) {
   }
 
   search.addEventListener("input", () => {
+    // At once, or a quick Save would send the old choice under the new search.
+    if (search.value && select.value) {
+      setAside = select.value;
+      choose("");
+    }
     clearTimeout(timer);
     timer = setTimeout(refresh, 150);
   });
@@ -34,6 +46,23 @@ for (const search of document.querySelectorAll("[data-choices]")) {
     event.preventDefault();
     select.focus();
   });
+}
+
+// A sale's price does not pass to another product unasked. Empty takes that product's own.
+const oldPrice = document.querySelector("[name='was:unit_price_minor']");
+if (oldPrice) {
+  const { product_id: product, unit_price_minor: price, "was:product_id": oldProduct } = oldPrice.form;
+  product.addEventListener("change", () => {
+    if (product.value === oldProduct.value) price.value ||= oldPrice.value;
+    else if (price.value === oldPrice.value) price.value = "";
+  });
+}
+
+// A notice is shown once, and not again by a reload or to whoever is sent the URL.
+const here = new URL(location);
+if (here.searchParams.has("done")) {
+  here.searchParams.delete("done");
+  history.replaceState(null, "", here);
 }
 
 document.addEventListener("submit", (event) => {
