@@ -1,5 +1,5 @@
 import { div, h, icon, Widget } from "./element.js";
-import { describe } from "./meter.js";
+import { describeIn } from "./meter.js";
 
 // What became of a plan that was not paid for, and what applies in its place.
 export function unpaidWords(words, { unpaid, plan_name: own }) {
@@ -64,7 +64,7 @@ export class Banner extends Widget {
     const mustPay = usage.payment_required && unpaidState(usage) === "on_hold";
     return usage.quotas
       .filter(({ dimension }) => wanted?.includes(dimension) ?? true)
-      .map((quota) => ({ ...quota, ...describe(words, quota, usage.as_of) }))
+      .map((quota) => ({ ...quota, ...describeIn(words, usage, quota) }))
       .filter(({ tone }) => tone)
       .sort((a, b) => b.percent - a.percent)
       .map(({ tone, state, dimension, count, unit, rest, resets, limit, window_end: end }) => ({

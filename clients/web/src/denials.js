@@ -1,6 +1,6 @@
 // Reads a denial in any of its forms, and keeps it true as usage changes.
 
-import { pastCap } from "./meter.js";
+import { named, pastCap } from "./meter.js";
 
 const REASONS = ["limit_exceeded", "not_in_plan", "no_subscription", "budget_exceeded"];
 
@@ -25,7 +25,7 @@ export function parse(given) {
   const reason = REASONS[code - 1] ?? REASONS.find((each) => each === name);
   const dimension = `${field(given, "denied_dimension") ?? given.dimension ?? ""}`;
   const quotas = [...(given.quotas ?? []), ...(field(given, "related_quotas") ?? [])];
-  const quota = quotas.find((each) => each.dimension === dimension) ?? given;
+  const quota = named(quotas, dimension) ?? given;
   const [used, limit] = [exact(quota.used ?? 0), exact(quota.limit)];
   const retry = instant(field(given, "retry_at") ?? field(given, "resets_at"));
   return (
@@ -55,8 +55,7 @@ export function parse(given) {
 // What is left of a denial, given usage that was read after it. `first` is the first such reading.
 export function since(denial, usage, first) {
   const { dimension, entity, requested } = denial;
-  const named = (each) => each.dimension === dimension;
-  const [terms, live] = [usage.dimensions.find(named), usage.quotas.find(named)];
+  const [terms, live] = [named(usage.dimensions, dimension), named(usage.quotas, dimension)];
   const now = {
     ...denial,
     unpaid: denial.unpaid && usage.payment_required,
@@ -69,7 +68,7 @@ export function since(denial, usage, first) {
     return { ...now, quota: false, reason: usage.plan ? "not_in_plan" : "no_subscription" };
   }
   // A document of 0.1.0 does not say what grants have left.
-  const before = denial.saysRemaining || !denial.quota ? denial.quota : first.quotas.find(named);
+  const before = denial.quota && (denial.saysRemaining ? denial.quota : named(first.quotas, dimension));
   const [left, had] = [BigInt(live.remaining ?? 0), BigInt(before?.remaining ?? 0)];
   const isOver =
     live.limit == null ||

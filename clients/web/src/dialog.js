@@ -1,7 +1,7 @@
 import { unpaidState, unpaidWords } from "./banner.js";
 import { parse, since } from "./denials.js";
 import { div, h, icon, Widget } from "./element.js";
-import { describe, gauge } from "./meter.js";
+import { describe, gauge, named } from "./meter.js";
 import { allowance, priceOf, priceTag } from "./plans.js";
 import { refresh, store } from "./store.js";
 
@@ -79,7 +79,7 @@ export class LimitDialog extends Widget {
     if (state === "awaited") return [cards, pay];
     const offered = usage?.plans.find(({ id }) => id === (state ? usage.unpaid.plan : plan));
     const price = offered && this.#price(offered, usage.held?.interval ?? "month");
-    const counted = usage?.dimensions.find((each) => each.dimension === dimension);
+    const counted = named(usage?.dimensions, dimension);
     const name = offered?.name ?? (plan && words.name(plan));
     const choice = { plan: offered?.id ?? plan, dimension };
     return [

@@ -1,5 +1,6 @@
 import { div, h, icon, Widget } from "./element.js";
 import { store } from "./store.js";
+import { entry } from "./words.js";
 
 const TONES = { warning: "warning", exhausted: "danger", over: "danger" };
 
@@ -31,11 +32,19 @@ export function describe(words, quota, now) {
 
 // Grants can be used past a cap that is only on the allowance.
 export function pastCap(usage, { caps, applies_to: appliesTo }) {
-  const parts = appliesTo === "allowance" && quotaOf(usage, caps)?.parts;
+  const parts = appliesTo === "allowance" && named(usage.quotas, caps)?.parts;
   return parts ? BigInt(parts.bought) + BigInt(parts.granted) : 0n;
 }
 
-const quotaOf = (usage, name) => usage.quotas.find(({ dimension }) => dimension === name);
+export const named = (all, name) => all?.find(({ dimension }) => dimension === name);
+
+// As `describe`, but a cap that grants can pass is no cause for alarm.
+export function describeIn(words, usage, quota) {
+  const facts = describe(words, quota, usage.as_of);
+  const terms = named(usage.dimensions, quota.dimension);
+  const isPassable = facts.tone && terms && pastCap(usage, terms);
+  return isPassable ? { ...facts, state: "passable", tone: undefined } : facts;
+}
 
 export function gauge(words, name, facts, status = words[facts.state]) {
   const { state, count, unit, resets, tone, percent, rest } = facts;
@@ -66,7 +75,7 @@ export function gauge(words, name, facts, status = words[facts.state]) {
       div(
         "status",
         status && h("b", {}, (tone || isLocked) && icon(tone ?? "lock"), status),
-        state !== "exhausted" && rest && div("rest", rest),
+        !["exhausted", "passable"].includes(state) && rest && div("rest", rest),
       ),
       resets && div("resets", resets),
     ),
@@ -76,10 +85,9 @@ export function gauge(words, name, facts, status = words[facts.state]) {
 export class Meter extends Widget {
   render(words, usage) {
     const dimension = this.getAttribute("dimension") ?? "";
-    const named = (each) => each.dimension === dimension;
-    const [quota, terms] = [usage?.quotas.find(named), usage?.dimensions.find(named)];
+    const [quota, terms] = [named(usage?.quotas, dimension), named(usage?.dimensions, dimension)];
     let facts = { state: usage || store.failures ? "error" : "loading" };
-    if (quota) facts = describe(words, quota, usage.as_of);
+    if (quota) facts = describeIn(words, usage, quota);
     // A cap that the plan leaves out limits nothing.
     if (terms?.caps && !quota?.in_plan) facts = { state: "unlimited" };
     // Without its entity in the token, there is no count to show.
@@ -88,6 +96,36 @@ export class Meter extends Widget {
     // An action with no limit of its own is still limited by its pools.
     const rates = facts.state === "unlimited" && terms && words.rates(terms.costs);
     const name = this.getAttribute("label") ?? words.name(dimension);
-    return gauge(words, name, facts, rates || words[facts.state]);
+    const details = quota?.in_plan ? [parts(words, usage, quota), ...caps(words, usage, quota)] : [];
+    return [gauge(words, name, facts, rates || words[facts.state]), ...details];
   }
+}
+
+// What is left, by where it came from. An allowance alone needs no list.
+function parts(words, usage, { dimension, parts: left }) {
+  const kinds = Object.keys(words.parts).filter((kind) => left && left[kind] !== "0");
+  const isPool = usage.dimensions.some(({ costs }) => entry(costs, dimension));
+  const isTelling = (kind) => (isPool ? kind !== "included" : /rolled_over|bought/.test(kind));
+  const part = (kind) =>
+    div(
+      "",
+      h("dt", {}, words.parts[kind]),
+      h("dd", {}, left[kind] === null ? words.unlimited : words.number(left[kind])),
+    );
+  return kinds.some(isTelling) && h("dl", { class: "parts", part: "parts" }, kinds.map(part));
+}
+
+// The cap that would deny first, and those of the member whom the token names.
+function caps(words, usage, { dimension, binding_cap: binding }) {
+  const isOwn = (cap) => cap.entity && named(usage.dimensions, cap.dimension)?.caps === dimension;
+  const draw = (cap) => {
+    const binds = cap.dimension === binding?.dimension;
+    const why = binds ? (binding.is_budget ? words.budgetBinds : words.capBinds) : words.ownCap;
+    // Its own budget is already the limit of the meter above.
+    const meter =
+      cap.dimension !== dimension &&
+      gauge(words, words.name(cap.dimension), describeIn(words, usage, cap));
+    return h("div", { class: "cap", part: "cap" }, div("small", why), meter);
+  };
+  return usage.quotas.filter((cap) => cap.dimension === binding?.dimension || isOwn(cap)).map(draw);
 }

@@ -43,6 +43,11 @@ button { border: 0; background: none; color: inherit; font: inherit; cursor: poi
 .empty { background: repeating-linear-gradient(120deg, var(--line) 0 4px, transparent 4px 8px) }
 .status svg { margin-right: 0.35em }
 .meter:is(.warning, .danger) .status b { color: var(--tone) }
+.parts { display: flex; flex-wrap: wrap; gap: 0.3em 1.75em; margin: 0.75em 0 0 }
+dt { color: var(--muted); font-size: 0.9em }
+dd { margin: 0; font-weight: 600 }
+.cap { margin-top: 0.9em; padding-left: 0.9em; border-left: 2px solid var(--line) }
+.cap .meter { gap: 0.35em }
 
 .chart { position: relative; display: grid; gap: 0.9em }
 .chart .placeholder { display: grid; place-items: center; height: 12.5em }

@@ -1,6 +1,8 @@
 import pytest
 
+from tests.support.asaas_events import TOKEN
 from tests.support.browser import watching
+from tests.support.stripe_events import SECRET
 from tests.web.widgets.host import Host, serving_host
 
 
@@ -18,7 +20,11 @@ async def origin():
 
 @pytest.fixture
 async def api(warm_api, origin):
-    return await warm_api(widget_origins=f"{origin}, https://*.example.com, HTTPS://Shop.test:443/")
+    return await warm_api(
+        widget_origins=f"{origin}, https://*.example.com, HTTPS://Shop.test:443/",
+        stripe_webhook_secrets=SECRET,
+        asaas_webhook_token=TOKEN,
+    )
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """An application's page, at an origin of its own, that holds widgets."""
 
+from google.protobuf.json_format import MessageToDict
 from starlette.responses import HTMLResponse
 
 from tests.support.http_server import serving_app
@@ -65,6 +66,15 @@ class Host:
     async def deny(self, denial):
         show = "denial => document.querySelector('quotum-limit-dialog').show(denial)"
         return await self.page.evaluate(show, denial)
+
+    async def try_to_use(self, tenant, **fields):
+        """Shows the denial. The dialog has read the usage by the time that this returns."""
+        assert await self.deny(MessageToDict(await self.api.consume(tenant, **fields)))
+        await self.refresh()
+        return await text_of(self.dialog)
+
+    async def table(self):
+        return [await text_of(row) for row in await self.page.get_by_role("row").all()]
 
     async def meter(self, dimension):
         return await text_of(self.page.locator(f"[dimension={dimension}] .meter"))

@@ -1,5 +1,6 @@
 import httpx
 from google.protobuf.json_format import MessageToDict
+from playwright.async_api import expect
 
 from quotum_client import AsyncClient
 from quotum_client.asgi import QuotaMiddleware
@@ -86,3 +87,55 @@ async def test_each_kind_of_denial_is_explained(api, host, deployment):
     planless = await told(tenant, seats=2)
     assert planless.startswith("Nenhum plano ativo Escolha um plano")
     assert "Pro COP 40.000,50 / mês" in planless
+
+
+async def test_what_a_grant_has_left_is_told_after_a_downgrade(api, host):
+    tenant = await api.new_tenant()
+    await api.SetUsage(tenant_id=tenant, dimension="api_calls", used=500, reason="test")
+    await api.grant(tenant, "api_calls", 50)
+    await host.show(tenant)
+    denial = (await problem(api, tenant, api_calls=60)).json()
+    of_last_release = {name: value for name, value in denial.items() if name != "remaining"}
+
+    for each in denial, of_last_release:
+        await host.deny(each)
+        await host.refresh()
+        assert "Needs 60, and 50 are left." in await text_of(host.dialog)
+
+
+async def test_an_open_dialog_follows_an_upgrade_and_a_reset(api, host):
+    tenant = await api.new_tenant()
+    await api.consume(tenant, api_calls=90, projects=3)
+    await host.show(tenant)
+    await host.deny((await problem(api, tenant, api_calls=25)).text)
+
+    await api.grant(tenant, "api_calls", 5)
+    await host.refresh()
+    assert "Needs 25, and 15 are left. API calls 90 of 105" in await text_of(host.dialog)
+
+    await api.set_clock("2027-02-01T00:00")
+    await host.refresh()
+    assert await text_of(host.dialog) == (
+        "More is available now Close this and try again."
+        " API calls 0 of 105 105 left Resets Mar 1 Close"
+    )
+
+    for items in {"projects": 1}, {"tokens": 1}:
+        assert (await host.try_to_use(tenant, **items)).endswith("Choose Pro")
+        pro = await hold(api, tenant=tenant)
+        await host.refresh()
+        assert (await text_of(host.dialog)).startswith("More is available now")
+        await pro.CancelSubscription()
+
+
+async def test_it_opens_at_its_title_on_a_low_screen(api, host):
+    tenant = await api.new_tenant()
+    await api.consume(tenant, api_calls=100)
+    await host.page.set_viewport_size({"width": 640, "height": 320})
+    await host.show(tenant)
+
+    for _ in range(2):
+        await host.try_to_use(tenant, api_calls=1)
+        await expect(host.dialog.get_by_role("heading")).to_be_in_viewport(ratio=1, timeout=1000)
+        await expect(host.dialog.get_by_role("link")).to_be_in_viewport(ratio=1, timeout=1000)
+        assert await host.dialog.evaluate("dialog => (dialog.scrollTop = 999, dialog.scrollTop)")

@@ -1,6 +1,7 @@
 """The examples of docs/widgets.md: from a script tag, and from the packed package."""
 
 import asyncio
+import json
 import tarfile
 
 import pytest
@@ -46,7 +47,8 @@ async def visit(api, page, origin):
     exec(documented(api, "async def widget_token"), backend)
     async with AsyncClient(api.replica.grpc_address, api_key=api.key) as quotum:
         token = await backend["widget_token"](quotum, "acme")
-    await page.route("**/widget-token", lambda route: route.fulfill(body=token))
+    # FastAPI sends the string that a route returns as JSON.
+    await page.route("**/widget-token", lambda route: route.fulfill(body=json.dumps(token)))
 
     async def open_page(markup):
         await page.context.grant_permissions(["local-network-access"])

@@ -33,7 +33,8 @@ async def test_an_expired_token_is_replaced_and_a_bad_one_shows_nothing(api, hos
     await assert_accessible(page)
 
     keep = "([tenant, t]) => (quotum.configure({ tenant, getToken: () => t }), quotum.refresh())"
-    for token, cause in ((first, "has expired"), (api.key, "never an API key")):
+    wrong = {first: "has expired", api.key: "never an API key", "<h1>Sign in": "your route answers"}
+    for token, cause in wrong.items():
         await page.evaluate(keep, [tenant, token])
         await assert_no_data(host)
         assert cause in await page.evaluate("failure")

@@ -115,7 +115,7 @@ async def test_the_plan_table_shows_the_catalog_as_text(api, host, deployment):
     await deployment.apply(catalog)
     await host.show(await api.new_tenant(), labels={"seats": {"en": "<b>Members</b>"}})
 
-    assert [await text_of(row) for row in await page.get_by_role("row").all()] == [
+    assert await host.table() == [
         f"Free No charge Pro R$49 / month 14-day trial {markup} R$999 per seat / month",
         "API calls 100 / month 1,000 / month Unlimited",
         "Emails 0 / day 50 / day 5,000 + 5 per seat / day",
@@ -139,3 +139,30 @@ async def test_the_plan_table_shows_the_catalog_as_text(api, host, deployment):
 
     await host.show(await api.new_tenant(), upgradeUrl="javascript:alert(1)")
     assert await page.get_by_role("link").count() == 0
+
+
+async def test_a_limit_that_is_only_observed_raises_no_alarm(api, host):
+    tenant = await api.new_tenant()
+    await api.override(tenant, "OBSERVE", "api_calls", observe=True)
+    await api.consume(tenant, api_calls=120, projects=1)
+
+    await host.show(tenant)
+
+    assert await host.meter("api_calls") == "API calls 120 of 100 Not enforced Resets Feb 1"
+    assert await colour(host, "api_calls") == await colour(host, "projects")
+    assert await host.banner() == ""
+
+
+async def test_a_dismissed_notice_returns_when_the_limit_is_reached_again(api, host):
+    tenant = await api.new_tenant()
+    await api.consume(tenant, projects=3)
+    await host.show(tenant)
+    await host.page.get_by_role("button", name="Dismiss").click()
+    await host.refresh()
+    assert await host.banner() == ""
+
+    for change in api.release, api.consume:
+        await change(tenant, projects=1)
+        await host.refresh()
+
+    assert (await host.banner()).startswith("Projects: limit reached")

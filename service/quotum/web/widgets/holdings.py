@@ -5,7 +5,7 @@ from enum import StrEnum, auto
 
 from quotum.base.db.transactions import Transaction
 from quotum.limits.rights.model import Entitlements
-from quotum.plans.catalog.model import Catalog, Plan
+from quotum.plans.catalog.model import Catalog, Plan, Price
 from quotum.plans.subscriptions.model import Status, Subscription
 from quotum.plans.subscriptions.store import get_subscription
 
@@ -18,6 +18,12 @@ _VERSION = """
         FROM quotum.plan_limits WHERE (plan, version) = (held.plan, held.version)
     ) AS limits
     WHERE plans.id = :plan AND held.version = :version
+"""
+_PRICE_PAID = """
+    SELECT amount_minor, currency, billing_interval AS interval
+    FROM quotum.stripe_items JOIN quotum.prices ON stripe_price_id = price_id
+    WHERE (tenant_id, subscription_id, plan) = (:tenant_id, :id, :plan) AND until IS NULL
+    ORDER BY since DESC, position LIMIT 1
 """
 
 
@@ -36,12 +42,25 @@ class Unpaid:
     state: UnpaidState
 
 
-async def held_plan(tx: Transaction, rights: Entitlements, catalog: Catalog) -> Plan | None:
+async def held_plan(
+    tx: Transaction, rights: Entitlements, catalog: Catalog, held: Subscription | None
+) -> Plan | None:
     """It may be an earlier version, hidden, or no longer in the catalog."""
     version = await tx.row(_VERSION, plan=rights.plan, version=rights.plan_version)
     if version is None or rights.plan is None:
         return None
-    return catalog.plans.get(rights.plan, Plan()).model_copy(update=dict(version))
+    plan = catalog.plans.get(rights.plan, Plan()).model_copy(update=dict(version))
+    if held and held.gateway_subscription_id:
+        whose = {"tenant_id": held.tenant_id, "id": held.gateway_subscription_id}
+        if row := await tx.row(_PRICE_PAID, plan=rights.plan, **whose):
+            return plan.model_copy(update={"prices": _with_paid(plan, Price(**row))})
+    return plan
+
+
+def _with_paid(plan: Plan, paid: Price) -> tuple[Price, ...]:
+    """A subscriber goes on paying a price that has left the catalog, and keeps its currency."""
+    alike = (each for each in plan.prices if each.currency == paid.currency)
+    return (paid, *(each for each in alike if each.interval is not paid.interval))
 
 
 async def unpaid_plan(tx: Transaction, tenant_id: str, rights: Entitlements) -> Unpaid | None:

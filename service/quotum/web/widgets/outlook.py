@@ -1,6 +1,6 @@
 """All that the widgets show of a tenant, from one snapshot."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -9,17 +9,13 @@ from quotum.base.caller import Caller
 from quotum.base.db.transactions import Database
 from quotum.limits.rights.model import Entitlements, Quota
 from quotum.limits.rights.reading import get_entitlements
+from quotum.limits.usage.explaining import Limit, limits_of
 from quotum.plans.catalog.model import Catalog, Interval, Plan
 from quotum.plans.catalog.store import load_catalog, no_catalog
 from quotum.plans.catalog.windows import is_short
 from quotum.plans.subscriptions.model import Status
 from quotum.plans.subscriptions.store import get_subscription, has_had_trial
 from quotum.web.widgets.holdings import Unpaid, held_plan, unpaid_plan
-
-_OBSERVED = """
-    SELECT id FROM quotum.dimensions
-    WHERE ((quotum.open_counter(:tenant_id, id, :now)).terms).is_observed
-"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +26,7 @@ class Outlook:
     interval: Interval | None
     """None without a subscription."""
     unpaid: Unpaid | None
-    observed: Collection[str]
+    limits: Sequence[Limit]
     trial_ends_at: datetime | None
     """Only once the catalog's policy says to warn of it."""
     grace_ends_at: datetime | None
@@ -63,7 +59,7 @@ async def read_outlook(database: Database, viewer: Viewer) -> Outlook:
         if stored is None:
             raise no_catalog()
         catalog = stored.catalog
-        interval = trial_ends_at = grace_ends_at = None
+        held = interval = trial_ends_at = grace_ends_at = None
         if rights.subscription_id:
             held = await get_subscription(tx, tenant_id, rights.subscription_id)
             interval, grace_ends_at = held.billing_interval, held.outlook.grace_ends_at
@@ -74,10 +70,10 @@ async def read_outlook(database: Database, viewer: Viewer) -> Outlook:
         return Outlook(
             rights=rights,
             catalog=catalog,
-            plan=await held_plan(tx, rights, catalog),
+            plan=await held_plan(tx, rights, catalog, held),
             interval=interval,
             unpaid=await unpaid_plan(tx, tenant_id, rights),
-            observed=await tx.values(_OBSERVED, tenant_id=tenant_id, now=tx.now),
+            limits=await limits_of(tx, tenant_id, rights.quotas, viewer.entities),
             trial_ends_at=trial_ends_at,
             grace_ends_at=grace_ends_at,
             has_had_trial=await has_had_trial(tx, tenant_id),

@@ -1,5 +1,6 @@
 """The document that the widgets read. Quantities are text, since JavaScript rounds past 2^53."""
 
+from decimal import Decimal
 from itertools import takewhile
 
 from starlette.requests import Request
@@ -9,7 +10,7 @@ from quotum.backend import Backend
 from quotum.base import fields
 from quotum.base.errors import Forbidden
 from quotum.base.money import major_units
-from quotum.limits.rights.model import Quota
+from quotum.limits.usage.explaining import Limit
 from quotum.plans.catalog.model import Dimension, OneOffPrice, Pack, Plan
 from quotum.plans.catalog.scalars import spell_rate
 from quotum.web.widgets.outlook import Outlook, read_outlook
@@ -41,27 +42,30 @@ async def read_usage(request: Request) -> object:
         "unpaid": outlook.unpaid,
         "trial_ends_at": outlook.trial_ends_at,
         "grace_ends_at": outlook.grace_ends_at,
-        "quotas": [_quota(quota, outlook) for quota in rights.quotas],
+        "quotas": [_quota(limit, outlook) for limit in outlook.limits],
         "dimensions": [_dimension(key, each) for key, each in catalog.dimensions.items()],
         "plans": [_plan(key, plan, outlook) for key, plan in outlook.plans_on_offer.items()],
         "packs": [_pack(key, pack) for key, pack in catalog.packs.items()],
     }
 
 
-def _quota(quota: Quota, outlook: Outlook) -> object:
+def _quota(limit: Limit, outlook: Outlook) -> object:
+    quota, balance, cap = limit.quota, limit.balance, limit.binding_cap
     # A read that lapses a reservation is not one snapshot, so the catalog may have moved on.
     dimension = outlook.catalog.dimensions.get(quota.dimension)
     return {
         "dimension": quota.dimension,
         "entity": quota.entity,
         "in_plan": quota.in_plan,
-        "is_observed": quota.dimension in outlook.observed,
+        "is_observed": limit.is_observed,
         "used": _text(quota.used),
         "limit": _text(quota.limit),
         "remaining": _text(quota.remaining),
         "level": quota.level,
         "window": dimension and _text(dimension.window),
         "window_end": outlook.reset_of(quota),
+        "parts": balance and {name: _whole(units) for name, units in balance._asdict().items()},
+        "binding_cap": cap and {"dimension": cap.dimension, "is_budget": cap.is_budget},
     }
 
 
@@ -114,6 +118,10 @@ def _pack(key: str, pack: Pack) -> object:
 def _price(price: OneOffPrice) -> dict[str, object]:
     amount = major_units(price.amount_minor, price.currency)
     return {"amount": f"{amount:f}", "currency": price.currency}
+
+
+def _whole(units: Decimal | None) -> str | None:
+    return None if units is None else str(int(units))
 
 
 def _text(value: object) -> str | None:
