@@ -16,8 +16,13 @@ TENANT = "tenant=tenant-50"
 PAGES = [
     *("", "/near-limits", "/past-due", "/tenants", "/events", "/parked", "/catalog"),
     *(f"/tenants?query={each}" for each in ("tenant-", "company", "billing", "tenant-50", "zzz")),
+    *(f"/tenants?query={each}" for each in ("c4ca4", "-50.inv")),
+    *(
+        f"/events?{each}"
+        for each in ("type=trial.expired", "actor=bench", "actor=x", "to=2001-01-01")
+    ),
     *(f"/deliveries?status={each}" for each in ("", "pending", "failed", "dropped")),
-    *(f"/batches?state={each}" for each in ("", "failed", "held")),
+    *(f"/batches?state={each}" for each in ("", "failed", "held", "stuck")),
     *(f"/{each}?{TENANT}" for each in ("tenant", "subscriptions", "events", "sales", "orders")),
     *(f"/{each}?{TENANT}" for each in ("deliveries", "batches", "grant", "override", "correction")),
     f"/events?{TENANT}&type=trial.expired",

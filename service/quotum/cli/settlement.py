@@ -40,7 +40,9 @@ def list_all(
     async def work(database: Database, caller: Caller) -> Iterable[Batch]:
         async with database.reading(caller) as tx:
             tenant_id = arguments.text("--tenant", tenant)
-            return (await store.list_batches(tx, tenant_id, state, limit, "")).items
+            return (
+                await store.list_batches(tx, tenant_id, [state] if state else [], limit, "")
+            ).items
 
     batches = with_database(work)
     columns = "id state tenant customer event_name value timestamp reason detail"

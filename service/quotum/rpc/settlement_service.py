@@ -19,7 +19,7 @@ async def list_cost_batches(
     state = wire.choice(request, "state", State)
     async with backend.database.reading(caller) as tx:
         page = await store.list_batches(
-            tx, request.tenant_id, state, request.page_size, request.page_token
+            tx, request.tenant_id, [state] if state else [], request.page_size, request.page_token
         )
     return pb.ListCostBatchesResponse(
         cost_batches=map(_cost_batch, page.items), next_page_token=page.next_token

@@ -44,7 +44,7 @@ async def test_finding_a_tenant_and_adjusting_its_limits(open_at, page):
     await operator.click("Subscriptions")
     await operator.sees("pro, version", "Active")
     await operator.click("Timeline")
-    await operator.sees("quota.usage_set", "Counted twice", "by key:")
+    await operator.sees("quota.usage_set", "Counted twice", "by ")
     await operator.send("Sign out")
     await operator.sees("API key")
 

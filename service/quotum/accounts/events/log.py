@@ -10,7 +10,7 @@ from quotum.base.db.pages import Cursor, Page
 from quotum.base.db.transactions import Transaction
 from quotum.base.errors import Invalid
 
-_COLUMNS = ", ".join(LoggedEvent.__dataclass_fields__)
+COLUMNS = ", ".join(LoggedEvent.__dataclass_fields__)
 
 
 async def append(tx: Transaction, *events: Event) -> None:
@@ -82,7 +82,7 @@ async def list_events(
     cursor = Cursor(page_size, page_token, 2**63 - 1 if newest_first else 0)
     rows = await tx.rows(
         f"""
-        SELECT {_COLUMNS} FROM quotum.billing_events
+        SELECT {COLUMNS} FROM quotum.billing_events
         WHERE id {"<" if newest_first else ">"} :after
             {"AND tenant_id = :tenant_id" if tenant_id else ""}
             {"AND type = ANY (:types)" if types else ""}

@@ -1,9 +1,10 @@
 """What a billing event holds."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
 
 class EventType(StrEnum):
@@ -107,6 +108,22 @@ class LoggedEvent(Event):
     id: int
     correlation_id: str
     occurred_at: datetime
+
+
+def changes(
+    before: Mapping[Any, Any], after: Mapping[Any, Any], names: Iterable[str]
+) -> dict[str, object]:
+    """The old and new values of those that differ. Name no field that can be personal."""
+    return {
+        name: {"from": _exact(before[name]), "to": _exact(after[name])}
+        for name in names
+        if before[name] != after[name]
+    }
+
+
+def _exact(value: object) -> object:
+    """Most readers of JSON would round a 64-bit number."""
+    return str(value) if type(value) is int else value
 
 
 def public_id(number: int, occurred_at: datetime) -> str:

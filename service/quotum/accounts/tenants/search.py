@@ -1,4 +1,4 @@
-"""Finds tenants by the start of an id, name, second word or e-mail address, or by a customer id."""
+"""Finds tenants by any parts of a name or e-mail address, the start of an id, or a customer id."""
 
 from quotum.accounts.tenants.model import CHANGEABLE, Tenant
 from quotum.base import fields
@@ -9,11 +9,14 @@ _SELECT = f"SELECT id, {', '.join(CHANGEABLE)}, created_at FROM quotum.tenants"
 
 
 async def find_tenants(tx: Transaction, query: str, most: int) -> list[Tenant]:
-    """Some of the matches, in a time that does not depend on how many there are."""
+    """Some of the matches, found through indexes. Those that start with the query come first."""
+    await tx.keep_to_indexes()
     rows = await tx.rows(
         f"""
         {_SELECT} WHERE id = ANY (ARRAY(SELECT quotum.find_tenants(:query, :most)))
-        ORDER BY :query IN (id, name, email) DESC, id LIMIT :most
+        ORDER BY :query IN (id, name, email) DESC,
+            starts_with(quotum.folded(name), quotum.folded(:query)) DESC, id
+        LIMIT :most
         """,
         query=_checked(query),
         most=most,
@@ -30,9 +33,9 @@ async def list_matches(
         f"""
         {_SELECT} WHERE id > :after AND (
             starts_with(id, :query) OR :query IN (stripe_customer_id, asaas_customer_id)
-            OR starts_with(quotum.folded(name), quotum.folded(:query))
-            OR starts_with(quotum.folded(quotum.after_first_word(name)), quotum.folded(:query))
-            OR starts_with(quotum.folded(email), quotum.folded(:query))
+            OR quotum.holds_all(
+                quotum.searchable(name || ' ' || email), (SELECT quotum.sought_words(:query))
+            )
         )
         ORDER BY id LIMIT :limit
         """,

@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from sqlalchemy.exc import DBAPIError
 
 from quotum.accounts.events import log
-from quotum.accounts.events.model import Event, EventType
+from quotum.accounts.events.model import Event, EventType, changes
 from quotum.accounts.tenants.model import CHANGEABLE, Tenant, checked
 from quotum.base import fields
 from quotum.base.db.failures import driver_error, sqlstate
@@ -67,8 +67,7 @@ async def update_tenant(tx: Transaction, values: Tenant, mask: Collection[str]) 
     fields.update_mask(mask, CHANGEABLE)
     before = await get_tenant(tx, values.id)
     after = checked(replace(before, **{name: getattr(values, name) for name in mask}))
-    changed = [name for name in CHANGEABLE if getattr(before, name) != getattr(after, name)]
-    if changed:
+    if after != before:
         with _explained_refusals(after):
             await tx.execute(
                 f"""
@@ -77,8 +76,17 @@ async def update_tenant(tx: Transaction, values: Tenant, mask: Collection[str]) 
                 """,
                 **asdict(after),
             )
-        await log.append(tx, Event(EventType.TENANT_UPDATED, after.id, data={"fields": changed}))
+        await log.append(tx, update_event(before, after))
     return after
+
+
+def update_event(before: Tenant, after: Tenant, reason: str = "") -> Event:
+    old, new = asdict(before), asdict(after)
+    data = {
+        "fields": [name for name in CHANGEABLE if old[name] != new[name]],
+        "changes": changes(old, new, ("time_zone", "locale")),
+    }
+    return Event(EventType.TENANT_UPDATED, after.id, reason=reason, data=data)
 
 
 async def erased_among(tx: Transaction, tenant_ids: Collection[str]) -> set[str]:

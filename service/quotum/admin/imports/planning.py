@@ -25,8 +25,8 @@ _NO_PLAN = Offer("", version=0, test_only=False, trial_days=0, intervals=frozens
 @dataclass(slots=True)
 class Work:
     new_tenants: list[Tenant] = field(default_factory=list)
-    changed_tenants: list[tuple[Tenant, list[str]]] = field(default_factory=list)
-    """Each with the fields that change."""
+    changed_tenants: list[tuple[Tenant, Tenant]] = field(default_factory=list)
+    """Before and after."""
     subscriptions: list[Subscription] = field(default_factory=list)
     usage: list[tuple[str, str, int]] = field(default_factory=list)
     """Tenant, dimension and quantity."""
@@ -114,7 +114,7 @@ class _Planner:
         if record is None:
             self.work.new_tenants.append(after)
         elif changes:
-            self.work.changed_tenants.append((after, list(changes)))
+            self.work.changed_tenants.append((before, after))
         fate = Fate.MADE if record is None else Fate.CHANGED if changes else Fate.LEFT_ALONE
         self.work.summary.count(Kind.TENANTS, fate)
         return after

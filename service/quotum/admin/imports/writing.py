@@ -8,6 +8,7 @@ from pydantic_core import to_json
 from quotum.accounts.events import log
 from quotum.accounts.events.model import Event, EventType
 from quotum.accounts.tenants.model import CHANGEABLE, Tenant
+from quotum.accounts.tenants.store import update_event
 from quotum.admin.imports.planning import Work
 from quotum.base.db.transactions import Transaction
 from quotum.plans.subscriptions import store
@@ -49,21 +50,15 @@ async def _make_tenants(tx: Transaction, tenants: Sequence[Tenant]) -> None:
     await log.append(tx, *(Event(EventType.TENANT_CREATED, t.id, reason=REASON) for t in tenants))
 
 
-async def _change_tenants(tx: Transaction, changes: Sequence[tuple[Tenant, list[str]]]) -> None:
+async def _change_tenants(tx: Transaction, changes: Sequence[tuple[Tenant, Tenant]]) -> None:
     await tx.execute(
         f"""
         UPDATE quotum.tenants SET ({_FIELDS}) = ({", ".join(f"wanted.{n}" for n in CHANGEABLE)})
         FROM {_TENANTS} AS wanted WHERE tenants.id = wanted.id
         """,
-        rows=to_json([tenant for tenant, _ in changes]).decode(),
+        rows=to_json([after for _, after in changes]).decode(),
     )
-    await log.append(
-        tx,
-        *(
-            Event(EventType.TENANT_UPDATED, tenant.id, reason=REASON, data={"fields": changed})
-            for tenant, changed in changes
-        ),
-    )
+    await log.append(tx, *(update_event(before, after, REASON) for before, after in changes))
 
 
 async def _caught_up(tx: Transaction, drafts: Sequence[Subscription]) -> list[Subscription]:

@@ -86,13 +86,15 @@ async def list_deliveries(
     status: Status | None,
     page_size: int,
     page_token: str,
+    every_job: bool = False,
 ) -> Page[Job]:
-    """Newest first. Work for a gateway is listed only once it has had trouble."""
+    """Newest first. Unless `every_job`, work for a gateway is listed only after trouble."""
     cursor = Cursor(page_size, page_token, 2**63 - 1)
     rows = await tx.rows(
         f"""
         SELECT {COLUMNS} FROM quotum.outbox
-        WHERE sequence < :after AND (kind = ANY (:deliveries) OR failures > 0)
+        WHERE sequence < :after
+            {"" if every_job else "AND (kind = ANY (:deliveries) OR failures > 0)"}
             {"AND queue = :queue" if endpoint_id else ""}
             {"AND tenant_id = :tenant_id" if tenant_id else ""}
             {f"AND status = '{status}'" if status else ""}

@@ -8,7 +8,7 @@ from quotum.base.ids import new_id
 from quotum.billing.gateways.plans import PriceList
 from quotum.billing.gateways.states import GatewayState
 from quotum.plans.subscriptions import store
-from quotum.plans.subscriptions.changes import Change
+from quotum.plans.subscriptions.changes import Change, differences
 from quotum.plans.subscriptions.model import COLUMNS, Gateway, Status, Subscription
 from quotum.plans.subscriptions.transitions import Cause
 from quotum.plans.subscriptions.trials import end_trials_replaced_by
@@ -55,7 +55,7 @@ async def mirror(
         is_over = state.status.is_final or state.cancel_is_final
         if is_over and state.past_due_since != held.past_due_since:
             change.after = replace(held, past_due_since=state.past_due_since)
-            change.log(EventType.SUBSCRIPTION_UPDATED, reason, {"fields": ["past_due_since"]})
+            change.log(EventType.SUBSCRIPTION_UPDATED, reason, differences(held, change.after))
         await store.save(tx, change)
         if not (state.cancel_is_final and price_list.by_name(state.plan)):
             return _differences(held, change.after)
@@ -122,15 +122,19 @@ def _follow(change: Change, wanted: Subscription, reason: str) -> None:
     held, logged = change.after, len(change.events)
     bought = {"quantity": wanted.quantity, "add_ons": wanted.add_ons}
     if (wanted.plan, *bought.values()) != (held.plan, held.quantity, held.add_ons):
-        data = {"from_plan": held.plan, "plan_version": wanted.plan_version, **bought}
+        data: dict[str, object] = {
+            "from_plan": held.plan,
+            "plan_version": wanted.plan_version,
+            **bought,
+        }
         change.take(Cause.CHANGE_PLAN, reason, data, plan=wanted.plan)
     if wanted.cancel_at != held.cancel_at and not wanted.status.is_final:
         cause = Cause.SCHEDULE_CANCEL if wanted.cancel_at else Cause.UNDO_CANCEL
         if change.allows(cause):
             change.take(cause, reason, {"cancel_at": wanted.cancel_at})
-    differences = _differences(held, wanted)
-    if wanted.status is not held.status or (differences and len(change.events) == logged):
-        change.take(Cause.reported(wanted.status), reason, {"fields": differences})
+    data = differences(held, wanted)
+    if wanted.status is not held.status or (data["fields"] and len(change.events) == logged):
+        change.take(Cause.reported(wanted.status), reason, data)
     change.after = wanted
 
 

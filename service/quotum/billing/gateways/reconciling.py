@@ -21,6 +21,7 @@ from quotum.billing.gateways.stripe.api import StripeApi
 from quotum.billing.gateways.stripe.unit_prices import load_unit_prices, unit_price_differences
 from quotum.billing.purchases.packs import has_packs
 from quotum.plans.subscriptions import store
+from quotum.plans.subscriptions.changes import differences
 from quotum.plans.subscriptions.model import Gateway, Subscription
 
 # With the key of another account every mirror is missing, and Stripe rations reads.
@@ -200,6 +201,7 @@ class Reconciliation:
 
 
 def _reconciled(before: Subscription | None, after: Subscription, fields: list[str]) -> Event:
+    values = differences(before, after)["changes"] if before else {}
     return Event(
         EventType.SUBSCRIPTION_RECONCILED,
         after.tenant_id,
@@ -207,5 +209,5 @@ def _reconciled(before: Subscription | None, after: Subscription, fields: list[s
         before.status if before else None,
         after.status,
         "the gateway's listing differed" if before else "the gateway's listing had it",
-        {"plan": after.plan, "fields": fields},
+        {"plan": after.plan, "fields": fields, "changes": values},
     )

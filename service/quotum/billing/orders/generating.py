@@ -62,9 +62,9 @@ async def catch_up(records: Records, *customer_ids: str) -> None:
     await _generate(records.tx, [(records.tenant_id, each) for each in customer_ids])
 
 
-def order_event(kind: EventType, order: Mapping[Any, Any]) -> Event:
+def order_event(kind: EventType, order: Mapping[Any, Any], **more: object) -> Event:
     facts = ("customer_id", "due_on", "currency", "total_minor", "items_total_minor")
-    data = {"order_id": order["id"], **{name: str(order[name]) for name in facts}}
+    data = {"order_id": order["id"], **{name: str(order[name]) for name in facts}, **more}
     return Event(kind, order["tenant_id"], data=data)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import RowMapping
 
 from quotum.accounts.events import log
-from quotum.accounts.events.model import EventType
+from quotum.accounts.events.model import EventType, changes
 from quotum.base import fields
 from quotum.base.db.pages import Cursor, Page
 from quotum.base.errors import Refused
@@ -97,7 +97,7 @@ async def list_orders(
             conditions.append(same if is_own else f"EXISTS (SELECT FROM {_ITS_ITEMS} AND {same})")
     if query := sought(wanted.query):
         conditions.append(
-            f"(customer_id IN ({Kind.CUSTOMER.matching})"
+            f"(id = :query OR customer_id IN ({Kind.CUSTOMER.matching})"
             f" OR EXISTS (SELECT FROM {_ITS_ITEMS} AND product_id IN ({Kind.PRODUCT.matching})))"
         )
     start, beyond, way = (date.max, "<", "DESC") if wanted.newest_first else (date.min, ">", "")
@@ -136,6 +136,7 @@ async def reprocess_order(records: Records, order_id: str) -> Order:
     stored = await records.find(Kind.ORDER, order_id)
     _require_open(stored)
     await catch_up(records, stored["customer_id"])
+    stored = await records.find(Kind.ORDER, order_id)
     before = await get_order(records, order_id)
     (freed,) = await records.rows(
         f"SELECT quotum.reprocess_items(orders) AS ids FROM quotum.orders WHERE {_THIS_ORDER}",
@@ -150,7 +151,8 @@ async def reprocess_order(records: Records, order_id: str) -> Order:
         emptied = "status = 'canceled', closed_at = :now, total_minor = 0, fixed_amount = false"
         await _change(records, order_id, emptied, EventType.ORDER_CANCELED)
     elif after != before:
-        await log.append(records.tx, order_event(EventType.ORDER_UPDATED, row))
+        told = changes(stored, row, ("total_minor", "items_total_minor", "fixed_amount"))
+        await log.append(records.tx, order_event(EventType.ORDER_UPDATED, row, changes=told))
     await catch_up(records, *freed["ids"])
     return await get_order(records, order_id)
 

@@ -1,5 +1,6 @@
 """One tenant's records within a transaction: what its customers, products and sales share."""
 
+import re
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -10,7 +11,7 @@ from sqlalchemy import RowMapping
 from sqlalchemy.exc import DBAPIError
 
 from quotum.accounts.events import log
-from quotum.accounts.events.model import Event, EventType
+from quotum.accounts.events.model import Event, EventType, changes
 from quotum.base import fields
 from quotum.base.caller import Caller
 from quotum.base.db.failures import sqlstate
@@ -20,6 +21,8 @@ from quotum.base.db.transactions import Database, Transaction, unknown_tenant
 from quotum.base.errors import Invalid, NotFound, Refused
 
 _OUT_OF_RANGE = "22003"
+# Amounts, dates and ids. Any text that somebody typed can be personal.
+_IMPERSONAL = re.compile(r".*(_minor|_percent|_on|_day|_id|currency)|quantity|installments")
 
 _MATCHES = "strpos(search_text, (SELECT quotum.searchable(:query))) > 0"
 
@@ -93,7 +96,8 @@ class Records:
             await self._set(kind, stored["id"], values)
             shown = [name for name in changed if name != "bills_from"]
             if shown:
-                await self._log(kind, "updated", stored["id"], fields=shown)
+                told = changes(stored, values, filter(_IMPERSONAL.fullmatch, shown))
+                await self._log(kind, "updated", stored["id"], fields=shown, changes=told)
 
     async def delete(self, kind: Kind, wanted_id: str, **cleared: object) -> None:
         await self._set(kind, wanted_id, {"deleted_at": self.tx.now, **cleared})

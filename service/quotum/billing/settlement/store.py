@@ -1,6 +1,6 @@
 """Reads and changes cost batches."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from quotum.accounts.events import log
@@ -24,20 +24,22 @@ async def get_batch(tx: Transaction, batch_id: str, *, lock: bool = False) -> Ba
 
 
 async def list_batches(
-    tx: Transaction, tenant_id: str, state: State | None, page_size: int, page_token: str
+    tx: Transaction, tenant_id: str, states: Sequence[State], page_size: int, page_token: str
 ) -> Page[Batch]:
-    """Newest first."""
+    """Newest first. Each state is one short run of an index."""
     if tenant_id:
         await get_tenant(tx, tenant_id)
     cursor = Cursor(page_size, page_token, 2**63 - 1)
+    newest = " UNION ALL ".join(
+        f"""(
+            SELECT {COLUMNS} FROM quotum.cost_batches
+            WHERE sequence < :after {"AND tenant_id = :tenant_id" if tenant_id else ""} {in_state}
+            ORDER BY sequence DESC LIMIT :limit
+        )"""
+        for in_state in [f"AND state = '{state}'" for state in states] or [""]
+    )
     rows = await tx.rows(
-        f"""
-        SELECT {COLUMNS} FROM quotum.cost_batches
-        WHERE sequence < :after
-            {"AND tenant_id = :tenant_id" if tenant_id else ""}
-            {f"AND state = '{state}'" if state else ""}
-        ORDER BY sequence DESC LIMIT :limit
-        """,
+        f"SELECT * FROM ({newest}) AS newest ORDER BY sequence DESC LIMIT :limit",
         tenant_id=tenant_id,
         after=cursor.after,
         limit=cursor.limit,

@@ -18,7 +18,7 @@ from quotum.delivery.webhooks.formats import Format
 from quotum.delivery.webhooks.posting import Poster
 
 # The partner acts on what it is sent, so a test names nobody.
-_NOBODY = Tenant("", email="test@example.invalid")
+NOBODY = Tenant("", email="test@example.invalid")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +29,7 @@ class Deliverer:
     objection: Callable[[Transaction, Job], Awaitable[str]]
 
     async def attempt(self, job: Job) -> Result:
-        tenant = _NOBODY
+        tenant = NOBODY
         async with self.database.reading(Caller("worker")) as tx:
             if objection := await self.objection(tx, job):
                 return Result(Status.DROPPED, objection)

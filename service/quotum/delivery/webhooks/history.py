@@ -18,12 +18,15 @@ async def list_deliveries(
     status: Status | None,
     page_size: int,
     page_token: str,
+    every_job: bool = False,
 ) -> Page[Job]:
     if endpoint_id:
         await get_endpoint(tx, endpoint_id)
     if fields.line("tenant_id", tenant_id) and not await erased_among(tx, [tenant_id]):
         await get_tenant(tx, tenant_id)
-    return await outbox.list_deliveries(tx, endpoint_id, tenant_id, status, page_size, page_token)
+    return await outbox.list_deliveries(
+        tx, endpoint_id, tenant_id, status, page_size, page_token, every_job
+    )
 
 
 async def replay(tx: Transaction, delivery_id: str) -> Job:

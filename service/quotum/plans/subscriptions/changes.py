@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Self
 
-from quotum.accounts.events.model import Event, EventType
+from quotum.accounts.events.model import Event, EventType, changes
 from quotum.plans.catalog.model import Interval
-from quotum.plans.subscriptions.model import Status, Subscription
+from quotum.plans.subscriptions.model import COLUMNS, Status, Subscription
 from quotum.plans.subscriptions.transitions import TRANSITIONS, Cause
 
 CLOCK = "clock"
@@ -83,6 +83,13 @@ class Change:
         if self.after.ended_at is not None:
             self.after = replace(self.after, ended_at=due_at)
         self.events[-1] = replace(self.events[-1], actor=CLOCK)
+
+
+def differences(before: Subscription, after: Subscription) -> dict[str, Any]:
+    """As an event's data."""
+    old, new = ({name: getattr(each, name) for name in COLUMNS} for each in (before, after))
+    changed = changes(old, new, COLUMNS)
+    return {"fields": list(changed), "changes": changed}
 
 
 def with_interval(held: Subscription, interval: Interval, start: datetime) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from quotum.base.errors import Invalid
 from quotum.billing.settlement import repairs, store
 from quotum.billing.settlement.model import State
 from quotum.web.console.lists import Listing, columns, from_snapshots
+from quotum.web.console.queries import BATCH_GROUPS
 from quotum.web.console.serving import route
 from quotum.web.console.visit import Visit, redirect
 
@@ -16,12 +17,16 @@ _LISTING = Listing(
         "id tenant_id state reason detail event_name customer_id value stamped_at identifier"
         " is_late created_at settled_at"
     ),
+    "tenant state",
 )
+_STATES = {**BATCH_GROUPS, **{state.value: (state,) for state in State}}
 
 
 async def batches(visit: Visit) -> Response:
-    fetch = from_snapshots(visit, store.list_batches, visit.tenant_id, visit.choice("state", State))
-    return await _LISTING.show(visit, fetch, states=list(State))
+    if (chosen := visit.query("state")) and chosen not in _STATES:
+        raise Invalid("INVALID_FIELD", f"state must be one of: {', '.join(_STATES)}.")
+    fetch = from_snapshots(visit, store.list_batches, visit.tenant_id, _STATES.get(chosen, ()))
+    return await _LISTING.show(visit, fetch, states=list(_STATES))
 
 
 async def batch(visit: Visit) -> Response:

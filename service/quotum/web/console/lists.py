@@ -13,6 +13,7 @@ from typing import Any
 from starlette.responses import Response, StreamingResponse
 
 from quotum.base.db.pages import Page
+from quotum.base.errors import Invalid
 from quotum.base.spreadsheets import as_text
 from quotum.web.console.visit import Visit
 
@@ -44,8 +45,23 @@ class Listing:
     name: str
     """Of its template and its file."""
     columns: Columns
+    filters: str = ""
+    """The parameters that it heeds, separated by spaces."""
+
+    def check(self, visit: Visit) -> None:
+        """A list that ignored a filter would pass for a filtered one."""
+        known, given = self.filters.split(), visit.request.query_params
+        for name in given:
+            if len(given.getlist(name)) > 1:
+                raise Invalid("INVALID_FIELD", f"The address has {name!r} twice. Keep one.")
+            if given[name] and name not in (*known, "after", "format", "done"):
+                others = f"Its filters are: {', '.join(known)}." if known else "It has none."
+                raise Invalid("INVALID_FIELD", f"This list has no filter {name!r}. {others}")
+        if visit.query("format") not in ("", "csv"):
+            raise Invalid("INVALID_FIELD", "format must be csv, or left out.")
 
     async def show(self, visit: Visit, fetch: Fetch, **values: Any) -> Response:
+        self.check(visit)
         if wants_csv(visit):
             return await self.export(fetch)
         return visit.render(self.name, page=await fetch(PAGE_SIZE, visit.query("after")), **values)

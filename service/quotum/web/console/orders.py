@@ -19,6 +19,7 @@ from quotum.billing.orders.orders import (
     reprocess_order,
 )
 from quotum.billing.orders.records import Records, writing_records
+from quotum.web.console import queries
 from quotum.web.console.forms import Form
 from quotum.web.console.lists import Listing, columns
 from quotum.web.console.pickers import both_pickers
@@ -37,6 +38,7 @@ _LISTING = Listing(
         total=lambda order: major_units(order.total_minor, order.currency),
         products=lambda order: ", ".join(item.product_name for item in order.items),
     ),
+    "tenant customer_id customer_query product_id product_query query status",
 )
 
 
@@ -75,7 +77,8 @@ async def order(visit: Visit) -> Response:
     async with visit.reading_records() as records:
         tenant = await get_tenant(records.tx, records.tenant_id)
         found = await get_order(records, order_id)
-    return visit.render("order", form, tenant=tenant, order=found)
+        deleted = await queries.deleted_sales(records, [e.recurring_sale_id for e in found.items])
+    return visit.render("order", form, tenant=tenant, order=found, deleted_sales=deleted)
 
 
 routes = [route("orders", orders), route("order", order, posts=True)]

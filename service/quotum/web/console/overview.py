@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 from quotum.base.sweeps import runs
 from quotum.base.sweeps.schedule import Sweep
-from quotum.limits.usage.near_limits import list_near_limits
+from quotum.limits.usage.near_limits import LOWERINGS, WARNINGS, list_near_limits
 from quotum.plans.subscriptions.past_due import list_past_due
 from quotum.web.console import queries
 from quotum.web.console.lists import PAGE_SIZE, Listing, columns, from_snapshots
@@ -17,7 +17,7 @@ _NEAR = Listing(
     "near_limits",
     columns(
         "tenant_id tenant_name quota.dimension quota.used quota.limit quota.level warned_at"
-        " quota.entity"
+        " quota.entity cause"
     ),
 )
 _PAST_DUE = Listing("past_due", columns("tenant_id tenant_name plan past_due_since grace_ends_at"))
@@ -31,7 +31,12 @@ async def overview(visit: Visit) -> Response:
             if last and last.error:
                 success = await runs.latest(tx, sweep, succeeded=True)
             sweeps.append((sweep, last, success))
-        near = await list_near_limits(tx, PAGE_SIZE, "")
+        # Apart, or a day's expired trials would push every warning off the page.
+        near = [
+            each
+            for types in (WARNINGS, LOWERINGS)
+            for each in (await list_near_limits(tx, PAGE_SIZE, "", types)).items
+        ]
         past_due = await list_past_due(tx, SHOWN, "")
         backlogs = await queries.count_backlogs(tx)
     return visit.render(
@@ -39,7 +44,7 @@ async def overview(visit: Visit) -> Response:
         sweeps=sweeps,
         backlogs=backlogs,
         most=queries.MAX_COUNTED,
-        near=near.items[:SHOWN],
+        near=sorted(near, key=lambda each: each.warned_at, reverse=True)[:SHOWN],
         past_due=past_due.items,
         now=tx.now,
     )

@@ -4,31 +4,33 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from quotum.base.db.transactions import Transaction
+from quotum.billing.orders.records import Records
+from quotum.billing.settlement.model import State
 
 MAX_COUNTED = 1000
 
-_BATCHES = {
-    "unsent": "cost_batches WHERE state IN ('pending', 'unknown', 'voiding') ORDER BY state",
-    "stuck": "cost_batches WHERE state IN ('waiting', 'held', 'failed') ORDER BY state",
+BATCH_GROUPS = {
+    "unsent": (State.PENDING, State.UNKNOWN, State.VOIDING),
+    "stuck": (State.WAITING, State.HELD, State.FAILED),
 }
 _BACKLOGS = {
     "pending": "outbox WHERE status = 'pending' ORDER BY sequence",
     "failed": "outbox WHERE status = 'failed' ORDER BY sequence",
     "parked": "gateway_events WHERE outcome = 'parked' ORDER BY sequence",
-    **_BATCHES,
+    **{
+        name: f"cost_batches WHERE state = ANY ('{{{','.join(states)}}}') ORDER BY state"
+        for name, states in BATCH_GROUPS.items()
+    },
 }
 
 
 async def count_backlogs(tx: Transaction) -> Mapping[Any, Any]:
-    """Each count stops at one more than MAX_COUNTED. `first_NAME` is a state that has batches."""
+    """Each count stops at one more than MAX_COUNTED."""
     counts = (
         f"(SELECT count(*) FROM (SELECT FROM quotum.{rows} LIMIT {MAX_COUNTED + 1}) AS few) {name}"
         for name, rows in _BACKLOGS.items()
     )
-    states = (
-        f"(SELECT state FROM quotum.{rows} LIMIT 1) first_{name}" for name, rows in _BATCHES.items()
-    )
-    return (await tx.rows(f"SELECT {', '.join((*counts, *states))}"))[0]
+    return (await tx.rows(f"SELECT {', '.join(counts)}"))[0]
 
 
 async def plans_of(tx: Transaction, tenant_ids: Sequence[str]) -> dict[str, Mapping[Any, Any]]:
@@ -43,3 +45,19 @@ async def plans_of(tx: Transaction, tenant_ids: Sequence[str]) -> dict[str, Mapp
         now=tx.now,
     )
     return {row["wanted"]: row for row in rows}
+
+
+async def seller_of(tx: Transaction, order_id: str) -> str | None:
+    tenant_id: str | None = await tx.value(
+        "SELECT tenant_id FROM quotum.orders WHERE id = :id LIMIT 1", id=order_id
+    )
+    return tenant_id
+
+
+async def deleted_sales(records: Records, sale_ids: Sequence[str]) -> set[str]:
+    rows = await records.rows(
+        "SELECT id FROM quotum.recurring_sales"
+        " WHERE tenant_id = :tenant_id AND id = ANY (:ids) AND deleted_at IS NOT NULL",
+        ids=sale_ids,
+    )
+    return {row["id"] for row in rows}

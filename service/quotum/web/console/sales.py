@@ -25,6 +25,7 @@ _LISTING = Listing(
         unit_price=lambda sale: major_units(sale.unit_price_minor, sale.currency),
         total=lambda sale: major_units(sale.total_minor, sale.currency),
     ),
+    "tenant customer_id customer_query product_id product_query query status",
 )
 
 

@@ -7,8 +7,6 @@ from zoneinfo import ZoneInfo
 
 from starlette.responses import Response
 
-from quotum.accounts.events.log import list_events
-from quotum.accounts.events.model import EventType
 from quotum.accounts.tenants.model import Tenant
 from quotum.accounts.tenants.store import get_tenant
 from quotum.base.db.transactions import Transaction
@@ -25,19 +23,13 @@ from quotum.web.console.visit import Visit
 BARS = 8
 ENTRIES_READ = 200
 
-_EVENTS = Listing(
-    "events",
-    columns(
-        "id occurred_at tenant_id type subscription_id from_status to_status actor reason"
-        " correlation_id data"
-    ),
-)
 _SUBSCRIPTIONS = Listing(
     "subscriptions",
     columns(
         "id plan plan_version status quantity add_ons billing_interval gateway"
         " gateway_subscription_id outlook.current_period_end created_at ended_at"
     ),
+    "tenant",
 )
 
 
@@ -91,17 +83,9 @@ async def subscriptions(visit: Visit) -> Response:
     return await _SUBSCRIPTIONS.show(visit, fetch, tenant=await tenant_of(visit))
 
 
-async def events(visit: Visit) -> Response:
-    """With no tenant, everybody's. Only a tenant's can be filtered in bounded time."""
-    kind = visit.choice("type", EventType) if visit.tenant_id else None
-    fetch = from_snapshots(visit, list_events, visit.tenant_id, [kind] if kind else [], True)
-    tenant = await tenant_of(visit) if visit.tenant_id else None
-    return await _EVENTS.show(visit, fetch, tenant=tenant, types=sorted(EventType))
-
-
 async def tenant_of(visit: Visit) -> Tenant:
     async with visit.reading() as tx:
         return await get_tenant(tx, visit.tenant_id)
 
 
-routes = [route("tenant", usage), route("subscriptions", subscriptions), route("events", events)]
+routes = [route("tenant", usage), route("subscriptions", subscriptions)]

@@ -20,7 +20,6 @@ LANGUAGE sql IMMUTABLE STRICT
 RETURN left(quotum.searchable(words), 100);
 
 REINDEX INDEX quotum.tenants_by_name;
-REINDEX INDEX quotum.tenants_by_second_word;
 REINDEX INDEX quotum.tenants_by_email;
 
 ALTER TABLE quotum.customers DROP search_text,
