@@ -88,6 +88,7 @@ async def test_following_the_overview(api, open_at, page):
     row = page.get_by_role("row").filter(has_text="Old Mill Bakeries")
     await expect(row).to_contain_text("Over the limit")
     await expect(row).to_contain_text("Subscription paused")
+    assert await row.evaluate("row => row.offsetWidth <= row.closest('.card').offsetWidth")
     await operator.click("Batches stuck 2", check=False)
     await expect(page.locator("tbody tr")).to_have_count(2)
 
