@@ -120,6 +120,32 @@ async def test_a_new_sale_is_made_once(api, at, page, tenant, sale):
     assert await prices(api, tenant) == [(4950, "USD"), (1000, "USD")]
 
 
+async def test_an_edit_sent_again_does_not_undo_a_later_one(api, at, page, tenant, sale):
+    operator = await at(f"/sale/edit?tenant={tenant}&id={sale.id}")
+    await operator.send("Save", {"Quantity": "2"})
+    await api.UpdateRecurringSale(
+        tenant_id=tenant,
+        recurring_sale={"id": sale.id, "quantity": 9},
+        update_mask={"paths": ["quantity"]},
+    )
+
+    await page.go_back()
+    await operator.send("Save")
+
+    await operator.sees(REPEATED, "$445.50")
+
+
+async def test_an_order_is_reprocessed_once(companies, console, at, page):
+    path = links(await console.get("/console/orders?tenant=fernhill&status=open"), "order")[0]
+    operator = await at(path.removeprefix("/console"))
+    await operator.send("Reprocess from its sales")
+
+    await page.go_back()
+    await operator.send("Reprocess from its sales")
+
+    await operator.sees(REPEATED)
+
+
 async def test_a_replay_is_made_once_and_is_never_said_to_be_queued(
     api, companies, console, at, page, owner
 ):

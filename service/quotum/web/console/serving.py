@@ -83,7 +83,7 @@ class _Page:
                 raise Forbidden(
                     "STALE_FORM",
                     "This form was not sent. It is from an earlier sign-in, or from another site."
-                    " Go back, reload it and send it again.",
+                    " Go back, and send it again.",
                 )
         elif self.posts and visit.may_act and _needs_form_id(visit):
             named = visit.here(done=visit.query("done"), form=secrets.token_hex(8))
