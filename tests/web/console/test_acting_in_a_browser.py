@@ -273,7 +273,9 @@ async def test_without_javascript_the_picker_and_the_price_are_as_shown(api, bro
 
 async def test_a_parked_event_is_dismissed_with_a_reason(api, companies, at, page, owner):
     (event,) = (await api.ListParkedEvents()).events
+    await page.set_viewport_size({"width": 360, "height": 740})
     operator = await at("/parked")
+    await operator.sees(event.gateway_customer_id)
     await operator.click(f"Dismiss {event.id}")
     await operator.send("Dismiss the event", {"Reason": "Not ours"})
 
