@@ -43,6 +43,15 @@ test("usage and the ledger are asked for again when an answer is lost", async (t
   assert.ok((await quotum.usage.readLedger()).entries.length);
 });
 
+test("a slow query is waited for, and not begun again", async (t) => {
+  const [tenantId, link] = [await newTenant(), await relay(t)];
+  let sent = 0;
+  link.onRequest = (chunk) => (chunk.includes("api_calls") && ++sent ? "drop" : undefined);
+  const quotum = client(t, { address: link.address, timeoutMs: 2600 });
+  await assert.rejects(quotum.usage.queryUsage({ tenantId, dimension: "api_calls" }), Unavailable);
+  assert.equal(sent, 1);
+});
+
 test("calls are spread over replicas, and outlive one of them", async (t) => {
   const [tenant, links] = [await newTenant(), [await relay(t), await relay(t)]];
   const quotum = client(t, { address: links.map((each) => each.address) });
