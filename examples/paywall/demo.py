@@ -29,13 +29,17 @@ async def create_tables(stack: Stack) -> None:
 def main() -> None:
     listener = socket.create_server(("127.0.0.1", 0))
     url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-    settings = {"QUOTUM_STRIPE_API_KEY": "sk_test_demo", "QUOTUM_STRIPE_API_BASE": f"{url}/stripe"}
+    settings = {
+        "QUOTUM_STRIPE_API_KEY": "sk_test_demo",
+        "QUOTUM_STRIPE_API_BASE": f"{url}/stripe",
+        "QUOTUM_WIDGET_ORIGINS": url,
+    }
     print("Starting Quotum. The first run also fetches Postgres and Valkey.", file=sys.stderr)
     with running_stack(HERE / "catalog.yaml", settings) as stack:
         asyncio.run(create_tables(stack))
         quotum = stack.async_client(api_key=stack.admin_key)
         app = create_app(quotum, stack.owner_database_url)
-        app.include_router(shop(quotum))
+        app.include_router(shop(quotum, stack.http_url))
         webhook_url = f"{stack.http_url}/gateways/stripe"
         app.mount("/stripe", stand_in(webhook_url, stack.stripe_webhook_secret))
         print(f"Open {url}", flush=True)

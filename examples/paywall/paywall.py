@@ -6,7 +6,9 @@ from typing import Annotated
 
 import asyncpg
 from fastapi import Body, Depends, FastAPI, Request
+from fastapi.exceptions import RequestValidationError
 from fastapi.requests import HTTPConnection
+from fastapi.responses import JSONResponse
 
 from quotum_client import AsyncClient, QuotaExceeded
 from quotum_client.asgi import QuotaMiddleware
@@ -24,9 +26,16 @@ Text = Annotated[str, Body(embed=True, max_length=10_000, pattern=r"^[^\x00]*$")
 
 
 def charge(scope):
-    if scope["path"].removeprefix(scope.get("root_path", "")) == "/search":
+    """It runs before routing, so it checks the method too. Otherwise a 405 would be charged."""
+    path = scope["path"].removeprefix(scope.get("root_path", ""))
+    if (scope.get("method"), path) == ("GET", "/search"):
         return tenant_of(HTTPConnection(scope)), {"searches": 1}
     return None
+
+
+async def refuse_invalid(request: Request, error: RequestValidationError) -> JSONResponse:
+    """FastAPI's own answer repeats the input, and fails if JSON in UTF-8 cannot hold that."""
+    return JSONResponse({"detail": " ".join(each["msg"] for each in error.errors())}, 422)
 
 
 def create_app(quotum: AsyncClient | None = None, database_url: str | None = None) -> FastAPI:
@@ -38,7 +47,7 @@ def create_app(quotum: AsyncClient | None = None, database_url: str | None = Non
         async with quotum, asyncpg.create_pool(database_url, min_size=1) as database:
             yield {"database": database}
 
-    app = FastAPI(lifespan=lifespan)
+    app = FastAPI(lifespan=lifespan, exception_handlers={RequestValidationError: refuse_invalid})
     app.add_middleware(QuotaMiddleware, client=quotum, charge=charge)
 
     async def notes_of(request: Request, tenant: str) -> list[str]:

@@ -4,15 +4,26 @@ import secrets
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Request
+from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import FileResponse, RedirectResponse
+from grpc import StatusCode
 from paywall import Tenant
+from pydantic import BaseModel, Field
 
-from quotum_client import AsyncClient
+from quotum_client import AsyncClient, QuotumError
+
+Name = Annotated[str, Field(max_length=64)]
 
 
-def shop(quotum: AsyncClient) -> APIRouter:
-    """The client's key needs the scopes provision and read."""
+class Choice(BaseModel):
+    """What the widgets send when a plan or a pack is chosen."""
+
+    plan: Name = ""
+    pack: Name = ""
+
+
+def shop(quotum: AsyncClient, quotum_url: str) -> APIRouter:
+    """The client's key needs the scopes provision and read. Browsers load widgets from the url."""
     router = APIRouter()
 
     @router.get("/")
@@ -30,25 +41,25 @@ def shop(quotum: AsyncClient) -> APIRouter:
     @router.get("/account")
     async def account(tenant: Tenant):
         rights = await quotum.get_entitlements(tenant)
-        left = {q.dimension: "unlimited" if q.unlimited else q.remaining for q in rights.quotas}
-        return {"plan": rights.plan, "left": left}
+        return {"tenant": tenant, "plan": rights.plan, "quotum_url": quotum_url}
 
-    @router.post("/buy")
-    async def buy(
-        request: Request,
-        tenant: Tenant,
-        plan: Annotated[str, Form()] = "",
-        pack: Annotated[str, Form()] = "",
-    ):
+    @router.get("/widget-token")
+    async def widget_token(tenant: Tenant) -> str:
+        return (await quotum.tenants.CreateWidgetToken(tenant_id=tenant)).token
+
+    @router.post("/checkout")
+    async def checkout(request: Request, tenant: Tenant, choice: Choice):
         """Coming back proves nothing. Stripe tells Quotum of the payment, and Quotum grants."""
-        checkout = await quotum.subscriptions.CreateCheckout(
-            tenant_id=tenant,
-            plan=plan,
-            pack=pack,
-            success_url=str(request.base_url),
-            cancel_url=str(request.base_url),
-        )
-        return RedirectResponse(checkout.url, 303)
+        home = str(request.base_url)
+        try:
+            made = await quotum.subscriptions.CreateCheckout(
+                tenant_id=tenant, success_url=home, cancel_url=home, **choice.model_dump()
+            )
+        except QuotumError as error:
+            if error.code not in (StatusCode.INVALID_ARGUMENT, StatusCode.FAILED_PRECONDITION):
+                raise
+            raise HTTPException(400, str(error)) from None
+        return {"url": made.url}
 
     @router.post("/billing")
     async def billing(request: Request, tenant: Tenant):

@@ -60,7 +60,7 @@ def test_the_paywall_and_the_documented_test_pass_on_a_stack_that_leaves_nothing
     )
 
     assert run.returncode == 0, run.stdout + run.stderr
-    assert "10 passed" in run.stdout
+    assert "13 passed" in run.stdout
     started, mail_dir = json.loads((tmp_path / "started.json").read_text())
     assert len(started) > 3
     assert not [each for each in psutil.process_iter() if each.pid in started and is_alive(each)]
