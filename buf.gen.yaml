@@ -1,4 +1,4 @@
-# Stubs for Go and Java. docs/languages.md says what to install.
+# Stubs for Go and Java. docs/guides/languages.md says what to install.
 version: v2
 clean: true
 managed:

@@ -8,7 +8,7 @@ CROWDS = ("1,000 tenants", "One hot tenant")
 BARS = {"Quotum": ("#2563eb", "Quotum, on disk"), "`limits`": ("#94a3b8", "limits, in memory")}
 LEFT, WIDTH, HEIGHT = 130, 340, 24
 
-page = (DOCS / "benchmark.md").read_text(encoding="utf-8")
+page = (DOCS / "internals/benchmark.md").read_text(encoding="utf-8")
 rates = {
     name: re.search(rf"\| {name}: calls a second \| \| (\S+) \| (\S+) \|", page).groups()
     for name in BARS

@@ -1,4 +1,4 @@
-"""Redraws the diagram in docs/subscriptions.md from the table of transitions."""
+"""Redraws the diagram in docs/guides/subscriptions.md from the table of transitions."""
 
 import re
 from collections import defaultdict
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from quotum.plans.subscriptions.transitions import TRANSITIONS
 
-PAGE = Path(__file__).parent.parent / "docs/subscriptions.md"
+PAGE = Path(__file__).parent.parent / "docs/guides/subscriptions.md"
 
 
 def redrawn() -> str:

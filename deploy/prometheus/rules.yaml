@@ -1,4 +1,4 @@
-# Quotum's alerts, for one deployment. docs/runbook.md says what to do about each.
+# Quotum's alerts, for one deployment. docs/operating/runbook.md says what to do about each.
 #
 # Every server reports the same value of what it reads from the database, so those metrics are
 # aggregated with max. The rise of such a total is measured from its lowest value on any server,
@@ -12,7 +12,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: No server is being scraped.
-          runbook: docs/runbook.md#quotumnoserver
+          runbook: docs/operating/runbook.md#quotumnoserver
 
       - alert: QuotumNoWorker
         expr: absent(quotum_build_info{role="worker"})
@@ -20,7 +20,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: No worker is being scraped.
-          runbook: docs/runbook.md#quotumnoworker
+          runbook: docs/operating/runbook.md#quotumnoworker
 
       - alert: QuotumDatabaseDown
         expr: count(quotum_database_up == 0)
@@ -28,7 +28,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "Processes that cannot reach Postgres: {{ $value }}."
-          runbook: docs/runbook.md#quotumdatabasedown
+          runbook: docs/operating/runbook.md#quotumdatabasedown
 
       # With no server or no database, one of the alerts above fires instead.
       - alert: QuotumDatabaseMetricsMissing
@@ -40,14 +40,14 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: No server reports the database's metrics, so most alerts cannot fire.
-          runbook: docs/runbook.md#quotumdatabasemetricsmissing
+          runbook: docs/operating/runbook.md#quotumdatabasemetricsmissing
 
       - alert: QuotumLongTransaction
         expr: max(quotum_database_oldest_transaction_seconds) > 300
         labels: {severity: warning}
         annotations:
           summary: A transaction has been open for {{ $value | humanizeDuration }}.
-          runbook: docs/runbook.md#quotumlongtransaction
+          runbook: docs/operating/runbook.md#quotumlongtransaction
 
       - alert: QuotumUsageNotSummed
         expr: max(quotum_usage_totals_lag_seconds) > 900
@@ -55,7 +55,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The totals of usage are {{ $value | humanizeDuration }} behind the ledger.
-          runbook: docs/runbook.md#quotumusagenotsummed
+          runbook: docs/operating/runbook.md#quotumusagenotsummed
 
       - alert: QuotumCertificateExpiring
         expr: min(quotum_tls_certificate_expiry_timestamp_seconds > 0) - time() < 14 * 86400
@@ -63,7 +63,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: A server's certificate has {{ $value | humanizeDuration }} left.
-          runbook: docs/runbook.md#quotumcertificateexpiring
+          runbook: docs/operating/runbook.md#quotumcertificateexpiring
 
   # What a process counts before its first scrape is no increase to Prometheus, and that is just
   # when clients report an outage. So all that a young process has counted is taken as new.
@@ -78,7 +78,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Clients report uses that they allowed without an answer.
-          runbook: docs/runbook.md#quotumfailingopen
+          runbook: docs/operating/runbook.md#quotumfailingopen
 
       - alert: QuotumSidecarFailingOpen
         expr: |
@@ -89,7 +89,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: Sidecars have allowed uses without an answer.
-          runbook: docs/runbook.md#quotumsidecarfailingopen
+          runbook: docs/operating/runbook.md#quotumsidecarfailingopen
 
       - alert: QuotumInternalErrors
         expr: |
@@ -103,7 +103,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.method }} has failed with INTERNAL."
-          runbook: docs/runbook.md#quotuminternalerrors
+          runbook: docs/operating/runbook.md#quotuminternalerrors
 
       # These wait for longer than their range, so that one burst, as at a failover, pages nobody.
       - alert: QuotumUnavailable
@@ -114,7 +114,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: Servers answer {{ $value | humanizePercentage }} of calls with UNAVAILABLE.
-          runbook: docs/runbook.md#quotumunavailable
+          runbook: docs/operating/runbook.md#quotumunavailable
 
       - alert: QuotumSidecarUnavailable
         expr: |
@@ -124,7 +124,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: Sidecars answer {{ $value | humanizePercentage }} of calls with UNAVAILABLE.
-          runbook: docs/runbook.md#quotumsidecarunavailable
+          runbook: docs/operating/runbook.md#quotumsidecarunavailable
 
       - alert: QuotumSlowDecisions
         expr: |
@@ -135,7 +135,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: One decision call in a hundred takes over {{ $value | humanizeDuration }}.
-          runbook: docs/runbook.md#quotumslowdecisions
+          runbook: docs/operating/runbook.md#quotumslowdecisions
 
   # A sweep is overdue after its period and as much again, but at most three hours more.
   - name: quotum-sweeps
@@ -150,7 +150,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: The {{ $labels.sweep }} sweep last succeeded {{ $value | humanizeDuration }} ago.
-          runbook: docs/runbook.md#quotumsweepstopped
+          runbook: docs/operating/runbook.md#quotumsweepstopped
 
       # With no success to count from, it counts from when Prometheus first saw the sweep.
       - alert: QuotumSweepNeverRan
@@ -163,21 +163,21 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: The {{ $labels.sweep }} sweep has never succeeded.
-          runbook: docs/runbook.md#quotumsweepneverran
+          runbook: docs/operating/runbook.md#quotumsweepneverran
 
       - alert: QuotumSweepFailed
         expr: max by (sweep) (quotum_sweep_last_run_failed) > 0
         labels: {severity: warning}
         annotations:
           summary: The last run of the {{ $labels.sweep }} sweep stopped short.
-          runbook: docs/runbook.md#quotumsweepfailed
+          runbook: docs/operating/runbook.md#quotumsweepfailed
 
       - alert: QuotumSweepItemsFailed
         expr: max by (sweep) (quotum_sweep_last_run_items{result="failed"}) > 0
         labels: {severity: warning}
         annotations:
           summary: "Items that failed in the last {{ $labels.sweep }} sweep: {{ $value }}."
-          runbook: docs/runbook.md#quotumsweepitemsfailed
+          runbook: docs/operating/runbook.md#quotumsweepitemsfailed
 
       # Failed items are findings too, and what reconcile finds is drift.
       - alert: QuotumSweepFindings
@@ -187,7 +187,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: The last {{ $labels.sweep }} sweep found something that needs a look.
-          runbook: docs/runbook.md#quotumsweepfindings
+          runbook: docs/operating/runbook.md#quotumsweepfindings
 
   - name: quotum-outbox
     rules:
@@ -197,7 +197,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: A {{ $labels.kind }} job has been due for {{ $value | humanizeDuration }}.
-          runbook: docs/runbook.md#quotumoutboxold
+          runbook: docs/operating/runbook.md#quotumoutboxold
 
       # Only the new ones: mail to a dead address stays failed until retention removes it.
       - alert: QuotumDeliveriesFailed
@@ -207,7 +207,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Jobs of the kind {{ $labels.kind }} given up within a day: {{ $value }}."
-          runbook: docs/runbook.md#quotumdeliveriesfailed
+          runbook: docs/operating/runbook.md#quotumdeliveriesfailed
 
   - name: quotum-gateways
     rules:
@@ -218,7 +218,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Events from {{ $labels.gateway }} that cannot be applied: {{ $value }}."
-          runbook: docs/runbook.md#quotumeventsparked
+          runbook: docs/operating/runbook.md#quotumeventsparked
 
       # Anybody can post a bad event, so it matters only if one after another comes and none is good.
       - alert: QuotumEventsRefused
@@ -228,7 +228,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Every event from {{ $labels.gateway }} in two hours was refused.
-          runbook: docs/runbook.md#quotumeventsrefused
+          runbook: docs/operating/runbook.md#quotumeventsrefused
 
       - alert: QuotumGatewayDrift
         expr: |
@@ -237,7 +237,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Differences from the gateways in the last reconcile sweep: {{ $value }}."
-          runbook: docs/runbook.md#quotumgatewaydrift
+          runbook: docs/operating/runbook.md#quotumgatewaydrift
 
       # A young process's count is taken as new, as for calls.
       - alert: QuotumPaymentDisputed
@@ -252,7 +252,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: A dispute at {{ $labels.gateway }} was opened or has changed.
-          runbook: docs/runbook.md#quotumpaymentdisputed
+          runbook: docs/operating/runbook.md#quotumpaymentdisputed
 
   - name: quotum-settlement
     rules:
@@ -262,14 +262,14 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: Stripe lacks usage from {{ $value | humanizeDuration }} ago.
-          runbook: docs/runbook.md#quotumsettlementbacklog
+          runbook: docs/operating/runbook.md#quotumsettlementbacklog
 
       - alert: QuotumBatchesStuck
         expr: max by (state) (quotum_cost_batches{state=~"waiting|held|failed"}) > 0
         labels: {severity: warning}
         annotations:
           summary: "Cost batches in the state {{ $labels.state }}: {{ $value }}."
-          runbook: docs/runbook.md#quotumbatchesstuck
+          runbook: docs/operating/runbook.md#quotumbatchesstuck
 
       - alert: QuotumVoidFailed
         expr: |
@@ -278,7 +278,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "Voids that Stripe did not carry out, within six hours: {{ $value }}."
-          runbook: docs/runbook.md#quotumvoidfailed
+          runbook: docs/operating/runbook.md#quotumvoidfailed
 
       - alert: QuotumSettledLate
         expr: |
@@ -287,7 +287,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Batches sent too late for their invoice, within a day: {{ $value }}."
-          runbook: docs/runbook.md#quotumsettledlate
+          runbook: docs/operating/runbook.md#quotumsettledlate
 
       - alert: QuotumMeterErrors
         expr: |
@@ -295,4 +295,4 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Meter events that Stripe took and did not count, within a day: {{ $value }}."
-          runbook: docs/runbook.md#quotummetererrors
+          runbook: docs/operating/runbook.md#quotummetererrors

@@ -77,11 +77,11 @@ async def test_the_printed_call_works_when_pasted(stack):
 async def test_the_shells_examples_give_what_they_say(stack, tmp_path):
     (tmp_path / ".quotum").symlink_to(stack.data_dir)
     later = ("--trial", "Outage credit", "GetEntitlements -")
-    script = "".join(example("docs/shell.md", each) for each in ("dev.env", *later))
+    script = "".join(example("docs/guides/shell.md", each) for each in ("dev.env", *later))
 
     printed = await paste(script, tmp_path)
 
-    assert printed.startswith(example("docs/shell.md", "Created acme."))
+    assert printed.startswith(example("docs/guides/shell.md", "Created acme."))
     assert "is revoked." in printed
     rights = last_answer(printed)
     limits = {each["dimension"]: each["limit"] for each in rights["quotas"]}

@@ -17,7 +17,7 @@ from tests.support.pricing import price_list
 from tests.support.processes import quotum
 from tests.support.usage import read_on, sums
 
-PAGE = "docs/export.md"
+PAGE = "docs/guides/export.md"
 FORMULAS = "=1+1", "-2+3", "@A1", "\t=x", 'a;=b,"c"\r\n+d', "\N{FULLWIDTH EQUALS SIGN}1"
 
 
@@ -219,7 +219,7 @@ async def test_consume_takes_properties_and_show_sums_by_them(api, team, env):
     (await quotum("consume", team, "credits=9", *labels, env=env)).succeeded()
     assert (await read_on(api))[0][-1].properties == {"model": "a=b"}
 
-    printed = await paste(example("docs/shell.md", "usage show"), env=env)
+    printed = await paste(example("docs/guides/shell.md", "usage show"), env=env)
     total = await quotum("usage", "show", team, "credits", "--since", "2030-03-01", env=env)
 
     assert printed.splitlines()[:3] == [

@@ -80,7 +80,7 @@ async def test_the_documented_application_gives_the_documented_problem(api, monk
         free = await get(app)
 
     assert (last.status_code, denied.status_code, free.status_code) == (200, 429, 200)
-    assert denied.json() == json.loads(example("docs/integrations.md", "about:blank"))
+    assert denied.json() == json.loads(example("docs/guides/integrations.md", "about:blank"))
     assert denied.headers["content-type"] == "application/problem+json"
     assert denied.headers["cache-control"] == "no-store"
 

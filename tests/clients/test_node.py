@@ -21,7 +21,7 @@ from tests.support.pricing import price_list
 
 PACKAGE = ROOT / "clients" / "node"
 TSC = PACKAGE / "node_modules/.bin/tsc"
-PAGE = "docs/languages.md"
+PAGE = "docs/guides/languages.md"
 TRACING = [f"@opentelemetry/{each}" for each in ("api@1", "core@2", "context-async-hooks@2")]
 OTHERS = ["@connectrpc/connect@2", "@connectrpc/connect-web@2", "esbuild@0.28", "workerd@1"]
 

@@ -44,7 +44,7 @@ def test_nothing_of_the_server_is_imported_and_no_key_is_shown(quotum_stack):
 
 def test_the_paywall_and_the_documented_test_pass_on_a_stack_that_leaves_nothing(tmp_path):
     shutil.copytree(ROOT / "examples/paywall", tmp_path, dirs_exist_ok=True)
-    page = "docs/integrations.md"
+    page = "docs/guides/integrations.md"
     (tmp_path / "test_documented.py").write_text(example(page, "def test_"))
     (tmp_path / "test_plugin.py").write_text(OWN_TESTS)
     conftest = (tmp_path / "conftest.py").read_text()

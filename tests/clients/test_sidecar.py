@@ -57,7 +57,7 @@ async def test_a_real_one_serves_on_a_unix_socket_over_mutual_tls(api, tmp_path_
         http_client("") as http,
     ):
         local, health = running.api, health_pb2_grpc.HealthStub(running.api.channel)
-        call = example("docs/sidecar.md", "grpcurl").replace("127.0.0.1:50052", listen)
+        call = example("docs/guides/sidecar.md", "grpcurl").replace("127.0.0.1:50052", listen)
         assert last_answer(await paste(call))["allowed"]  # grpcurl needs reflection.
         assert await until_cached(lambda: local.used(tenant, "api_calls")) == 1
         assert _server._is_answered(listen)  # So a second one leaves the socket alone.

@@ -10,14 +10,20 @@ from tests.support.tools import program
 
 CHART = ROOT / "deploy/helm/quotum"
 SIDECAR = yaml.safe_load((ROOT / "deploy/sidecar.yaml").read_text())
-CATALOG = example("docs/catalog.md", "default_plan: starter")
+CATALOG = example("docs/reference/catalog.md", "default_plan: starter")
 OLDEST_KUBERNETES = "1.30.0"
 
 IMAGE = {"image": {"repository": "registry.example.com/quotum"}}
 LEAST = {**IMAGE, "tls": {"secretName": "quotum-tls"}}
 PLAINTEXT = {**IMAGE, "tls": {"allowPlaintext": True}}
-DOCUMENTED = {**yaml.safe_load(example("docs/deployment.md", "podMonitor:")), "catalog": CATALOG}
-WITH_HTTP_API = {**DOCUMENTED, **yaml.safe_load(example("docs/deployment.md", "httpApi:"))}
+DOCUMENTED = {
+    **yaml.safe_load(example("docs/operating/deployment.md", "podMonitor:")),
+    "catalog": CATALOG,
+}
+WITH_HTTP_API = {
+    **DOCUMENTED,
+    **yaml.safe_load(example("docs/operating/deployment.md", "httpApi:")),
+}
 
 
 def helm(command, *arguments, values, chart=CHART):

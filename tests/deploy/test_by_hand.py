@@ -1,4 +1,4 @@
-"""The steps of docs/running.md, from a cluster that has only an administrator."""
+"""The steps of docs/operating/running.md, from a cluster that has only an administrator."""
 
 import pytest
 from sqlalchemy import make_url
@@ -7,14 +7,16 @@ from quotum.dev.postgres import running_postgres
 from tests.support.deployment import connected
 from tests.support.examples import example, paste
 
-PAGE = "docs/running.md"
+PAGE = "docs/operating/running.md"
 
 
 @pytest.mark.parametrize("powers", ["SUPERUSER", "CREATEDB CREATEROLE"])
 async def test_the_steps_leave_a_production_database_with_a_catalog_and_keys(
     postgres_bin, tmp_path, powers
 ):
-    (tmp_path / "catalog.yaml").write_text(example("docs/catalog.md", "default_plan: starter"))
+    (tmp_path / "catalog.yaml").write_text(
+        example("docs/reference/catalog.md", "default_plan: starter")
+    )
     with running_postgres(tmp_path, postgres_bin) as cluster:
         admin = make_url(cluster.superuser_url())
         async with connected(cluster.superuser_url()) as superuser:
@@ -27,7 +29,7 @@ async def test_the_steps_leave_a_production_database_with_a_catalog_and_keys(
             f'PATH="{postgres_bin}:$PATH"\n',
             example(PAGE, "CREATE ROLE"),
             before_serving.replace("db.example.com", address),
-            example("docs/api.md", "key create"),
+            example("docs/reference/api.md", "key create"),
         ]
 
         env = {

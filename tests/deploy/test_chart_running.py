@@ -62,7 +62,7 @@ async def cluster(tmp_path_factory, postgres, valkey):
         for container in (server, worker):
             await container.wait_for("startupProbe")
             await container.wait_for("readinessProbe")
-        command = example("docs/deployment.md", "kubectl exec").splitlines()[0]
+        command = example("docs/operating/deployment.md", "kubectl exec").splitlines()[0]
         words = shlex.split(command.partition(" -- quotum ")[2])
         key = (await quotum(*words, env=server.env)).succeeded().strip()
         yield SimpleNamespace(

@@ -168,7 +168,11 @@ def valkey_of(host, folder):
 
 def typed(containing):
     """The arguments that the docs give to `docker compose run server`."""
-    lines = example("docs/deployment.md", "docker compose up").replace("\\\n", " ").splitlines()
+    lines = (
+        example("docs/operating/deployment.md", "docker compose up")
+        .replace("\\\n", " ")
+        .splitlines()
+    )
     [line] = [each for each in lines if containing in each]
     return shlex.split(line.partition(" server ")[2])
 

@@ -8,7 +8,7 @@ from tests.support.examples import ROOT
 from tests.support.processes import quotum, serving
 from tests.support.waiting import eventually
 
-OPTIONS = re.search(r"`(\?sslmode=.+?)`", (ROOT / "docs/security.md").read_text())[1]
+OPTIONS = re.search(r"`(\?sslmode=.+?)`", (ROOT / "docs/operating/security.md").read_text())[1]
 
 
 @pytest.fixture

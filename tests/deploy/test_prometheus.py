@@ -57,7 +57,7 @@ async def stack(template, valkey, tmp_path_factory):
             tenant_id=tenant, idempotency_key="past-the-limit", items=items(api_calls=10**9)
         )
 
-        config = yaml.safe_load(example("docs/monitoring.md", "scrape_configs"))
+        config = yaml.safe_load(example("docs/operating/monitoring.md", "scrape_configs"))
         prometheus = await enter(running_prometheus(tmp_path_factory.mktemp("data"), config, urls))
         await found(prometheus, "count(count_over_time(process_start_time_seconds[1m]) > 1) == 3")
         swept = "count(quotum_sweep_last_success_timestamp_seconds > 0)"
@@ -120,7 +120,7 @@ def test_the_metrics_follow_prometheus_conventions(stack):
 
 
 def test_the_docs_list_exactly_the_metrics_that_are_served(stack):
-    page = (ROOT / "docs/monitoring.md").read_text()
+    page = (ROOT / "docs/operating/monitoring.md").read_text()
     rows = re.findall(r"^\| `(quotum_\w+)` \|([^|]*)\|", page, re.MULTILINE)
 
     served = {

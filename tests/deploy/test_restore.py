@@ -1,4 +1,4 @@
-"""The commands of docs/upgrades.md, and a release's data in a `quotum dev` folder."""
+"""The commands of docs/operating/upgrades.md, and a release's data in a `quotum dev` folder."""
 
 import json
 from datetime import UTC, timedelta
@@ -26,7 +26,7 @@ from tests.support.processes import dev_stack
 from tests.support.receivers import partner_server
 from tests.support.workers import working
 
-PAGE = "docs/upgrades.md"
+PAGE = "docs/operating/upgrades.md"
 
 
 @pytest.fixture

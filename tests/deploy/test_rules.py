@@ -27,12 +27,12 @@ def test_every_alert_is_seen_both_firing_and_quiet():
 
 
 def test_every_alert_leads_to_an_entry_in_the_runbook():
-    page = (ROOT / "docs/runbook.md").read_text()
+    page = (ROOT / "docs/operating/runbook.md").read_text()
     entries = dict(re.findall(r"^### (\w+)\n(.*?)(?=^##|\Z)", page, re.MULTILINE | re.DOTALL))
 
     assert list(entries) == list(ALERTS)
     for name, rule in ALERTS.items():
-        assert rule["annotations"]["runbook"] == f"docs/runbook.md#{name.lower()}"
+        assert rule["annotations"]["runbook"] == f"docs/operating/runbook.md#{name.lower()}"
         assert entries[name].lstrip().startswith(f"*{rule['labels']['severity'].title()}.*"), name
         assert re.findall(r"\*\*(Cost|Look|Fix)\.\*\*", entries[name]) == ["Cost", "Look", "Fix"]
 

@@ -5,7 +5,7 @@ import typer
 from quotum.cli import app
 from tests.support.examples import ROOT, paste
 
-PAGE = (ROOT / "docs/runbook.md").read_text()
+PAGE = (ROOT / "docs/operating/runbook.md").read_text()
 
 
 async def test_every_block_runs_with_the_runtime_role_and_shows_what_is_wrong(

@@ -7,7 +7,7 @@ import yaml
 from tests.support.examples import ROOT, example, last_answer, paste
 from tests.support.processes import dev_stack
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 @pytest.fixture(scope="module")
@@ -41,14 +41,14 @@ def part_of(whole, shown):
 
 @pytest.mark.parametrize(("tenant", "saying"), [("demo", "replayed"), ("nobody", "not_found")])
 async def test_the_http_example_gets_the_answers_that_are_shown(checkout, tenant, saying):
-    call = example("docs/http.md", "curl").replace('"demo"', f'"{tenant}"')
-    shown = json.loads(example("docs/http.md", saying))
+    call = example("docs/guides/http.md", "curl").replace('"demo"', f'"{tenant}"')
+    shown = json.loads(example("docs/guides/http.md", saying))
 
     assert part_of(last_answer(await paste(call, checkout)), shown) == shown
 
 
 async def test_the_python_example_consumes_a_project(checkout):
-    (checkout / "example.py").write_text(example("docs/api.md", "EntitlementServiceStub"))
+    (checkout / "example.py").write_text(example("docs/reference/api.md", "EntitlementServiceStub"))
 
     assert await paste(". .quotum/dev.env; python example.py", checkout) == "True 2\n"
 
@@ -65,7 +65,9 @@ def test_every_link_leads_somewhere(page):
 
 async def test_the_recipes_give_what_they_say(tmp_path):
     async def run(containing):
-        script = example("docs/recipes.md", "call() {") + example("docs/recipes.md", containing)
+        script = example("docs/guides/recipes.md", "call() {") + example(
+            "docs/guides/recipes.md", containing
+        )
         return await paste(script, tmp_path)
 
     async with dev_stack(tmp_path / ".quotum", "--no-schedule") as stack:
@@ -83,12 +85,14 @@ async def test_the_recipes_give_what_they_say(tmp_path):
 
 
 async def follow_recipe(api, deployment, tmp_path, catalog, containing):
-    await deployment.apply(yaml.safe_load(example("docs/recipes.md", catalog)))
+    await deployment.apply(yaml.safe_load(example("docs/guides/recipes.md", catalog)))
     (tmp_path / ".quotum").mkdir()
     (tmp_path / ".quotum/dev.env").write_text(
         f"QUOTUM_ADDRESS={api.replica.grpc_address} QUOTUM_ADMIN_KEY={api.key}"
     )
-    script = example("docs/recipes.md", "call() {") + example("docs/recipes.md", containing)
+    script = example("docs/guides/recipes.md", "call() {") + example(
+        "docs/guides/recipes.md", containing
+    )
     return await paste(script, tmp_path)
 
 

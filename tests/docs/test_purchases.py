@@ -10,7 +10,7 @@ from tests.support.workers import working
 
 
 async def test_the_example_pays_in_the_order_of_its_table(api, deployment):
-    await deployment.apply(yaml.safe_load(example("docs/purchases.md", "plans:")))
+    await deployment.apply(yaml.safe_load(example("docs/guides/purchases.md", "plans:")))
     tenant = await api.new_tenant("pro")
     await api.grant(tenant, "minutes", 50, prepaid=True)
     await api.SetSpendCap(tenant_id=tenant, amount_minor=300)
@@ -32,7 +32,7 @@ async def test_the_automatic_top_up_charges_and_grants_once_for_each_low_balance
     await deployment.apply(price_list())
     monkeypatch.setenv("QUOTUM_ADDRESS", api.replica.grpc_address)
     monkeypatch.setenv("QUOTUM_ADMIN_KEY", api.key)
-    exec(example("docs/recipes.md", "def top_up"), recipe := {})
+    exec(example("docs/guides/recipes.md", "def top_up"), recipe := {})
     tenant, charges = await api.new_tenant("pro"), {}
     await api.override(tenant, "LIMIT", "session_credits", unlimited=True)
 

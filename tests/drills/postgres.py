@@ -20,7 +20,7 @@ REPLICATION = {
     "wal_retrieve_retry_interval": "100ms",
     "recovery_init_sync_method": "syncfs",
 }
-# As docs/capacity.md advises for a cluster in which long SERIALIZABLE transactions run.
+# As docs/operating/capacity.md advises for a cluster in which long SERIALIZABLE transactions run.
 TRACKED_READS = {"max_pred_locks_per_transaction": "1024", "max_pred_locks_per_relation": "32"}
 STANDBY = "standby"
 ARCHIVE = "archive"

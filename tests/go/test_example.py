@@ -1,4 +1,4 @@
-"""examples/go, built with the Debian packages that docs/languages.md lists."""
+"""examples/go, built with the Debian packages that docs/guides/languages.md lists."""
 
 import asyncio
 import subprocess

@@ -126,7 +126,7 @@ async def test_the_command_prints_what_the_docs_show(api, deployment, pro):
 
     printed = (await quotum("explain", pro, env=deployment.env)).succeeded()
 
-    assert set(example("docs/credits.md", "binds").splitlines()) <= set(printed.splitlines())
+    assert set(example("docs/guides/credits.md", "binds").splitlines()) <= set(printed.splitlines())
 
 
 async def test_the_console_shows_pools_caps_and_short_windows(api, free):

@@ -193,7 +193,7 @@ async def test_the_documented_example_reads_the_plan(api, monkeypatch):
     monkeypatch.setenv("QUOTUM_API_KEY", api.key)
     printed = []
 
-    code = example("docs/openfeature.md", "OFREPProvider")
+    code = example("docs/guides/openfeature.md", "OFREPProvider")
     code = code.replace("http://127.0.0.1:8080", api.replica.http_url)
     await asyncio.to_thread(exec, code, {"print": printed.append})
     openfeature.clear_providers()

@@ -11,7 +11,7 @@ from tests.support.examples import ROOT, example, paste
 
 @pytest.fixture(params=["curl -sS", "buf curl --schema"])
 def command(request):
-    return example("docs/languages.md", request.param).strip()
+    return example("docs/guides/languages.md", request.param).strip()
 
 
 @pytest.fixture

@@ -19,5 +19,5 @@ def documented(containing, api, monkeypatch):
     monkeypatch.setenv("QUOTUM_ADDRESS", api.replica.grpc_address)
     monkeypatch.setenv("QUOTUM_API_KEY", api.key)
     names = {}
-    exec(example("docs/integrations.md", containing), names)
+    exec(example("docs/guides/integrations.md", containing), names)
     return names

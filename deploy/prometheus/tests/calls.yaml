@@ -16,7 +16,7 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: Clients report uses that they allowed without an answer.
-              runbook: docs/runbook.md#quotumfailingopen
+              runbook: docs/operating/runbook.md#quotumfailingopen
       - {eval_time: 36m, alertname: QuotumFailingOpen, exp_alerts: []}
 
   - name: A client reports failing open before a new process is first scraped
@@ -33,7 +33,7 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: Clients report uses that they allowed without an answer.
-              runbook: docs/runbook.md#quotumfailingopen
+              runbook: docs/operating/runbook.md#quotumfailingopen
       - {eval_time: 25m, alertname: QuotumFailingOpen, exp_alerts: []}
 
   - name: A sidecar fails open once, in an old process
@@ -51,7 +51,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: Sidecars have allowed uses without an answer.
-              runbook: docs/runbook.md#quotumsidecarfailingopen
+              runbook: docs/operating/runbook.md#quotumsidecarfailingopen
       - {eval_time: 36m, alertname: QuotumSidecarFailingOpen, exp_alerts: []}
 
   - name: A sidecar fails open before a new process is first scraped
@@ -68,7 +68,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: Sidecars have allowed uses without an answer.
-              runbook: docs/runbook.md#quotumsidecarfailingopen
+              runbook: docs/operating/runbook.md#quotumsidecarfailingopen
       - {eval_time: 25m, alertname: QuotumSidecarFailingOpen, exp_alerts: []}
 
   - name: A call fails once, in an old process
@@ -86,7 +86,7 @@ tests:
           - exp_labels: {severity: warning, method: Refund}
             exp_annotations:
               summary: Refund has failed with INTERNAL.
-              runbook: docs/runbook.md#quotuminternalerrors
+              runbook: docs/operating/runbook.md#quotuminternalerrors
       - {eval_time: 36m, alertname: QuotumInternalErrors, exp_alerts: []}
 
   - name: A call fails before a new process is first scraped
@@ -103,7 +103,7 @@ tests:
           - exp_labels: {severity: warning, method: Refund}
             exp_annotations:
               summary: Refund has failed with INTERNAL.
-              runbook: docs/runbook.md#quotuminternalerrors
+              runbook: docs/operating/runbook.md#quotuminternalerrors
       - {eval_time: 25m, alertname: QuotumInternalErrors, exp_alerts: []}
 
   - name: Servers refuse a few calls, then a burst, then one in ten
@@ -123,7 +123,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: Servers answer 10% of calls with UNAVAILABLE.
-              runbook: docs/runbook.md#quotumunavailable
+              runbook: docs/operating/runbook.md#quotumunavailable
 
   - name: Sidecars refuse a few calls, then a burst, then one in ten
     interval: 1m
@@ -142,7 +142,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: Sidecars answer 10% of calls with UNAVAILABLE.
-              runbook: docs/runbook.md#quotumsidecarunavailable
+              runbook: docs/operating/runbook.md#quotumsidecarunavailable
 
   - name: Callers' own mistakes are not faults
     interval: 1m
@@ -182,4 +182,4 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: One decision call in a hundred takes over 497.5ms.
-              runbook: docs/runbook.md#quotumslowdecisions
+              runbook: docs/operating/runbook.md#quotumslowdecisions

@@ -17,7 +17,7 @@ tests:
           - exp_labels: {severity: critical, sweep: retention}
             exp_annotations:
               summary: The retention sweep last succeeded 1d 3h 59m 0s ago.
-              runbook: docs/runbook.md#quotumsweepstopped
+              runbook: docs/operating/runbook.md#quotumsweepstopped
 
   - name: A new deployment's daily sweep has a day in which to run
     interval: 30m
@@ -34,7 +34,7 @@ tests:
           - exp_labels: {severity: critical, sweep: reconcile}
             exp_annotations:
               summary: The reconcile sweep has never succeeded.
-              runbook: docs/runbook.md#quotumsweepneverran
+              runbook: docs/operating/runbook.md#quotumsweepneverran
 
   - name: A delivery that cannot be replayed is let go after a day
     interval: 30m
@@ -48,7 +48,7 @@ tests:
           - exp_labels: {severity: warning, kind: mail}
             exp_annotations:
               summary: "Jobs of the kind mail given up within a day: 1."
-              runbook: docs/runbook.md#quotumdeliveriesfailed
+              runbook: docs/operating/runbook.md#quotumdeliveriesfailed
       - {eval_time: 25h, alertname: QuotumDeliveriesFailed, exp_alerts: []}
 
   - name: A void fails while the only server is replaced
@@ -68,7 +68,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: "Voids that Stripe did not carry out, within six hours: 1."
-              runbook: docs/runbook.md#quotumvoidfailed
+              runbook: docs/operating/runbook.md#quotumvoidfailed
       - {eval_time: 7h, alertname: QuotumVoidFailed, exp_alerts: []}
 
   - name: A batch is late while the only server is replaced
@@ -88,7 +88,7 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: "Batches sent too late for their invoice, within a day: 1."
-              runbook: docs/runbook.md#quotumsettledlate
+              runbook: docs/operating/runbook.md#quotumsettledlate
       - {eval_time: 25h, alertname: QuotumSettledLate, exp_alerts: []}
 
   - name: Stripe reports an error while the only server is replaced
@@ -108,5 +108,5 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: "Meter events that Stripe took and did not count, within a day: 1."
-              runbook: docs/runbook.md#quotummetererrors
+              runbook: docs/operating/runbook.md#quotummetererrors
       - {eval_time: 25h, alertname: QuotumMeterErrors, exp_alerts: []}

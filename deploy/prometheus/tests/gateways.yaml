@@ -17,7 +17,7 @@ tests:
           - exp_labels: {severity: warning, gateway: stripe}
             exp_annotations:
               summary: "Events from stripe that cannot be applied: 3."
-              runbook: docs/runbook.md#quotumeventsparked
+              runbook: docs/operating/runbook.md#quotumeventsparked
 
   - name: One gateway's secret is wrong, and the other has bad events among the good
     interval: 5m
@@ -38,7 +38,7 @@ tests:
           - exp_labels: {severity: warning, gateway: stripe}
             exp_annotations:
               summary: Every event from stripe in two hours was refused.
-              runbook: docs/runbook.md#quotumeventsrefused
+              runbook: docs/operating/runbook.md#quotumeventsrefused
 
   - name: Reconciling repairs mirrors, and then finds what it cannot repair
     interval: 5m
@@ -61,14 +61,14 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: "Differences from the gateways in the last reconcile sweep: 2."
-              runbook: docs/runbook.md#quotumgatewaydrift
+              runbook: docs/operating/runbook.md#quotumgatewaydrift
       - eval_time: 10m
         alertname: QuotumGatewayDrift
         exp_alerts:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: "Differences from the gateways in the last reconcile sweep: 1."
-              runbook: docs/runbook.md#quotumgatewaydrift
+              runbook: docs/operating/runbook.md#quotumgatewaydrift
 
   - name: A dispute comes before a server's first scrape, and another later, among other warnings
     interval: 5m
@@ -88,12 +88,12 @@ tests:
           - exp_labels: {severity: warning, gateway: asaas}
             exp_annotations:
               summary: A dispute at asaas was opened or has changed.
-              runbook: docs/runbook.md#quotumpaymentdisputed
+              runbook: docs/operating/runbook.md#quotumpaymentdisputed
       - eval_time: 23h
         alertname: QuotumPaymentDisputed
         exp_alerts:
           - exp_labels: {severity: warning, gateway: stripe}
             exp_annotations:
               summary: A dispute at stripe was opened or has changed.
-              runbook: docs/runbook.md#quotumpaymentdisputed
+              runbook: docs/operating/runbook.md#quotumpaymentdisputed
       - {eval_time: 25h, alertname: QuotumPaymentDisputed, exp_alerts: []}

@@ -16,7 +16,7 @@ tests:
           - exp_labels: {severity: warning, kind: webhook}
             exp_annotations:
               summary: A webhook job has been due for 16m 40s.
-              runbook: docs/runbook.md#quotumoutboxold
+              runbook: docs/operating/runbook.md#quotumoutboxold
       - {eval_time: 35m, alertname: QuotumOutboxOld, exp_alerts: []}
 
   - name: Deliveries fail beside old ones, and are replayed
@@ -34,5 +34,5 @@ tests:
           - exp_labels: {severity: warning, kind: mail}
             exp_annotations:
               summary: "Jobs of the kind mail given up within a day: 2."
-              runbook: docs/runbook.md#quotumdeliveriesfailed
+              runbook: docs/operating/runbook.md#quotumdeliveriesfailed
       - {eval_time: 20m, alertname: QuotumDeliveriesFailed, exp_alerts: []}

@@ -19,7 +19,7 @@ tests:
           - exp_labels: {severity: critical, role: server}
             exp_annotations:
               summary: No server is being scraped.
-              runbook: docs/runbook.md#quotumnoserver
+              runbook: docs/operating/runbook.md#quotumnoserver
       - {eval_time: 20m, alertname: QuotumNoWorker, exp_alerts: []}
       - {eval_time: 20m, alertname: QuotumDatabaseMetricsMissing, exp_alerts: []}
 
@@ -35,7 +35,7 @@ tests:
           - exp_labels: {severity: critical, role: worker}
             exp_annotations:
               summary: No worker is being scraped.
-              runbook: docs/runbook.md#quotumnoworker
+              runbook: docs/operating/runbook.md#quotumnoworker
 
   - name: One process loses the database, at first for a moment
     interval: 1m
@@ -55,7 +55,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: "Processes that cannot reach Postgres: 1."
-              runbook: docs/runbook.md#quotumdatabasedown
+              runbook: docs/operating/runbook.md#quotumdatabasedown
       - {eval_time: 15m, alertname: QuotumDatabaseMetricsMissing, exp_alerts: []}
 
   - name: A server that reaches the database stops reporting what is in it
@@ -75,7 +75,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: No server reports the database's metrics, so most alerts cannot fire.
-              runbook: docs/runbook.md#quotumdatabasemetricsmissing
+              runbook: docs/operating/runbook.md#quotumdatabasemetricsmissing
 
   - name: A transaction stays open, and a new server has only just seen it
     interval: 1m
@@ -92,7 +92,7 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: A transaction has been open for 6m 0s.
-              runbook: docs/runbook.md#quotumlongtransaction
+              runbook: docs/operating/runbook.md#quotumlongtransaction
       - {eval_time: 11m, alertname: QuotumLongTransaction, exp_alerts: []}
 
   - name: Usage is not summed for a while
@@ -108,7 +108,7 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: The totals of usage are 21m 0s behind the ledger.
-              runbook: docs/runbook.md#quotumusagenotsummed
+              runbook: docs/operating/runbook.md#quotumusagenotsummed
       - {eval_time: 26m, alertname: QuotumUsageNotSummed, exp_alerts: []}
 
   - name: One server's certificate comes within 14 days of its end, and is renewed
@@ -128,5 +128,5 @@ tests:
           - exp_labels: {severity: warning}
             exp_annotations:
               summary: A server's certificate has 13d 23h 49m 0s left.
-              runbook: docs/runbook.md#quotumcertificateexpiring
+              runbook: docs/operating/runbook.md#quotumcertificateexpiring
       - {eval_time: 21m, alertname: QuotumCertificateExpiring, exp_alerts: []}

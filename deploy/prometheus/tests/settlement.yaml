@@ -16,7 +16,7 @@ tests:
           - exp_labels: {severity: critical}
             exp_annotations:
               summary: Stripe lacks usage from 45m 0s ago.
-              runbook: docs/runbook.md#quotumsettlementbacklog
+              runbook: docs/operating/runbook.md#quotumsettlementbacklog
       - {eval_time: 10m, alertname: QuotumSettlementBacklog, exp_alerts: []}
 
   - name: Batches are sent, and one is refused
@@ -38,7 +38,7 @@ tests:
           - exp_labels: {severity: warning, state: failed}
             exp_annotations:
               summary: "Cost batches in the state failed: 1."
-              runbook: docs/runbook.md#quotumbatchesstuck
+              runbook: docs/operating/runbook.md#quotumbatchesstuck
 
   - name: A restored backup lowers a total
     interval: 5m

@@ -24,14 +24,14 @@ tests:
           - exp_labels: {severity: critical, sweep: settlement}
             exp_annotations:
               summary: The settlement sweep last succeeded 39m 0s ago.
-              runbook: docs/runbook.md#quotumsweepstopped
+              runbook: docs/operating/runbook.md#quotumsweepstopped
       - eval_time: 3h
         alertname: QuotumSweepStopped
         exp_alerts:
           - exp_labels: {severity: critical, sweep: settlement}
             exp_annotations:
               summary: The settlement sweep last succeeded 2h 59m 0s ago.
-              runbook: docs/runbook.md#quotumsweepstopped
+              runbook: docs/operating/runbook.md#quotumsweepstopped
       - {eval_time: 3h, alertname: QuotumSweepNeverRan, exp_alerts: []}
 
   - name: A new deployment's sweep does not start, and its server is replaced
@@ -53,7 +53,7 @@ tests:
           - exp_labels: {severity: critical, sweep: settlement}
             exp_annotations:
               summary: The settlement sweep has never succeeded.
-              runbook: docs/runbook.md#quotumsweepneverran
+              runbook: docs/operating/runbook.md#quotumsweepneverran
       - {eval_time: 1h55m, alertname: QuotumSweepStopped, exp_alerts: []}
       - {eval_time: 2h, alertname: QuotumSweepNeverRan, exp_alerts: []}
 
@@ -72,7 +72,7 @@ tests:
           - exp_labels: {severity: warning, sweep: dunning}
             exp_annotations:
               summary: The last run of the dunning sweep stopped short.
-              runbook: docs/runbook.md#quotumsweepfailed
+              runbook: docs/operating/runbook.md#quotumsweepfailed
       - {eval_time: 10m, alertname: QuotumSweepFailed, exp_alerts: []}
 
   - name: A run leaves failed items, and the next only findings
@@ -97,7 +97,7 @@ tests:
           - exp_labels: {severity: warning, sweep: settlement}
             exp_annotations:
               summary: "Items that failed in the last settlement sweep: 2."
-              runbook: docs/runbook.md#quotumsweepitemsfailed
+              runbook: docs/operating/runbook.md#quotumsweepitemsfailed
       - {eval_time: 5m, alertname: QuotumSweepFindings, exp_alerts: []}
       - eval_time: 10m
         alertname: QuotumSweepFindings
@@ -105,4 +105,4 @@ tests:
           - exp_labels: {severity: warning, sweep: settlement}
             exp_annotations:
               summary: The last settlement sweep found something that needs a look.
-              runbook: docs/runbook.md#quotumsweepfindings
+              runbook: docs/operating/runbook.md#quotumsweepfindings

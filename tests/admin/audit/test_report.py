@@ -170,7 +170,7 @@ async def test_what_keeps_a_server_from_starting_is_a_report_too(deployment, own
 
 async def test_a_fresh_dev_stack_has_no_p0(tmp_path):
     async with dev_stack(tmp_path / ".quotum") as stack:
-        printed = await paste(example("docs/audit.md", "dev.env"), tmp_path)
+        printed = await paste(example("docs/operating/audit.md", "dev.env"), tmp_path)
         await stack.stop()
 
     assert printed.startswith("Quotum audit: ready to charge, with caveats")
@@ -187,7 +187,9 @@ async def test_a_fresh_dev_stack_has_no_p0(tmp_path):
 
 
 def test_every_check_is_in_the_manual_and_is_broken_by_a_test():
-    listed = re.findall(r"^\| `(\w+\.\w+)` \| (P\d) \|", (ROOT / "docs/audit.md").read_text(), re.M)
+    listed = re.findall(
+        r"^\| `(\w+\.\w+)` \| (P\d) \|", (ROOT / "docs/operating/audit.md").read_text(), re.M
+    )
     tests = "".join(path.read_text() for path in Path(__file__).parent.glob("test_*.py"))
 
     assert listed == [(name, check.concern.priority) for name, check in CHECKS.items()]

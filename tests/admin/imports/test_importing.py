@@ -8,9 +8,9 @@ from tests.support.processes import quotum
 
 
 async def test_the_example_prints_what_the_docs_show(deployment, api, tmp_path):
-    printed = await paste(example("docs/import.md", "cat >"), tmp_path, deployment.env)
+    printed = await paste(example("docs/guides/import.md", "cat >"), tmp_path, deployment.env)
 
-    summary = example("docs/import.md", "Imported.")
+    summary = example("docs/guides/import.md", "Imported.")
     dry_run = summary.replace("Imported.", "This was a dry run: nothing was written.")
     assert printed == dry_run + summary
     assert [await api.plan(each) for each in ("acme", "globex", "initech")] == [

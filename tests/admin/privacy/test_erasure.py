@@ -46,7 +46,9 @@ async def test_erasure_is_refused_while_a_gateway_could_charge_and_needs_an_admi
     deployment, api, tmp_path
 ):
     tenant = await new_customer(api)
-    command = example("docs/retention.md", "tenant erase").replace("acme", tenant).split()[1:]
+    command = (
+        example("docs/operating/retention.md", "tenant erase").replace("acme", tenant).split()[1:]
+    )
     await stripe.send(api, stripe.update(tenant, "unpaid"))
 
     with fails("FAILED_PRECONDITION", "LIVE_GATEWAY_SUBSCRIPTION", f"sub_of_{tenant}"):

@@ -44,7 +44,9 @@ async def test_an_export_has_each_of_the_tenants_rows_once_and_no_secret_or_othe
     for hidden in ("bob", keys["ana"], hashlib.sha256(keys["ana"].encode()).hexdigest(), "secret"):
         assert hidden not in json.dumps(records)
 
-    command = example("docs/retention.md", "tenant export").replace("acme", "ana").split()[1:4]
+    command = (
+        example("docs/operating/retention.md", "tenant export").replace("acme", "ana").split()[1:4]
+    )
     printed = (await quotum(*command, env=deployment.env)).succeeded()
     assert list(map(json.loads, printed.splitlines())) == records
 

@@ -43,10 +43,12 @@ async def test_the_command_reports_whom_a_catalog_would_hurt(deployment, api, tm
     file = tmp_path / "catalog.yaml"
     file.write_text(yaml.dump(catalog, sort_keys=False))
 
-    command = example("docs/simulation.md", "quotum catalog simulate").split()[1:]
+    command = example("docs/guides/simulation.md", "quotum catalog simulate").split()[1:]
     command[2] = file
     text = (await quotum(*command, env=deployment.env)).succeeded()
-    assert text.startswith(example("docs/simulation.md", "Would have been denied").split("chat")[0])
+    assert text.startswith(
+        example("docs/guides/simulation.md", "Would have been denied").split("chat")[0]
+    )
     assert "\u202e" not in text
     assert "Demand that was denied at the time" in text
 

@@ -41,7 +41,7 @@ async def test_waiting_prints_the_counts_and_fails_if_an_item_did(
     deployment, redis_url, worker, owner
 ):
     env = deployment.env | {"QUOTUM_REDIS_URL": redis_url}
-    command = example("docs/sweeps.md", "--wait").split()[1:]
+    command = example("docs/operating/sweeps.md", "--wait").split()[1:]
     await seed_overdue(owner, 3)
     await owner.execute(
         f"ALTER TABLE quotum.billing_events ADD CONSTRAINT jam CHECK (tenant_id <> '{numbered(2)}')"

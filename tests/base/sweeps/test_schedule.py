@@ -16,7 +16,7 @@ def zone_where_the_hour_is(hour):
 
 
 def test_the_manual_gives_each_sweeps_schedule():
-    page = (ROOT / "docs/sweeps.md").read_text()
+    page = (ROOT / "docs/operating/sweeps.md").read_text()
     for sweep in Sweep:
         assert f"| `{sweep}` | `{SCHEDULE[sweep]}` |" in page
 

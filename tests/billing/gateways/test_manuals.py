@@ -35,21 +35,23 @@ async def follow(api, tmp_path):
 
 
 async def test_the_stripe_manual_leads_to_a_mirrored_subscription(api, deployment, follow):
-    [catalog] = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/stripe.md").read_text(), re.DOTALL)
+    [catalog] = re.findall(
+        r"```yaml\n(.*?)```", (ROOT / "docs/guides/stripe.md").read_text(), re.DOTALL
+    )
     await deployment.apply(yaml.safe_load(textwrap.dedent(catalog)))
 
-    printed = await follow("docs/stripe.md", "CreateTenant")
+    printed = await follow("docs/guides/stripe.md", "CreateTenant")
 
     assert '{"outcome":"applied","parked_for":null,"warnings":[]}' in printed
     assert last_answer(printed)["plan"] == "pro"
 
     await stripe_events.send(api, stripe_events.update("cus_stranger"))
-    [event] = last_answer(await follow("docs/stripe.md", "ListParkedEvents"))["events"]
+    [event] = last_answer(await follow("docs/guides/stripe.md", "ListParkedEvents"))["events"]
     assert event["parked_for"] == "unknown_tenant"
 
 
 async def test_the_asaas_manual_leads_to_a_mirrored_subscription(follow):
-    printed = await follow("docs/asaas.md", "CreateTenant")
+    printed = await follow("docs/guides/asaas.md", "CreateTenant")
 
     assert printed.count('"outcome":"applied"') == 2
     assert last_answer(printed)["plan"] == "pro"

@@ -173,7 +173,7 @@ def test_money_is_written_as_its_country_does(currency, locale, written):
 async def test_the_docs_example_bills_and_pays_an_order(api, tmp_path):
     await api.SetTestClock()
     await api.new_tenant(id="demo")
-    (tmp_path / "example.py").write_text(example("docs/orders.md", "CreateRecurringSale"))
+    (tmp_path / "example.py").write_text(example("docs/guides/orders.md", "CreateRecurringSale"))
     env = {"QUOTUM_ADDRESS": api.replica.grpc_address, "QUOTUM_ADMIN_KEY": api.key}
 
     assert await paste("python example.py", tmp_path, env) == "8999 BRL\n"

@@ -8,7 +8,9 @@ from tests.support.processes import quotum
 async def test_the_docs_catalog_bills_overage_that_commands_list_void_and_retry(
     deployment, api, stripe, settle, command
 ):
-    await deployment.apply(yaml.safe_load(example("docs/settlement.md", "event_name: tokens_used")))
+    await deployment.apply(
+        yaml.safe_load(example("docs/guides/settlement.md", "event_name: tokens_used"))
+    )
     await api.consume(await payer(api, "acme"), tokens=130_000)
     await settle()
     [batch] = await batches(api)

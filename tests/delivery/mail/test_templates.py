@@ -88,6 +88,6 @@ def test_a_template_that_would_be_misread_is_refused_at_the_start(tmp_path, name
 
 
 def test_the_manuals_template_works(tmp_path):
-    found = templates(tmp_path, {"es/dunning.txt": example("docs/mail.md", "Hola")})
+    found = templates(tmp_path, {"es/dunning.txt": example("docs/operating/mail.md", "Hola")})
 
     assert "1 de marzo de 2027" in render(found, "es-AR")[1]

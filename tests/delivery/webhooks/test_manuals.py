@@ -19,7 +19,7 @@ USUAL_URL = "http://127.0.0.1:9000"
 @asynccontextmanager
 async def example_receiver(folder, secret):
     process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-c", example("docs/webhooks.md", "class Receiver")),
+        *(sys.executable, "-c", example("docs/guides/webhooks.md", "class Receiver")),
         cwd=folder,
         env={"WEBHOOK_SECRET": secret, "PORT": "0"},
         stdout=asyncio.subprocess.PIPE,
@@ -38,7 +38,7 @@ async def test_the_manuals_receiver_stores_an_event_once_and_refuses_a_wrong_sig
     (tmp_path / ".quotum/dev.env").write_text(
         f"QUOTUM_ADDRESS={api.replica.grpc_address} QUOTUM_ADMIN_KEY={api.key}"
     )
-    create = example("docs/deliveries.md", "CreateEndpoint").replace(USUAL_URL, partner.url)
+    create = example("docs/guides/deliveries.md", "CreateEndpoint").replace(USUAL_URL, partner.url)
     made = last_answer(await paste(create, tmp_path))["endpoint"]
 
     async with example_receiver(tmp_path, made["secret"]) as url:
@@ -58,15 +58,15 @@ async def test_the_manuals_receiver_stores_an_event_once_and_refuses_a_wrong_sig
     with closing(sqlite3.connect(tmp_path / "inbox.db")) as inbox:
         [(stored_id, kind, body)] = inbox.execute("SELECT * FROM events")
     assert (stored_id, kind) == (sent.id, "tenant.created")
-    shown = json.loads(example("docs/webhooks.md", '"event_id"'))
+    shown = json.loads(example("docs/guides/webhooks.md", '"event_id"'))
     assert set(json.loads(body)["data"]) == set(list(shown["data"])[:7])
 
-    for line in example("docs/deliveries.md", "delivery list").splitlines():
+    for line in example("docs/guides/deliveries.md", "delivery list").splitlines():
         (await quotum(*line.split()[1:], env=deployment.env)).succeeded()
 
 
 def test_the_manual_lists_every_event_type_and_no_other():
-    section = (ROOT / "docs/webhooks.md").read_text().partition("## Event types")[2]
+    section = (ROOT / "docs/guides/webhooks.md").read_text().partition("## Event types")[2]
     first_cells = " ".join(re.findall(r"^\| (.*?) \|", section, re.MULTILINE))
 
     assert sorted(re.findall(r"`(.*?)`", first_cells)) == sorted([*EventType, TEST_TYPE])

@@ -279,13 +279,13 @@ async def test_the_docs_example_refuses_the_eleventh_in_a_workspace(deployment, 
     await deployment.apply(price_list())
     await api.subscribe(await api.new_tenant(id="demo"), "team", quantity=2)
     await owner.execute("CREATE TABLE projects (tenant_id text, workspace_id text)")
-    await paste(example("docs/guards.md", "workspace=workspace_id"), env=deployment.env)
+    await paste(example("docs/guides/guards.md", "workspace=workspace_id"), env=deployment.env)
 
     with pytest.raises(asyncpg.PostgresError) as caught:
         await owner.execute(
             "INSERT INTO projects SELECT 'demo', 'design' FROM generate_series(1, 11)"
         )
 
-    assert f"`{caught.value.message}`" in (ROOT / "docs/guards.md").read_text()
+    assert f"`{caught.value.message}`" in (ROOT / "docs/guides/guards.md").read_text()
     [guard] = await managing.list_guards(owner)
     assert guard.binding.entity_options() == ["workspace=workspace_id"]

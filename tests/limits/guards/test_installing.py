@@ -147,10 +147,12 @@ async def test_removing_guards_recounts_and_then_hands_back_to_calls(projects, a
 
 async def test_the_docs_example_refuses_the_fourth_project(deployment, api, owner):
     await api.new_tenant(id="demo")
-    await owner.execute(example("docs/guards.md", "CREATE TABLE"))
-    await paste(example("docs/guards.md", "--where"), env=deployment.env)
+    await owner.execute(example("docs/guides/guards.md", "CREATE TABLE"))
+    await paste(example("docs/guides/guards.md", "--where"), env=deployment.env)
 
     with pytest.raises(Exception, match="quota exceeded") as caught:
-        await owner.execute(example("docs/guards.md", "generate_series"))
+        await owner.execute(example("docs/guides/guards.md", "generate_series"))
 
-    assert f"ERROR:  {caught.value}" in example("docs/guards.md", "ERROR:").replace("\n   ", "")
+    assert f"ERROR:  {caught.value}" in example("docs/guides/guards.md", "ERROR:").replace(
+        "\n   ", ""
+    )

@@ -162,7 +162,7 @@ async def test_a_reservation_that_lapses_with_a_lease_gives_its_prepaid_units_ba
 
 async def test_the_manuals_example_prints_what_it_says(api, tmp_path):
     await api.override(await api.new_tenant(id="demo"), "LIMIT", "calls", limit=5000)
-    script = example("docs/leases.md", "Client(").replace("api_calls", "calls")
+    script = example("docs/guides/leases.md", "Client(").replace("api_calls", "calls")
     (tmp_path / "example.py").write_text(script)
     joined = {"QUOTUM_ADDRESS": api.replica.grpc_address, "QUOTUM_API_KEY": api.key}
 

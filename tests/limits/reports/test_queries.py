@@ -331,7 +331,7 @@ async def test_the_manuals_example_prints_a_row_for_each_route(api, deployment, 
     catalog["plans"]["free"]["limits"]["api_calls"] = 100
     await deployment.apply(catalog)
     await api.new_tenant(id="demo")
-    (tmp_path / "example.py").write_text(example("docs/usage.md", "with Client()"))
+    (tmp_path / "example.py").write_text(example("docs/guides/usage.md", "with Client()"))
     env = {"QUOTUM_ADDRESS": api.replica.grpc_address, "QUOTUM_API_KEY": api.key}
 
     printed = await paste("python example.py", tmp_path, env)

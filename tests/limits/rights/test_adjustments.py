@@ -215,7 +215,7 @@ async def test_the_explain_command_prints_what_the_docs_show(deployment, api):
 
     printed = (await quotum("explain", acme, env=deployment.env)).succeeded()
 
-    shown = example("docs/limits.md", "Latest usage").splitlines()
+    shown = example("docs/guides/limits.md", "Latest usage").splitlines()
     assert set(shown) <= set(printed.replace(grant.id, "grt_4be1c0a97d3f52e6810ac7d9").splitlines())
     assert "projects: 2 used (2 reserved), limit 3, 1 left, ok, only observed" in printed
     assert "Observe mode is on for projects, by override: pilot" in printed

@@ -185,7 +185,10 @@ def test_a_diff_tells_what_changes_and_from_when(old, new, expected):
 
 
 def test_the_schema_and_the_reader_accept_the_price_lists():
-    documented = example("docs/credits.md", "plans:"), example("docs/recipes.md", "# ai.yaml")
+    documented = (
+        example("docs/guides/credits.md", "plans:"),
+        example("docs/guides/recipes.md", "# ai.yaml"),
+    )
     for text in (SAMPLE, *documented):
         VALIDATOR.validate(yaml.safe_load(text))
         assert parse_catalog(text.encode(), "c.yaml").plans

@@ -139,7 +139,7 @@ def test_the_order_of_packs_counts():
 
 
 def test_the_schema_and_the_reader_accept_the_documented_example():
-    text = example("docs/purchases.md", "plans:")
+    text = example("docs/guides/purchases.md", "plans:")
 
     VALIDATOR.validate(yaml.safe_load(text))
     assert parse_catalog(text.encode(), "c.yaml").packs

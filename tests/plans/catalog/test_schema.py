@@ -23,7 +23,7 @@ def test_the_published_schema_is_the_generated_one() -> None:
 
 def test_every_field_is_described_in_the_schema_and_the_docs() -> None:
     schema = json_schema()
-    page = (ROOT / "docs/catalog.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/catalog.md").read_text(encoding="utf-8")
     for entry in (schema, *schema["$defs"].values()):
         for name, field in entry.get("properties", {}).items():
             assert "description" in field or "$ref" in field, name
@@ -31,7 +31,7 @@ def test_every_field_is_described_in_the_schema_and_the_docs() -> None:
 
 
 def test_the_schema_and_the_reader_accept_the_sample_and_the_documented_example() -> None:
-    page = (ROOT / "docs/catalog.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/catalog.md").read_text(encoding="utf-8")
     example = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)[0]
     for text in (SAMPLE, example):
         VALIDATOR.validate(yaml.safe_load(text))

@@ -27,7 +27,7 @@ async def test_a_problem_document_opens_it_for_the_keyboard(api, host):
     page.expect_error("status of 429")
     await page.get_by_role("button", name="Run").focus()
 
-    await page.evaluate(f"async () => {{ {example('docs/widgets.md', 'dialog.show')} }}")
+    await page.evaluate(f"async () => {{ {example('docs/guides/widgets.md', 'dialog.show')} }}")
 
     assert await text_of(host.dialog) == (
         "This would exceed your limit Needs 25, and 10 are left."

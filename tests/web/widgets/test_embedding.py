@@ -1,4 +1,4 @@
-"""The examples of docs/widgets.md: from a script tag, and from the packed package."""
+"""The examples of docs/guides/widgets.md: from a script tag, and from the packed package."""
 
 import asyncio
 import json
@@ -35,7 +35,7 @@ configure({ tenant: "acme" });
 
 
 def documented(api, containing):
-    block = example("docs/widgets.md", containing)
+    block = example("docs/guides/widgets.md", containing)
     return block.replace("https://quotum.example.com", api.replica.http_url)
 
 
