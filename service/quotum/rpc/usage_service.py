@@ -47,7 +47,7 @@ async def read_ledger(
 ) -> pb.ReadLedgerResponse:
     page = await feed.read_ledger(backend.reports, caller, request.cursor, request.page_size)
     return pb.ReadLedgerResponse(
-        entries=[pb.LedgerFeedEntry(**wire.fields_of(entry)) for entry in page.entries],
+        entries=[entry._asdict() for entry in page.entries],
         next_cursor=page.next_cursor,
         as_of=wire.timestamp(page.as_of),
         entries_left=page.entries_left,
