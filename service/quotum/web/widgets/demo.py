@@ -98,7 +98,7 @@ async def _viewer(tx: Transaction, request: Request) -> Viewer:
     tenant_id = request.query_params.get("tenant_id", "")
     await require_demo_tenant(tx, tenant_id)
     kind, _, entity = request.query_params.get("entity", "").partition("=")
-    return Viewer(tenant_id, checked({kind: entity}) if kind else {})
+    return Viewer(tenant_id, checked({kind: entity} if kind else {}) or {})
 
 
 routes = [
