@@ -12,6 +12,7 @@ SLOW := $(addprefix tests/, \
 	clients/test_pytest_plugin.py dev docs/test_examples.py faults fuzz model neighbours \
 	releases/test_dev_folder.py rpc/test_openapi.py rpc/test_other_clients.py \
 	billing/settlement/test_console.py web/console/test_acting_in_a_browser.py \
+	web/widgets/test_billing.py web/widgets/test_checkout.py \
 	web/console/test_in_a_browser.py \
 	web/console/test_reading_in_a_browser.py)
 PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 4 --dist worksteal

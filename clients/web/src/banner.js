@@ -47,7 +47,9 @@ export class Banner extends Widget {
       return { tone: "danger", says, link: pay() };
     }
     const [state, lost] = [usage.payment_required && unpaidState(usage), usage.unpaid];
-    if (state === "on_hold") return { tone: "danger", says: unpaidWords(words, usage), link: pay() };
+    if (state === "on_hold") {
+      return { tone: "danger", says: unpaidWords(words, usage), link: pay() };
+    }
     const calm = { tone: "info", key: "billing" };
     if (trialEnd) {
       const says = [words.trial(plan), words.trialEnds(words.date(trialEnd, now))];

@@ -62,17 +62,21 @@ export function since(denial, usage, first) {
     plan: denial.plan === usage.plan ? undefined : denial.plan,
   };
   // The token shows nothing of another entity's count.
-  if (!terms || (terms.per && !(entity && live?.entity === entity))) return now;
-  if (!live || live.is_observed) return { ...now, isOver: true };
-  if (!live.in_plan) {
+  const isOwn = live ? live.entity === entity : usage.entity_kinds?.includes(terms?.per);
+  if (!terms || (terms.per && !isOwn)) return now;
+  // A cap that no longer limits anything has no quota.
+  if (!live && usage.plan) return { ...now, quota: false, isOver: true };
+  if (live?.is_observed) return { ...now, quota: live, isOver: true };
+  if (!live?.in_plan) {
     return { ...now, quota: false, reason: usage.plan ? "not_in_plan" : "no_subscription" };
   }
   // A document of 0.1.0 does not say what grants have left.
-  const before = denial.quota && (denial.saysRemaining ? denial.quota : named(first.quotas, dimension));
+  const { quota, saysRemaining } = denial;
+  const before = quota && (saysRemaining ? quota : named(first.quotas, dimension));
   const [left, had] = [BigInt(live.remaining ?? 0), BigInt(before?.remaining ?? 0)];
   const isOver =
     live.limit == null ||
-    (requested ? left >= requested : left > had) ||
+    (left > had && left >= (requested ?? 0)) ||
     pastCap(usage, terms) > pastCap(first, terms);
   const reason = denial.reason === "budget_exceeded" ? denial.reason : "limit_exceeded";
   return { ...now, reason, isOver, quota: { ...live, level: isOver ? live.level : "warning" } };

@@ -109,12 +109,14 @@ function explain(words, { reason, dimension, requested, unpaid, quota, isOver },
     return ["danger", "danger", words.unpaid, words.payToUse];
   }
   if (reason === "no_subscription") return [...locked, words.planless, words.pickPlan];
-  if (reason === "not_in_plan") return [...locked, words.excluded, words.lacks(words.name(dimension))];
+  const lacks = words.lacks(words.name(dimension));
+  if (reason === "not_in_plan") return [...locked, words.excluded, lacks];
   if (reason === "budget_exceeded") return ["warning", "warning", words.overBudget, words.askAdmin];
   if (state === "zero") return [...locked, words.zero, words.pickPlan];
-  if (["exhausted", "over"].includes(state)) return ["danger", "danger", words[state], words.noMore];
-  const needs = requested && quota && words.needs(...[requested, quota.remaining].map(words.number));
-  return ["warning", "warning", words.tooMuch, needs || words.tooLittle];
+  if (/exhausted|over/.test(state)) return ["danger", "danger", words[state], words.noMore];
+  // A request may need more of a pool than it names, for its actions.
+  const counts = requested > quota.remaining && [requested, quota.remaining].map(words.number);
+  return ["warning", "warning", words.tooMuch, counts ? words.needs(...counts) : words.tooLittle];
 }
 
 function offer(words, plan, price, quota, fits) {

@@ -71,8 +71,9 @@ export class Widget extends (globalThis.HTMLElement ?? Object) {
   // It leaves alone what has not changed, or a screen reader would repeat it at each poll.
   update() {
     const words = wordsFor(languageOf(this), store.options?.labels);
-    const hasFailed = this.#checkout?.failedFor === store;
-    const failure = hasFailed && h("p", { class: "failure danger", role: "alert" }, words.noCheckout);
+    const failure =
+      this.#checkout?.failedFor === store &&
+      h("p", { class: "failure danger", role: "alert" }, words.noCheckout);
     const content = div("content", this.render(words, store.usage, failure));
     if (content.outerHTML === this.#drawn) return;
     this.#drawn = content.outerHTML;

@@ -96,8 +96,8 @@ export class Meter extends Widget {
     // An action with no limit of its own is still limited by its pools.
     const rates = facts.state === "unlimited" && terms && words.rates(terms.costs);
     const name = this.getAttribute("label") ?? words.name(dimension);
-    const details = quota?.in_plan ? [parts(words, usage, quota), ...caps(words, usage, quota)] : [];
-    return [gauge(words, name, facts, rates || words[facts.state]), ...details];
+    const own = gauge(words, name, facts, rates || words[facts.state]);
+    return quota?.in_plan ? [own, parts(words, usage, quota), ...caps(words, usage, quota)] : own;
   }
 }
 
@@ -110,7 +110,7 @@ function parts(words, usage, { dimension, parts: left }) {
     div(
       "",
       h("dt", {}, words.parts[kind]),
-      h("dd", {}, left[kind] === null ? words.unlimited : words.number(left[kind])),
+      h("dd", {}, left[kind] === null ? words.unlimited : words.left(words.number(left[kind]))),
     );
   return kinds.some(isTelling) && h("dl", { class: "parts", part: "parts" }, kinds.map(part));
 }

@@ -105,7 +105,8 @@ export class PlanTable extends Widget {
         !isOwn(plan) && plan.trial_days && div("small", words.trialDays(plan.trial_days)),
       );
     const choice = (plan) => {
-      const text = isOwn(plan) ? words.switchTo(words.billed[this.#interval]) : words.choose(plan.name);
+      const billed = words.billed[this.#interval];
+      const text = isOwn(plan) ? words.switchTo(billed) : words.choose(plan.name);
       const content = held(plan)
         ? div("current", icon("check"), words.current)
         : this.buy(`${layout}:${plan.id}`, text, { plan: plan.id }, price(plan));

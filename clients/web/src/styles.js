@@ -81,7 +81,7 @@ dd { margin: 0; font-weight: 600 }
 .text { flex: 1 1 16em }
 .dismiss { flex: none; margin: 0.25em -0.5em 0 -0.25em; padding: 0.5em; color: var(--muted) }
 
-dialog { width: min(31em, 100vw - 2em); max-width: none; padding: 1.7em 1.7em 0; color: inherit; box-shadow: 0 1.5em 4em #0004 }
+dialog { width: min(31em, 100vw - 2em); max-width: none; padding: 1.7em 1.7em 0; scroll-padding-bottom: 5em; color: inherit; box-shadow: 0 1.5em 4em #0004 }
 dialog::backdrop { background: #0b0f1899 }
 dialog .content { display: grid; gap: 1.5em }
 .heading { display: flex; align-items: center; gap: 1em }

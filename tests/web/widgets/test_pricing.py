@@ -4,6 +4,7 @@ from tests.support.browser import assert_accessible
 from tests.support.pricing import price_list
 from tests.support.stripe_events import bought, pack_session, send
 from tests.web.widgets.host import Host, text_of
+from tests.web.widgets.test_dialog import problem
 
 METERS = ("credits", "images", "daily_credits", "session_credits", "requests_per_minute")
 MARKUP = "".join(f"<quotum-meter dimension={each}></quotum-meter>" for each in METERS) + (
@@ -81,7 +82,8 @@ async def test_a_credit_meter_shows_where_what_is_left_came_from(api, deployment
     await host.show(tenant)
 
     assert await text_of(page.locator("[dimension=credits] .content")) == (
-        "Credits 101 of 2,200 2,099 left Resets May 1 Rolled over 599 Included 1,000 Bought 500"
+        "Credits 101 of 2,200 2,099 left Resets May 1"
+        " Rolled over 599 left Included 1,000 left Bought 500 left"
         " This limit applies first Session credits 101 of 400 299 left Resets Apr 1, 2:30 PM"
     )
     await assert_accessible(page)
@@ -109,3 +111,18 @@ async def test_a_pack_is_the_way_past_a_daily_cap(api, deployment, page, origin)
     assert await host.banner() == ""
     assert "Extra units can go past it" in await host.meter("daily_credits")
     assert "try again" not in await host.try_to_use(tenant, requests=11)
+
+
+async def test_a_pool_that_is_named_beside_its_action_has_no_room_yet(
+    api, deployment, page, origin
+):
+    await deployment.apply(price_list())
+    tenant = await api.new_tenant("pro")
+    await api.SetUsage(tenant_id=tenant, dimension="credits", used=994, reason="test")
+    host = await Host.open(page, api, origin, MARKUP)
+    await host.show(tenant)
+
+    await host.deny((await problem(api, tenant, credits=5, images=1)).text)
+    await host.refresh()
+
+    assert "It needs more than is left. Credits 994 of 1,000" in await text_of(host.dialog)
