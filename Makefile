@@ -10,6 +10,7 @@ SLOW := $(addprefix tests/, \
 	cli/test_shell.py cli/test_usage.py \
 	cli/test_dev.py cli/test_own_postgres.py clients/test_node.py clients/test_paywall_demo.py \
 	clients/test_pytest_plugin.py dev docs/test_examples.py faults fuzz model neighbours \
+	web/console/test_tenant_page.py \
 	releases/test_dev_folder.py rpc/test_openapi.py rpc/test_other_clients.py \
 	billing/settlement/test_console.py web/console/test_acting_in_a_browser.py \
 	web/widgets/test_billing.py web/widgets/test_checkout.py \

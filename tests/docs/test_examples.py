@@ -63,17 +63,18 @@ def test_every_link_leads_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
-async def test_the_recipes_give_what_they_say(tmp_path):
-    async def run(containing):
+async def test_the_recipes_give_what_they_say(checkout, tmp_path):
+    async def run(containing, folder):
         script = example("docs/guides/recipes.md", "call() {") + example(
             "docs/guides/recipes.md", containing
         )
-        return await paste(script, tmp_path)
+        return await paste(script, folder)
 
-    async with dev_stack(tmp_path / ".quotum", "--no-schedule") as stack:
-        tokens, credit, seats, rollout = [
-            await run(each) for each in ("chat-1", "payment-981", "more_calls", "rollout.yaml")
-        ]
+    tokens, credit = [await run(each, checkout) for each in ("chat-1", "payment-981")]
+    catalog = tmp_path / "seats.yaml"
+    catalog.write_text(example("docs/guides/recipes.md", "# seats.yaml"))
+    async with dev_stack(tmp_path / ".quotum", "--no-schedule", "--catalog", catalog) as stack:
+        seats, rollout = [await run(each, tmp_path) for each in ('"more_calls"', "rollout.yaml")]
         await stack.stop()
 
     assert last_answer(tokens)["quotas"][0]["used"] == "1250"

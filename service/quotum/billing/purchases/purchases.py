@@ -1,13 +1,15 @@
 """Turns a paid pack into prepaid grants, and takes them back. A writer holds the tenant's gate."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from fractions import Fraction
+from typing import NamedTuple
 
 from quotum.accounts.events import log
 from quotum.accounts.events.model import Event, EventType
+from quotum.base.db.pages import Cursor, Page
 from quotum.base.db.transactions import Transaction
 from quotum.limits.grants import grants
 from quotum.plans.catalog.model import Pack
@@ -22,6 +24,37 @@ class Purchase:
     grant_ids: Mapping[str, str]
     """By dimension."""
     purchased_at: datetime
+
+
+class Bought(NamedTuple):
+    purchase: Purchase
+    grants: Sequence[grants.Grant]
+
+
+async def list_purchases(
+    tx: Transaction, tenant_id: str, page_size: int, page_token: str
+) -> Page[Bought]:
+    """Newest first, each with what has become of its grants."""
+    cursor = Cursor(page_size, page_token, (datetime(9000, 1, 1, tzinfo=UTC), ""))
+    rows = await tx.rows(
+        """
+        SELECT * FROM quotum.purchases
+        WHERE tenant_id = :id AND (purchased_at, session_id) < (:at, :session)
+        ORDER BY purchased_at DESC, session_id DESC LIMIT :limit
+        """,
+        id=tenant_id,
+        at=cursor.after[0],
+        session=cursor.after[1],
+        limit=cursor.limit,
+    )
+    page = cursor.page([Purchase(**row) for row in rows], lambda p: (p.purchased_at, p.session_id))
+    ids = [each for purchase in page.items for each in purchase.grant_ids.values()]
+    found = await grants.find_grants(tx, tenant_id, ids)
+    bought = [
+        Bought(purchase, [each for each in found if each.id in purchase.grant_ids.values()])
+        for purchase in page.items
+    ]
+    return Page(bought, page.next_token)
 
 
 async def find_purchase(tx: Transaction, session_id: str) -> Purchase | None:

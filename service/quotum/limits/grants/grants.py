@@ -152,7 +152,7 @@ async def refund_grants(
     """Takes back that share of each in total, rounded down. For those of which that is more than
     before, it returns by dimension how many units the tenant has lost now."""
     lost = {}
-    for grant in await _grants(tx, tenant_id, "id = ANY (:ids)", ids=grant_ids):
+    for grant in await find_grants(tx, tenant_id, grant_ids):
         total = int(grant.quantity * share)
         if total <= grant.refunded:
             continue
@@ -174,6 +174,10 @@ async def get_grant(tx: Transaction, tenant_id: str, grant_id: str) -> Grant:
     if not found:
         raise NotFound("GRANT_NOT_FOUND", f"The tenant {tenant_id!r} has no grant {grant_id!r}.")
     return found[0]
+
+
+async def find_grants(tx: Transaction, tenant_id: str, grant_ids: Sequence[str]) -> list[Grant]:
+    return await _grants(tx, tenant_id, "id = ANY (:ids)", ids=grant_ids)
 
 
 async def list_grants(

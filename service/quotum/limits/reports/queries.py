@@ -21,6 +21,7 @@ from quotum.plans.catalog.store import unknown_dimension
 MAX_GROUP_BY = 3
 MAX_GROUPS = 1000
 MAX_ROWS = 10_000
+MAX_GROUPINGS = 8
 
 _EARLIEST, _LATEST = datetime(1900, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
 
@@ -121,6 +122,29 @@ async def query_usage(database: Database, caller: Caller, query: Query) -> Usage
         for row in rows
     ]
     return Usage(found, tenant.time_zone, as_of)
+
+
+async def groupings(database: Database, caller: Caller, query: Query) -> list[str]:
+    """What the usage in the query's span can be grouped by, judged by a sample of it."""
+    async with reporting(database, caller) as (tx, _):
+        tenant = await get_tenant(tx, query.tenant_id)
+        since, until = await _span(tx, query)
+        found = await tx.values(
+            f"""
+            SELECT DISTINCT jsonb_object_keys(labels) FROM (
+                SELECT labels
+                FROM quotum.usage_between(:id, :dimension, :since, :until, NULL, :zone)
+                WHERE labels IS NOT NULL LIMIT {MAX_ROWS}
+            ) AS sample ORDER BY 1 LIMIT {MAX_GROUPINGS}
+            """,
+            id=tenant.id,
+            dimension=await _summed_dimension(tx, query.dimension),
+            since=since,
+            until=until,
+            zone=tenant.time_zone,
+        )
+    fixed = {labels.ENTITY + kind for kind in query.entities}
+    return ["action", *(each for each in found if each not in fixed)]
 
 
 def _checked(group_by: Sequence[str]) -> dict[str, str]:

@@ -43,6 +43,18 @@ async def counted_per(tx: Transaction, dimension: str) -> str | None:
     return kind
 
 
+async def kinds_by_cap(tx: Transaction) -> dict[str, str]:
+    rows = await tx.rows(
+        "SELECT id, per FROM quotum.dimensions WHERE per IS NOT NULL ORDER BY position"
+    )
+    return {row["id"]: row["per"] for row in rows}
+
+
+async def capped_per(tx: Transaction, kind: str) -> list[str]:
+    """The dimensions that have a cap for each entity of that kind."""
+    return await tx.values("SELECT caps FROM quotum.dimensions WHERE per = :kind", kind=kind)
+
+
 async def require_entities(tx: Transaction, dimension: str) -> None:
     if not await counted_per(tx, dimension):
         raise Invalid(

@@ -145,11 +145,10 @@ async def list_overrides(
     return cursor.page(found, lambda each: (each.entity, each.kind, each.name))
 
 
-async def overrides_in_force(tx: Transaction, tenant_id: str) -> list[Override]:
-    """Those for the tenant as a whole."""
-    return await _overrides(
-        tx, tenant_id, "entity = '' AND kind IN ('limit', 'feature', 'observe') ORDER BY kind, name"
-    )
+async def overrides_in_force(tx: Transaction, tenant_id: str, entity: str = "") -> list[Override]:
+    """Those for one entity, or else for the tenant as a whole."""
+    condition = "entity = :entity AND kind IN ('limit', 'feature', 'observe') ORDER BY kind, name"
+    return await _overrides(tx, tenant_id, condition, entity=entity)
 
 
 async def budgets_and_entity_overrides(

@@ -117,6 +117,16 @@ class Limit:
     unreported: Decimal
     """The part of its usage that lapsed leases held."""
 
+    @property
+    def is_pooled(self) -> bool:
+        """Whether it is a pool, or a cap on one."""
+        return self.quota.exact_used is not None
+
+    @property
+    def is_plain_action(self) -> bool:
+        """Whether only its pools limit it."""
+        return [each.kind for each in self.sources] == ["pools"]
+
 
 @dataclass(frozen=True, slots=True)
 class Explanation:
@@ -178,9 +188,13 @@ async def limits_of(
     named = json.dumps(dict(entities or {}))
     rows = await tx.rows(_TERMS, tenant_id=tenant_id, entities=named, now=tx.now)
     terms = {row["dimension"]: row for row in rows}
-    overrides = await overrides_in_force(tx, tenant_id)
+    overridden = {
+        (each.name, entity): each
+        for entity in {"", *(entities or {}).values()}
+        for each in await overrides_in_force(tx, tenant_id, entity)
+        if each.kind is Kind.LIMIT
+    }
     resets = {quota.dimension: quota.window_end for quota in quotas}
-    overridden = {each.name: each for each in overrides if each.kind is Kind.LIMIT}
     grants, caps = defaultdict(list), defaultdict(list)
     for grant in await active_grants(tx, tenant_id):
         grants[grant.dimension].append(grant)
@@ -197,11 +211,12 @@ async def limits_of(
     def limit(quota: Quota) -> Limit:
         key = quota.dimension
         row = terms[key]
+        override = overridden.get((key, quota.entity or "")) or overridden.get((key, ""))
         is_rolling = row["window_kind"] == "rolling"
         return Limit(
             quota=quota,
             is_observed=row["is_observed"],
-            sources=list(sources_of(quota, row, overridden.get(key), grants[key])),
+            sources=list(sources_of(quota, row, override, grants[key])),
             balance=balance_of(row, grants[key]),
             holds=reserved.get(key, ()),
             costs=row["costs"],

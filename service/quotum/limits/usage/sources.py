@@ -70,7 +70,7 @@ def sources_of(
         yield Source("add_on", add_on, added, f"quantity {quantity}")
     if override:
         limit = None if override.value is None else int(override.value)
-        yield Source("override", "", limit, reason_for(override), override.expires_at)
+        yield Source("override", override.entity, limit, reason_for(override), override.expires_at)
     if terms["used_earlier"]:
         yield Source("used_earlier", "", -terms["used_earlier"], "in this billing period")
     if terms["carried"]:

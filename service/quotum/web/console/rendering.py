@@ -4,8 +4,8 @@ import json
 from datetime import UTC, date, datetime
 from decimal import Decimal
 from urllib.parse import urlencode
+from zoneinfo import ZoneInfo
 
-from babel.numbers import format_compact_decimal
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from quotum.base.money import format_money
@@ -30,6 +30,11 @@ def _day(value: date | None) -> str:
 
 def _moment(value: datetime | None) -> str:
     return f"{_day(value)}, {value.astimezone(UTC):%H:%M}" if value else "—"
+
+
+def _zoned(value: datetime, time_zone: str) -> str:
+    local = value.astimezone(ZoneInfo(time_zone))
+    return f"{_day(local.date())}, {local:%H:%M} {time_zone}"
 
 
 def _span(seconds: float) -> str:
@@ -64,9 +69,9 @@ templates = Environment(
 templates.globals.update(url=url, asset_url=asset_url)
 templates.filters.update(
     number=_number,
-    compact=lambda value: format_compact_decimal(value, locale="en", fraction_digits=1),
     day=_day,
     moment=_moment,
+    zoned=_zoned,
     relative=_relative,
     words=_words,
     literal=_literal,
