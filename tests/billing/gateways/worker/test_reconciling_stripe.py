@@ -32,6 +32,8 @@ async def test_each_difference_on_any_page_is_repaired_and_logged_once(api, owne
         [repair] = await api.events(upgraded, RECONCILED)
         assert (repair.actor, repair.correlation_id) == ("sweep:reconcile", run.id)
         assert list(repair.data["fields"]) == ["plan"]
+        assert repair.data["changes"]["plan"]["to"] == repair.data["plan"]
+        assert repair.data["changes"]["plan"]["from"] != repair.data["plan"]
         assert "sub_of_cus_stranger is parked for unknown_tenant." in run.findings
         # Stripe rations reads, so nothing is fetched one by one.
         asked = [each for each in stripe.requests if "/subscriptions" in each]
