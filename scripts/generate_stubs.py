@@ -1,4 +1,4 @@
-"""Write the Python stubs for proto/ into the client package, and its OpenAPI description."""
+"""Write the Python stubs, the OpenAPI description and the reference, all from proto/."""
 
 import shutil
 import subprocess
@@ -42,9 +42,14 @@ def rehomed(source: str) -> str:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         generate(Path(scratch))
-        OPENAPI.write_text(openapi_json(Path(scratch, "descriptors").read_bytes()))
+        descriptors = Path(scratch, "descriptors").read_bytes()
+        OPENAPI.write_text(openapi_json(descriptors))
         shutil.rmtree(TARGET, ignore_errors=True)
         TARGET.mkdir()
         (TARGET / "__init__.py").write_text('"""Generated from proto/ by `make stubs`."""\n')
         for stub in Path(scratch, "quotum/v1").iterdir():
             (TARGET / stub.name).write_text(rehomed(stub.read_text()))
+    # It imports the server, which needs the stubs that were just written.
+    from generate_reference import write_reference
+
+    write_reference(descriptors)

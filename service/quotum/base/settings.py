@@ -124,53 +124,147 @@ LogLevel = Annotated[Literal["debug", "info", "warning", "error"], BeforeValidat
 
 
 class Settings(BaseSettings):
+    """`make stubs` copies the headings and descriptions below into docs/reference/settings.md."""
+
     model_config = SettingsConfigDict(env_prefix="QUOTUM_", env_ignore_empty=True, frozen=True)
 
+    # Every process
     environment: Annotated[Environment, BeforeValidator(str.lower)] = Environment.PRODUCTION
-    database_url: DatabaseUrl | None = None
-    owner_database_url: DatabaseUrl | None = None
-    reports_database_url: DatabaseUrl | None = None
-    prepared_statements: bool = True
-    redis_url: SecretStr | None = None
-    stripe_api_key: ApiKey | None = None
-    stripe_api_base: BaseUrl | None = None
-    stripe_webhook_secrets: SecretStr | None = None
-    asaas_api_key: ApiKey | None = None
-    asaas_api_base: BaseUrl | None = None
-    asaas_webhook_token: SecretStr | None = None
-    encryption_keys: Annotated[SecretStr, AfterValidator(_long_keys)] | None = None
-    webhook_allowed_networks: Networks = ()
-    widget_origins: Origins = ()
-    smtp_url: Annotated[SecretStr, AfterValidator(_smtp_url)] | None = None
-    mail_from: Annotated[str, AfterValidator(_sender)] = "billing@localhost"
-    mail_templates: Path | None = None
-    schedule_time_zone: ZoneInfo = ZoneInfo("UTC")
-    retain_idempotency_keys_days: Period = 45
-    retain_ledger_days: Period = 400
-    retain_gateway_events_days: Period = 90
-    retain_deliveries_days: Annotated[int, Field(ge=1, le=36500)] = 30
-    retain_billing_events_days: Period | None = None
-    settlement_senders: Annotated[int, Field(ge=1, le=100)] = 5
-    settlement_buffer: Annotated[int, Field(ge=1, le=1000)] = 50
-    invoice_grace_hours: Annotated[int, Field(ge=0, le=72)] = 1
-    cost_window_redis_url: SecretStr | None = None
-    cost_window_key: Annotated[str, AfterValidator(_key_layout)] = COST_WINDOW_KEY
-    cost_window_field: str = "quantity"
-    host: str = "127.0.0.1"
-    grpc_port: Port = 50051
-    http_port: Port = 8080
-    http_api: bool | None = None
-    http_api_origins: Origins = ()
-    tls_cert: Path | None = None
-    tls_key: Path | None = None
-    tls_client_ca: Path | None = None
-    allow_plaintext: bool = False
+    """`production`, `staging`, `development` or `test`. Production refuses the test clock,
+    test-only plans and [unsafe settings](docs/operating/security.md). In `quotum dev`, the default
+    is `development`."""
     log_level: LogLevel = "info"
+    """`debug`, `info`, `warning` or `error`."""
+    encryption_keys: Annotated[SecretStr, AfterValidator(_long_keys)] | None = None
+    """The keys that [encrypt stored secrets and sign widget
+    tokens](docs/operating/security.md#rotating-the-encryption-key), separated by commas. Each needs
+    32 characters or more. Give servers and workers the same ones. `quotum dev` makes its own."""
+
+    # Postgres
+    database_url: DatabaseUrl | None = None
+    """The runtime role's [`postgresql://` URL](docs/operating/running.md#database-urls). Servers,
+    workers and most commands connect with it."""
+    owner_database_url: DatabaseUrl | None = None
+    """The owner role's URL. Only `quotum migrate` and `quotum guard` need it, and `quotum audit`
+    sees more with it. Keep it from servers and workers."""
+    reports_database_url: DatabaseUrl | None = None
+    """The runtime role's URL on a [standby](docs/guides/usage.md#on-a-standby), which then answers
+    usage queries and reads of the ledger."""
+    prepared_statements: bool = True
+    """Set it to `false` behind a [pooler](docs/operating/managed-postgres.md#poolers) that does not
+    keep prepared statements."""
     isolation: Annotated[Isolation, BeforeValidator(str.lower)] = Isolation.SERIALIZABLE
+    """The [isolation level](docs/internals/architecture.md#isolation) of decisions, GetEntitlements
+    and gateway events: `serializable` or `read_committed`."""
+
+    # Servers
+    host: str = "127.0.0.1"
+    """The address on which a server or a worker listens."""
+    grpc_port: Port = 50051
+    """A server's gRPC port. 0 picks a free one."""
+    http_port: Port = 8080
+    """A server's HTTP port. 0 picks a free one. A worker ignores this, and takes only the flag
+    `--http-port`."""
+    http_api: bool | None = None
+    """Whether to serve the [API over HTTP](docs/guides/http.md#turning-it-on), with OpenFeature's
+    routes and `/openapi.json`. Unless you set it, that is on only in development."""
+    http_api_origins: Origins = ()
+    """The origins of the [web pages](docs/guides/http.md#browsers) that may call the API over HTTP,
+    separated by commas."""
+    widget_origins: Origins = ()
+    """The [origins](docs/guides/widgets.md#origins) whose pages may show widgets, separated by
+    commas."""
     decision_lanes: Annotated[int, Field(ge=1, le=64)] = 1
+    """How many batches Postgres decides at once, across all servers. Give every server the same
+    number, and read about [lanes](docs/operating/capacity.md#lanes) first."""
     max_calls_in_flight: Annotated[int, Field(ge=1)] = 2048
+    """A server that has this many calls in hand [refuses more at
+    once](docs/operating/capacity.md#overload)."""
+
+    # TLS
+    tls_cert: Path | None = None
+    """A file with the server's certificate, followed by its chain. It turns on
+    [TLS](docs/operating/security.md#tls) for gRPC, and for the HTTP port too if `QUOTUM_HTTP_API`
+    is `true`."""
+    tls_key: Path | None = None
+    """A file with that certificate's key."""
+    tls_client_ca: Path | None = None
+    """For mutual TLS, a file with the authorities whose clients may connect."""
+    allow_plaintext: bool = False
+    """Lets a production server start without TLS, for when a mesh or a proxy adds it."""
+
+    # Workers
+    redis_url: SecretStr | None = None
+    """The Redis or Valkey through which workers get sweeps, as `redis://:PASSWORD@HOST:PORT/0`.
+    Workers and `quotum sweep` need it. `quotum dev` starts its own Valkey unless you set this."""
+    schedule_time_zone: ZoneInfo = ZoneInfo("UTC")
+    """The time zone in which the [schedule of sweeps](docs/operating/sweeps.md#starting-them) is
+    read."""
+    webhook_allowed_networks: Networks = ()
+    """Networks that webhooks [may reach](docs/guides/deliveries.md#where-webhooks-may-go) although
+    they are not public, such as `10.1.0.0/16, fd00::/8`. Set it on servers too."""
+
+    # E-mail
+    smtp_url: Annotated[SecretStr, AfterValidator(_smtp_url)] | None = None
+    """The server that sends [e-mail](docs/operating/mail.md), as `smtp://USER:PASSWORD@HOST:PORT`,
+    or with `smtps://` for TLS from the start. Percent-encode the user and password, or leave both
+    out."""
+    mail_from: Annotated[str, AfterValidator(_sender)] = "billing@localhost"
+    """The sender, such as `Acme <billing@example.com>`."""
+    mail_templates: Path | None = None
+    """A folder of your own templates."""
+
+    # Payment gateways
+    stripe_api_key: ApiKey | None = None
+    """The key for calls to [Stripe](docs/guides/stripe.md). Servers need it only for [checkouts and
+    portals](docs/guides/checkout.md)."""
+    stripe_api_base: BaseUrl | None = None
+    """An address to call in place of Stripe's own."""
+    stripe_webhook_secrets: SecretStr | None = None
+    """The secrets with which Stripe signs its webhooks, separated by commas. `quotum dev` makes
+    one."""
+    asaas_api_key: ApiKey | None = None
+    """The key for calls to [Asaas](docs/guides/asaas.md)."""
+    asaas_api_base: BaseUrl | None = None
+    """An address to call in place of Asaas's own."""
+    asaas_webhook_token: SecretStr | None = None
+    """The token that Asaas sends with its webhooks. `quotum dev` makes one."""
+
+    # Settlement
+    settlement_senders: Annotated[int, Field(ge=1, le=100)] = 5
+    """How many calls to Stripe [settlement](docs/guides/settlement.md) makes at once."""
+    settlement_buffer: Annotated[int, Field(ge=1, le=1000)] = 50
+    """How many cost batches it takes up at once, including those that are being sent."""
+    invoice_grace_hours: Annotated[int, Field(ge=0, le=72)] = 1
+    """How long after a period's end your Stripe account finalizes the invoice."""
+    cost_window_redis_url: SecretStr | None = None
+    """The Redis in which another system has summed usage, for settlement to take in."""
+    cost_window_key: Annotated[str, AfterValidator(_key_layout)] = COST_WINDOW_KEY
+    """The layout of that system's keys. It must name `{customer}` and `{event_name}`, and end in
+    `{uuid}`."""
+    cost_window_field: str = "quantity"
+    """The field of each key's hash that is reported to Stripe, such as `amount`."""
+
+    # Retention
+    retain_idempotency_keys_days: Period = 45
+    """How long idempotency keys, ended reservations and leases, and past rights are
+    [kept](docs/operating/retention.md#what-is-kept)."""
+    retain_ledger_days: Period = 400
+    """How long ledger entries, closed windows of usage and cost batches are kept. Unsettled ones
+    are never removed."""
+    retain_gateway_events_days: Period = 90
+    """How long a gateway's events are kept, if no mirrored subscription needs them."""
+    retain_deliveries_days: Annotated[int, Field(ge=1, le=36500)] = 30
+    """How long finished deliveries and the runs of sweeps are kept."""
+    retain_billing_events_days: Period | None = None
+    """How long [billing events](docs/operating/retention.md#billing-events) are kept. Unless you
+    set it, that is for ever."""
+
+    # Development
     postgres_bin: Path | None = None
+    """A folder with `initdb` and `postgres`, for `quotum dev` to use in place of fetching them."""
     valkey_server: Path | None = None
+    """A `valkey-server` program, for `quotum dev` to use in place of fetching one."""
 
     @model_validator(mode="before")
     @classmethod

@@ -47,7 +47,7 @@ class CatalogServiceServicer:
     """
 
     def GetCatalog(self, request, context):
-        """Returns the catalog in force, for pricing pages. Scope: read.
+        """Returns the catalog in force, for pricing pages. Scope: read or provision.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

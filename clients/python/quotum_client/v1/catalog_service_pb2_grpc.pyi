@@ -34,7 +34,7 @@ class CatalogServiceStub:
     @_typing.overload
     def __new__(cls, channel: _aio.Channel) -> CatalogServiceAsyncStub: ...
     GetCatalog: _grpc.UnaryUnaryMultiCallable[_catalog_service_pb2.GetCatalogRequest, _catalog_service_pb2.GetCatalogResponse]
-    """Returns the catalog in force, for pricing pages. Scope: read."""
+    """Returns the catalog in force, for pricing pages. Scope: read or provision."""
 
 @_typing.type_check_only
 class CatalogServiceAsyncStub(CatalogServiceStub):
@@ -42,7 +42,7 @@ class CatalogServiceAsyncStub(CatalogServiceStub):
 
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetCatalog: _aio.UnaryUnaryMultiCallable[_catalog_service_pb2.GetCatalogRequest, _catalog_service_pb2.GetCatalogResponse]  # type: ignore[assignment]
-    """Returns the catalog in force, for pricing pages. Scope: read."""
+    """Returns the catalog in force, for pricing pages. Scope: read or provision."""
 
 class CatalogServiceServicer(metaclass=_abc_1.ABCMeta):
     """The plans on offer. `quotum catalog apply` changes them."""
@@ -53,6 +53,6 @@ class CatalogServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _catalog_service_pb2.GetCatalogRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_catalog_service_pb2.GetCatalogResponse, _abc.Awaitable[_catalog_service_pb2.GetCatalogResponse]]:
-        """Returns the catalog in force, for pricing pages. Scope: read."""
+        """Returns the catalog in force, for pricing pages. Scope: read or provision."""
 
 def add_CatalogServiceServicer_to_server(servicer: CatalogServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

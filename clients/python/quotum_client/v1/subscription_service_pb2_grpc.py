@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class SubscriptionServiceStub:
-    """Subscriptions give tenants their plans. Writing needs the scope provision, and reading, read.
+    """Subscriptions give tenants their plans. Writing needs provision. Reading needs that, or read.
     One that a gateway runs can only be read here: change it at the gateway.
     """
 
@@ -109,7 +109,7 @@ class SubscriptionServiceStub:
 
 
 class SubscriptionServiceServicer:
-    """Subscriptions give tenants their plans. Writing needs the scope provision, and reading, read.
+    """Subscriptions give tenants their plans. Writing needs provision. Reading needs that, or read.
     One that a gateway runs can only be read here: change it at the gateway.
     """
 
@@ -294,7 +294,7 @@ def add_SubscriptionServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class SubscriptionService:
-    """Subscriptions give tenants their plans. Writing needs the scope provision, and reading, read.
+    """Subscriptions give tenants their plans. Writing needs provision. Reading needs that, or read.
     One that a gateway runs can only be read here: change it at the gateway.
     """
 

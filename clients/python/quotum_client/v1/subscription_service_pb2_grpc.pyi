@@ -27,7 +27,7 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class SubscriptionServiceStub:
-    """Subscriptions give tenants their plans. Writing needs the scope provision, and reading, read.
+    """Subscriptions give tenants their plans. Writing needs provision. Reading needs that, or read.
     One that a gateway runs can only be read here: change it at the gateway.
     """
 
@@ -68,7 +68,7 @@ class SubscriptionServiceStub:
 
 @_typing.type_check_only
 class SubscriptionServiceAsyncStub(SubscriptionServiceStub):
-    """Subscriptions give tenants their plans. Writing needs the scope provision, and reading, read.
+    """Subscriptions give tenants their plans. Writing needs provision. Reading needs that, or read.
     One that a gateway runs can only be read here: change it at the gateway.
     """
 
@@ -105,7 +105,7 @@ class SubscriptionServiceAsyncStub(SubscriptionServiceStub):
     """Returns the address of Stripe's customer portal, for invoices, cards and canceling."""
 
 class SubscriptionServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Subscriptions give tenants their plans. Writing needs the scope provision, and reading, read.
+    """Subscriptions give tenants their plans. Writing needs provision. Reading needs that, or read.
     One that a gateway runs can only be read here: change it at the gateway.
     """
 
