@@ -59,7 +59,7 @@ dd { margin: 0; font-weight: 600 }
 .day { display: flex; flex: 1; flex-direction: column-reverse; align-items: center }
 .day:hover { background: color-mix(in srgb, var(--text) 7%, transparent) }
 .day div { flex: none; width: min(72%, 3em); min-height: 1px }
-.day div + div { box-shadow: 0 1px var(--surface) }
+.day div + div { min-height: 2px; border-bottom: 1px solid var(--surface) }
 .day div, .key > :first-child { background: var(--series); forced-color-adjust: none; print-color-adjust: exact }
 .legend, .key { display: flex; align-items: center; gap: 0.3em 0.45em }
 .legend { flex-wrap: wrap; column-gap: 1.4em }

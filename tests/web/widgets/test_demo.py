@@ -47,6 +47,7 @@ async def test_it_shows_credits_by_member_and_the_ways_out(api, deployment, page
     dialog = page.get_by_role("dialog")
 
     await page.goto(url)
+    await expect(page.locator(".legend bdi")).to_have_text(["Images"])
     await page.locator("#group-by").select_option("entity.member")
     await expect(page.locator(".legend bdi")).to_have_text(["ana", "bo"])
     await page.locator("#entity").select_option("member=ana")
