@@ -14,6 +14,7 @@ SLOW := $(addprefix tests/, \
 	releases/test_dev_folder.py rpc/test_openapi.py rpc/test_other_clients.py \
 	billing/settlement/test_console.py web/console/test_acting_in_a_browser.py \
 	web/widgets/test_billing.py web/widgets/test_checkout.py \
+	web/widgets/test_chart.py web/widgets/test_demo.py \
 	web/console/test_in_a_browser.py \
 	web/console/test_reading_in_a_browser.py)
 PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 4 --dist worksteal
