@@ -9,6 +9,7 @@ from tests.support.api import fails, items
 from tests.support.examples import example, paste
 from tests.support.metrics import scraped
 from tests.support.pricing import price_list
+from tests.support.stripe_events import http_client
 from tests.support.usage import read_on, sums
 from tests.support.waiting import eventually
 
@@ -337,3 +338,21 @@ async def test_the_manuals_example_prints_a_row_for_each_route(api, deployment, 
     printed = await paste("python example.py", tmp_path, env)
 
     assert printed == "2030-03-01 search 3\n2030-03-01 upload 1\n"
+
+
+async def test_one_tenants_slow_charts_leave_a_connection_for_others(api, team, owner):
+    token = (await api.CreateWidgetToken(tenant_id=team)).token
+    asked = {"params": {"tenant_id": team, "dimension": "credits"}}
+    asked["headers"] = {"authorization": f"Bearer {token}"}
+    waiting = """
+        SELECT count(*) >= 3 FROM pg_locks
+        WHERE relation = 'quotum.usage_totals'::regclass AND NOT granted
+    """
+    async with http_client(api.replica.http_url) as client:
+        async with owner.transaction():
+            await owner.execute("LOCK quotum.usage_totals")
+            charts = asyncio.gather(*(client.get("/widgets/v1/history", **asked) for _ in range(8)))
+            await eventually(lambda: owner.fetchval(waiting))
+            await api.ReadLedger()
+
+        assert {answer.status_code for answer in await charts} == {200}

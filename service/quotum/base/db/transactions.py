@@ -131,7 +131,7 @@ class Database:
         self._writes = create_engine(url, pool_size, may_be_read_only=may_be_read_only)
         self._places = asyncio.Semaphore(pool_size)
         self.writers = Shares(WRITERS_OF_A_TENANT)
-        self.widget_readers = Shares(CALLS_AT_ONCE)
+        self.readers = Shares(CALLS_AT_ONCE)
         self._opened: WeakSet[DriverConnection] = WeakSet()
         event.listen(
             self._writes.sync_engine,

@@ -93,7 +93,7 @@ async def query_usage(database: Database, caller: Caller, query: Query) -> Usage
         "action" if key == "action" else f"coalesce(labels ->> :key{place}, '')"
         for place, key in enumerate(group_by)
     )
-    async with reporting(database, caller) as (tx, as_of):
+    async with database.readers.of(query.tenant_id), reporting(database, caller) as (tx, as_of):
         tenant = await get_tenant(tx, query.tenant_id)
         dimension = await _summed_dimension(tx, query.dimension)
         await _require_kinds(tx, [*query.entities, *labels.under(labels.ENTITY, group_by)])

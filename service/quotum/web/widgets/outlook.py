@@ -53,7 +53,7 @@ class Outlook:
 async def read_outlook(database: Database, viewer: Viewer) -> Outlook:
     tenant_id = viewer.tenant_id
     caller = Caller("widget", bound_tenant=tenant_id)
-    async with database.widget_readers.of(tenant_id), database.reading(caller) as tx:
+    async with database.readers.of(tenant_id), database.reading(caller) as tx:
         rights = await get_entitlements(tx, tenant_id, viewer.entities)
         stored = await load_catalog(tx)
         if stored is None:
