@@ -84,7 +84,7 @@ async def test_the_shells_examples_give_what_they_say(stack, tmp_path):
     assert printed.startswith(example("docs/guides/shell.md", "Created acme."))
     assert "is revoked." in printed
     rights = last_answer(printed)
-    limits = {each["dimension"]: each["limit"] for each in rights["quotas"]}
+    limits = {each["dimension"]: each.get("limit") for each in rights["quotas"]}
     assert (rights["features"]["sso"], limits["seats"], limits["api_calls"]) == (
         True,
         "10",
