@@ -30,32 +30,32 @@ START, END = "<!-- `make stubs` writes what follows. -->", "<!-- End of what it 
 
 # The page that teaches a service or a command.
 GUIDES = {
-    "CatalogService": "reference/catalog",
-    "EntitlementService": "guides/concepts",
-    "GatewayService": "guides/stripe",
-    "OrderService": "guides/orders",
-    "SettlementService": "guides/settlement",
-    "SubscriptionService": "guides/subscriptions",
-    "TenantService": "guides/limits",
-    "UsageService": "guides/usage",
-    "WebhookService": "guides/deliveries",
-    **dict.fromkeys(("consume", "call", "tenant", "subscribe", "grant"), "guides/shell"),
-    **dict.fromkeys(("override", "usage"), "guides/shell"),
-    **dict.fromkeys(("migrate", "dev", "serve", "worker"), "operating/running"),
-    **dict.fromkeys(("tenant export", "tenant erase"), "operating/retention"),
-    "audit": "operating/audit",
-    "catalog": "reference/catalog",
-    "catalog simulate": "guides/simulation",
-    "delivery": "guides/deliveries",
-    "encryption": "operating/security",
-    "explain": "guides/limits",
-    "guard": "guides/guards",
-    "import": "guides/import",
-    "key": "reference/api",
-    "settlement": "guides/settlement",
-    "sidecar": "guides/sidecar",
-    "sweep": "operating/sweeps",
-    "usage export": "guides/export",
+    "CatalogService": "reference/catalog.md",
+    "EntitlementService": "guides/concepts.md",
+    "GatewayService": "guides/stripe.md",
+    "OrderService": "guides/orders.md",
+    "SettlementService": "guides/settlement.md",
+    "SubscriptionService": "guides/subscriptions.md",
+    "TenantService": "guides/limits.md",
+    "UsageService": "guides/usage.md",
+    "WebhookService": "guides/deliveries.md",
+    **dict.fromkeys(("consume", "call", "tenant", "subscribe", "grant"), "guides/shell.md"),
+    **dict.fromkeys(("override", "usage"), "guides/shell.md"),
+    **dict.fromkeys(("migrate", "dev", "serve", "worker"), "operating/running.md"),
+    **dict.fromkeys(("tenant export", "tenant erase"), "operating/retention.md"),
+    "audit": "operating/audit.md",
+    "catalog": "reference/catalog.md",
+    "catalog simulate": "guides/simulation.md",
+    "delivery": "guides/deliveries.md",
+    "encryption": "operating/security.md",
+    "explain": "guides/limits.md",
+    "guard": "guides/guards.md",
+    "import": "guides/import.md",
+    "key": "reference/api.md",
+    "settlement": "guides/settlement.md",
+    "sidecar": "guides/sidecar.md",
+    "sweep": "operating/sweeps.md",
+    "usage export": "guides/export.md",
 }
 
 
@@ -72,7 +72,7 @@ def link(heading: str) -> str:
 
 
 def guide(name: str) -> str:
-    return f" See [the guide](../{GUIDES[name]}.md)." if name in GUIDES else ""
+    return f" See [the guide](../{GUIDES[name]})." if name in GUIDES else ""
 
 
 class Rpcs:

@@ -37,7 +37,7 @@ def list_all(
 
 
 @app.command()
-def show(delivery_id: str) -> None:
+def show(delivery_id: Annotated[str, typer.Argument(help="The delivery's id.")]) -> None:
     """Show a delivery, and every attempt at it."""
 
     async def work(database: Database, caller: Caller) -> None:
@@ -55,7 +55,7 @@ def show(delivery_id: str) -> None:
 
 @app.command()
 def replay(
-    delivery_id: Annotated[str, typer.Argument()] = "",
+    delivery_id: Annotated[str, typer.Argument(help="Its id, unless you give --failed.")] = "",
     failed: Annotated[bool, typer.Option("--failed", help="Every failed delivery.")] = False,
     endpoint: EndpointId = "",
 ) -> None:

@@ -25,7 +25,7 @@ _SIGNS = {"override": "=", "budget": "at most"}
 
 
 def explain(
-    tenant_id: str,
+    tenant_id: arguments.Tenant,
     entries: Annotated[
         int, typer.Option(min=1, max=MAX_PAGE_SIZE, help="How many ledger entries to show.")
     ] = explaining.DEFAULT_ENTRIES,

@@ -27,6 +27,7 @@ from quotum.cli.running import with_database
 app = typer.Typer(no_args_is_help=True, help="List, repair and verify the usage sent to Stripe.")
 
 Tenant = Annotated[str, typer.Option(help="Only this tenant's.")]
+BatchId = Annotated[str, typer.Argument(help="The cost batch's id.")]
 
 
 @app.command("list")
@@ -54,7 +55,7 @@ def list_all(
 
 
 @app.command()
-def retry(batch_id: str, reason: Reason = "") -> None:
+def retry(batch_id: BatchId, reason: Reason = "") -> None:
     """Have the next sweep send a held, failed or voided batch."""
 
     async def work(database: Database, caller: Caller) -> Batch:
@@ -66,7 +67,7 @@ def retry(batch_id: str, reason: Reason = "") -> None:
 
 @app.command()
 def void(
-    batch_id: str,
+    batch_id: BatchId,
     reason: Reason,
     timeout: Annotated[float, typer.Option(min=0, help="Seconds to wait for Stripe.")] = 30,
 ) -> None:

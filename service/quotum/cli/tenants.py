@@ -46,7 +46,7 @@ def list_all(format: Format = "text") -> None:
 
 
 @app.command()
-def export(tenant_id: str) -> None:
+def export(tenant_id: Tenant) -> None:
     """Print all that is stored under a tenant, as JSON Lines."""
     from quotum.admin.privacy.exporting import export_page
     from quotum.base.db.pages import MAX_PAGE_SIZE
@@ -72,7 +72,7 @@ def export(tenant_id: str) -> None:
 
 @app.command()
 def erase(
-    tenant_id: str, yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False
+    tenant_id: Tenant, yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False
 ) -> None:
     """Remove all that is stored under a tenant but its billing events. It cannot be undone."""
     from quotum.admin.privacy.erasing import erase_tenant

@@ -55,9 +55,19 @@ def _parser(prog: str | None) -> argparse.ArgumentParser:
     )
     add("--listen", type=_listening, default="127.0.0.1:50052", help="HOST:PORT or unix:PATH")
     add("--http-listen", type=_host_and_port, metavar="HOST:PORT", help="serve HTTP and JSON there")
-    add("--allow-remote", action="store_true", help="let those two go beyond loopback")
+    add(
+        "--allow-remote",
+        action="store_true",
+        help="let --listen and --http-listen go beyond loopback",
+    )
     add("--metrics-listen", type=_host_and_port, metavar="HOST:PORT", help="serve /metrics there")
-    add("--fail-open", action="append", default=[], metavar="DIMENSION", help="repeatable")
+    add(
+        "--fail-open",
+        action="append",
+        default=[],
+        metavar="DIMENSION",
+        help="allow its use while Quotum is away; repeatable",
+    )
     add(
         "--lease",
         action="append",
