@@ -62,6 +62,13 @@ stubs: $(INSTALLED)
 	$(BIN)/python scripts/generate_stubs.py
 	$(BIN)/python scripts/generate_sync_client.py
 
+.PHONY: docs docs-serve
+docs: $(INSTALLED)
+	$(BIN)/mkdocs build
+
+docs-serve: $(INSTALLED)
+	$(BIN)/mkdocs serve $(ARGS)
+
 diagram: $(INSTALLED)
 	$(BIN)/python scripts/draw_transitions.py
 	$(BIN)/python scripts/draw_benchmark.py
