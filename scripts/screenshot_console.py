@@ -50,7 +50,7 @@ async def main():
         async with (
             dev_stack(Path(data_dir) / "stack") as stack,
             running_browser() as browser,
-            watched_page(browser, viewport={"width": 1280, "height": 1240}) as page,
+            watched_page(browser, viewport={"width": 1280, "height": 1316}) as page,
         ):
             console = f"{stack.facts['http_url']}/console"
             await page.goto(f"{console}/tenant?tenant=fernhill&by=entity.member")
