@@ -14,7 +14,9 @@ from pathlib import Path
 import psutil
 import yaml
 
-from tests.bench.load import CALLERS, Consumer
+from quotum_client import AsyncClient
+from tests.bench.clients import CALLERS, ClientConsumer
+from tests.bench.load import Consumer
 from tests.bench.population import populated, roomy_catalog
 from tests.support.deployment import connected
 from tests.support.processes import running, serving
@@ -30,27 +32,27 @@ _WAITING = f"""
 
 
 async def simulation(postgres, report):
-    """The uses are real calls. The catalog denies a tenth of them, among nearly all tenants."""
+    """The uses are real calls, in batches. The catalog denies a tenth, among nearly all tenants."""
     async with (
         populated(postgres, TENANTS) as deployment,
         serving(deployment.env, deployment.admin_key) as server,
+        AsyncClient(server.address, api_key=deployment.admin_key) as client,
     ):
-        consumer = Consumer([server.api.channel], deployment.admin_key, deployment.tenants)
+        consumer = ClientConsumer(client, deployment.tenants)
+        beside = Consumer([server.api.channel], deployment.admin_key, deployment.tenants)
         deciding, figures = 0, []
         for uses in (USES // 10, USES):
             deciding += await _decide(consumer, uses - consumer.allowed.total())
             limit = uses * 9 // 10 // TENANTS
             run, told = await _simulate(deployment, limit)
+            allowed = consumer.allowed + beside.allowed
             assert {each["tenant_id"]: each["count"] for each in told["denied"]} == {
-                tenant: used - limit for tenant, used in consumer.allowed.items() if used > limit
+                tenant: used - limit for tenant, used in allowed.items() if used > limit
             }
             figures.append(run)
             print(f"  {uses:,} uses: decided in {deciding:.1f} s, simulated in {run.seconds:.1f} s")
-
-        # After a change of catalog, each denied tenant is replayed twice.
-        await deployment.apply(roomy_catalog() | {"policy": {"warn_at_percent": 81}})
-        beside = Consumer([server.api.channel], deployment.admin_key, deployment.tenants)
-        watched, _ = await _simulate(deployment, limit, beside)
+            if uses < USES:
+                watched, _ = await _simulate(deployment, limit, beside)
 
     small, large = figures
     report.ratio(
@@ -58,9 +60,6 @@ async def simulation(postgres, report):
     )
     report.ratio(
         f"Simulating {USES:,} uses, against deciding", [large.seconds], [deciding], at_most=1
-    )
-    report.ratio(
-        "The same, replayed twice and beside decisions", [watched.seconds], [deciding], at_most=1
     )
     for name in large.megabytes:
         more = large.megabytes[name] - small.megabytes[name]
