@@ -151,7 +151,7 @@ def stricter(chance):
     for plan in catalog["plans"].values():
         for name, limit in plan["limits"].items():
             if limit != "unlimited":
-                plan["limits"][name] = int(limit * chance.choice([0.3, 0.6, 1, 1.5]))
+                plan["limits"][name] = int(limit * chance.choice([0.15, 0.3, 0.6, 1.5]))
     catalog["dimensions"]["images"]["costs"]["credits"] = chance.choice([3, 6])
     catalog["plans"]["pro"]["rollover"]["credits"]["max"] = 100
     return catalog
@@ -187,5 +187,6 @@ async def test_another_catalog_denies_what_it_really_would(deployment, api, simu
     await api.set_clock(START - timedelta(hours=1))
     await deployment.apply(other)
     _, denied = await run(api, "b", usage)
-    assert denied
+    assert denied.total() >= 5, "the history must reach the other catalog's limits"
+    assert len({dimension for _, dimension in denied}) >= 2, "and more than one of them"
     assert {(each.tenant_id[-1], each.dimension): each.count for each in report.denied} == denied
