@@ -6,8 +6,10 @@ from datetime import timedelta
 
 import pytest
 import yaml
+from sqlalchemy.exc import DBAPIError
 
 from quotum.admin.simulation import sandbox
+from quotum.base.caller import Caller
 from quotum.base.errors import Refused
 from quotum.base.schema.migrate import migrate
 from quotum.base.settings import Environment
@@ -204,6 +206,31 @@ async def test_nothing_changes_and_no_lock_is_in_a_decisions_way(api, owner, sup
         assert (await api.consume(tenant, tokens=1)).allowed
         await asyncio.wait([simulation], timeout=0.02)
     assert (await simulation).denied
+
+
+async def test_a_statement_that_escapes_the_renaming_cannot_write(deployment, monkeypatch):
+    async def careless(tx, catalog):
+        await tx.execute('UPDATE "quotum".tenants SET name = name')
+
+    monkeypatch.setattr(sandbox, "apply_catalog", careless)
+    async with sandbox.open_sandbox(deployment.runtime_url) as opened:
+        with pytest.raises(DBAPIError, match="read-only transaction"):
+            await opened.apply(None, Caller("test"), START)
+
+
+async def test_a_refund_makes_room_among_calls_of_one_instant(api, simulate):
+    """They are replayed in batches, of which only some keep their answers."""
+    tenant = await api.new_tenant()
+    for key in "abc":
+        await api.consume(tenant, key, api_calls=10)
+    await api.refund(tenant, "b", "undo")
+    reservation = await api.reserve(tenant, api_calls=10)
+    await api.settle(tenant, reservation, api_calls=4)
+    for _ in range(5):
+        await api.consume(tenant, api_calls=2)
+
+    report = await simulate(with_limits("free", api_calls=30))
+    assert denials(report) == {(tenant, "api_calls"): {"limit_exceeded": 2}}
 
 
 def test_the_sandboxs_rules_cannot_reach_the_real_schema():

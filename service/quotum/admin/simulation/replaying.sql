@@ -120,6 +120,8 @@ DECLARE
     moment timestamptz;
     call pg_temp.requests;
     request pg_temp.request;
+    alike pg_temp.requests;
+    fingerprint bytea;
     is_apart boolean;
     ids bigint[];
     batch pg_temp.request[];
@@ -137,6 +139,7 @@ BEGIN
         IF is_apart OR call.moment IS DISTINCT FROM moment OR cardinality(ids) = batch_size THEN
             IF ids IS NOT NULL THEN
                 nothing := pg_temp.decide_batch(ids, batch, is_in_force);
+                nothing := set_config('simulation.keeps_answers', 'false', true);
                 ids := NULL;
                 batch := NULL;
             END IF;
@@ -152,9 +155,14 @@ BEGIN
         END IF;
 
         -- Requests that are alike have one fingerprint, so that a denial stands for its repeats.
+        IF call.dimensions IS DISTINCT FROM alike.dimensions
+            OR call.entities IS DISTINCT FROM alike.entities OR call.occurred_at IS DISTINCT FROM alike.occurred_at
+        THEN
+            alike := call;
+            fingerprint := convert_to(concat(call.dimensions, call.entities, call.occurred_at), 'UTF8');
+        END IF;
         request := ROW(
-            call.tenant_id, call.key, call.operation,
-            convert_to(concat(call.dimensions, call.entities, call.occurred_at), 'UTF8'), call.dimensions,
+            call.tenant_id, call.key, call.operation, fingerprint, call.dimensions,
             call.quantities, call.occurred_at, '', '', '', '', call.reserve_for, call.subject, call.entities, NULL
         );
         IF NOT is_apart THEN
@@ -167,10 +175,13 @@ BEGIN
                     OR call.entities IS NOT NULL
                         AND EXISTS (SELECT FROM pg_temp.grants WHERE tenant_id = call.tenant_id AND is_open);
             END IF;
-            IF request.labels IS NOT NULL THEN -- A key can be used again once retention has removed it.
+            IF request.labels IS NOT NULL THEN
+                nothing := set_config('simulation.keeps_answers', 'true', true);
+                -- A key can be used again once retention has removed it.
                 DELETE FROM pg_temp.decisions WHERE (tenant_id, idempotency_key) = (call.tenant_id, call.key);
             END IF;
         ELSIF call.operation IN ('settle', 'refund') THEN
+            nothing := set_config('simulation.keeps_answers', 'true', true);
             request.occurred_at := NULL;
             request.reserve_for := NULL;
             IF call.operation = 'settle' THEN

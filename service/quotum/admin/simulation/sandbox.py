@@ -89,9 +89,9 @@ class Sandbox:
 
     async def apply(self, catalog: Catalog, caller: Caller, now: datetime) -> None:
         """Only while it has no tenants, whose usage could stand in the way."""
+        async with self.connection.begin():
+            await apply_catalog(_SandboxedTransaction(self.connection, caller, now), catalog)
         async with self._changing_tables():
-            async with self.connection.begin():
-                await apply_catalog(_SandboxedTransaction(self.connection, caller, now), catalog)
             await self.session.execute("SELECT pg_temp.drop_foreign_keys()")
 
     async def empty(self) -> None:

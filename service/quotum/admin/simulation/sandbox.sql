@@ -11,6 +11,10 @@ LANGUAGE sql AS $$ SELECT set_config('simulation.moment', to_jsonb(moment) #>> '
 CREATE RULE sink AS ON INSERT TO pg_temp.ledger DO INSTEAD NOTHING;
 CREATE RULE sink AS ON INSERT TO pg_temp.billing_events WHERE NEW.from_status IS NULL DO INSTEAD NOTHING;
 CREATE RULE sink AS ON INSERT TO pg_temp.decisions WHERE NEW.labels IS NULL DO INSTEAD NOTHING;
+DROP FUNCTION pg_temp.entry;
+CREATE FUNCTION pg_temp.entry(pg_temp.request, pg_temp.counters, numeric, timestamptz, numeric DEFAULT NULL)
+RETURNS pg_temp.entry
+LANGUAGE sql IMMUTABLE AS 'SELECT NULL::pg_temp.entry';
 
 -- Nobody reads a denial's advice, which takes most of its time.
 DROP FUNCTION pg_temp.retry_at, pg_temp.offer, pg_temp.payment_required, pg_temp.announce_denials;
@@ -22,6 +26,31 @@ CREATE FUNCTION pg_temp.payment_required(text, text, timestamptz) RETURNS boolea
 LANGUAGE sql IMMUTABLE AS 'SELECT false';
 CREATE FUNCTION pg_temp.announce_denials(pg_temp.request[], pg_temp.answer[], timestamptz) RETURNS text
 LANGUAGE sql IMMUTABLE AS 'SELECT NULL::text';
+
+-- Only a refund or a settlement reads an earlier answer, so most batches keep none. Postgres
+-- inlines these, and then does not work out an argument that goes unused.
+CREATE FUNCTION pg_temp.keeps_answers() RETURNS boolean
+LANGUAGE sql STABLE AS $$ SELECT current_setting('simulation.keeps_answers', true) = 'true' $$;
+ALTER FUNCTION pg_temp.answer RENAME TO real_answer;
+CREATE FUNCTION pg_temp.answer(outcome text, dimension text DEFAULT NULL, quotas pg_temp.quota[] DEFAULT NULL)
+RETURNS pg_temp.answer
+LANGUAGE sql STABLE AS $$
+    SELECT pg_temp.real_answer(outcome, dimension, CASE WHEN pg_temp.keeps_answers() THEN quotas END)
+$$;
+ALTER FUNCTION pg_temp.with_quotas RENAME TO real_with_quotas;
+CREATE FUNCTION pg_temp.with_quotas(pg_temp.answer, pg_temp.step[], pg_temp.counters[], timestamptz)
+RETURNS pg_temp.answer
+LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN pg_temp.keeps_answers() THEN pg_temp.real_with_quotas($1, $2, $3, $4) ELSE $1 END
+$$;
+ALTER FUNCTION pg_temp.remember RENAME TO real_remember;
+CREATE FUNCTION pg_temp.remember(pg_temp.request[], pg_temp.answer[], timestamptz) RETURNS text
+LANGUAGE sql AS $$ SELECT CASE WHEN pg_temp.keeps_answers() THEN pg_temp.real_remember($1, $2, $3)::text END $$;
+
+-- The ledger has no repeated request.
+CREATE OR REPLACE FUNCTION pg_temp.recall(requests pg_temp.request[], answers pg_temp.answer[])
+RETURNS pg_temp.answer[]
+LANGUAGE sql IMMUTABLE AS 'SELECT answers';
 
 -- The session owns these tables, so each decision would look like a change by hand.
 DROP TRIGGER barrier ON pg_temp.counters;
