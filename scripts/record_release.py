@@ -16,12 +16,12 @@ from quotum.dev.postgres import running_postgres
 from quotum.dev.valkey import running_valkey
 from quotum.plans.catalog.reading import read_catalog
 from tests.releases import record
-from tests.releases.answers import ask, questions
+from tests.releases.answers import asked
 from tests.releases.names import public_names, types_not_in
 from tests.releases.rare_events import tell_rare_events
-from tests.releases.restoring import dumped
+from tests.releases.restoring import dumped, empty_tables
 from tests.releases.story import CATALOG, SECRETS, told
-from tests.support.deployment import Deployment, connected
+from tests.support.deployment import Deployment
 from tests.support.examples import ROOT
 
 # Its dumps load into every later Postgres, which does not hold the other way round.
@@ -32,13 +32,10 @@ async def gather(postgres, redis_url):
     """The text of each file, by name."""
     deployment = await Deployment.empty(postgres)
     async with told(deployment, redis_url) as story:
-        await require_rows_in_every_table(deployment)
+        if empty := await empty_tables(deployment):
+            sys.exit(f"No rows in {', '.join(empty)}. Have tests/releases/story.py make some.")
         dump = dumped(deployment)
-        tenants = [tenant.id for tenant in (await story.api.ListTenants()).tenants]
-        calls = [
-            {"call": question, "answer": await ask(story.api, story.keys, *question)}
-            for question in questions(story, tenants)
-        ]
+        calls = await asked(story)
         await tell_rare_events(story, deployment, redis_url)
         names = await public_names(deployment, story)
     if missing := types_not_in(names["webhooks"]):
@@ -63,18 +60,6 @@ async def gather(postgres, redis_url):
     }
 
 
-async def require_rows_in_every_table(deployment):
-    """An unlogged table's rows last only for their transaction."""
-    async with connected(deployment.owner_url) as owner:
-        tables = await owner.fetch(
-            "SELECT oid::regclass::text FROM pg_class WHERE relnamespace = 'quotum'::regnamespace"
-            " AND relkind = 'r' AND relpersistence = 'p'"
-        )
-        empty = [t for (t,) in tables if not await owner.fetchval(f"SELECT EXISTS (TABLE {t})")]
-    if empty:
-        sys.exit(f"No rows in {', '.join(empty)}. Have tests/releases/story.py make some.")
-
-
 def as_json(value):
     return json.dumps(value, indent=2) + "\n"
 
@@ -87,13 +72,16 @@ def main():
     if not parser.parse_args().replace and folder.exists():
         sys.exit(f"{version} is recorded already. Raise the version in pyproject.toml.")
 
-    configure_logs("error")
+    configure_logs("critical")  # The story causes errors on purpose.
     with (
         tempfile.TemporaryDirectory() as stores,
         running_postgres(Path(stores), binaries.postgres_bin(major=OLDEST_POSTGRES)) as postgres,
         running_valkey(Path(stores), binaries.valkey_server()) as valkey,
     ):
         files = asyncio.run(gather(postgres, valkey.url))
+    for name, text in files.items():
+        if str(ROOT) in text or stores in text:
+            sys.exit(f"{name} would hold a path of this machine. Keep that out of the record.")
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     for name, text in files.items():

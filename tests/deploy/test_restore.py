@@ -96,7 +96,7 @@ async def the_barrier_and_the_guard_hold(deployment):
         with pytest.raises(asyncpg.InsufficientPrivilegeError):
             await runtime.execute("UPDATE quotum.counters SET used = 0")
     async with connected(deployment.owner_url) as owner:
-        assert [guard.trouble for guard in await list_guards(owner)] == [None]
+        assert [guard.trouble for guard in await list_guards(owner)] == [None, None]
         with guards.refused():
             await owner.execute(guards.insert("builder"))
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import quotum_client
 
 # Users are handed these, and never construct them.
-_HANDED_OUT = ("Decision", "Reservation", "Clock", "Stack")
+_HANDED_OUT = ("Decision", "Reservation", "Hold", "Clock", "Stack")
 
 
 def python_names():

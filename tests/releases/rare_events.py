@@ -12,8 +12,6 @@ from tests.support.fake_stripe import fake_stripe
 from tests.support.workers import working
 
 LATER = START + timedelta(days=16)
-ALERTING = b"window: year, alert_at_percent: [50], alert_below: 2"
-PACKS = b"packs: {more: {grants: {exports: 10}, prices: [{amount_minor: 1000, currency: USD}]}}"
 
 
 async def tell_rare_events(story, deployment, redis_url):
@@ -31,33 +29,9 @@ async def tell_rare_events(story, deployment, redis_url):
         await _gateways(api, stripe, worker)
         await _batches(api, stripe, worker)
         changed = CATALOG.read_bytes().replace(b"name: Pro", b"name: Plus")
-        changed = changed.replace(b"window: year", ALERTING)
-        cap = b"\n  member_reports: {caps: reports, window: month, per: member}\n"
-        changed = changed.replace(b"\ndimensions:\n", b"\ndimensions:" + cap)
         async with worker.database.writing(Caller("cli")) as tx:
-            await apply_catalog(tx, parse_catalog(changed + PACKS, CATALOG.name))
-        await api.EraseEntity(tenant_id="acme", kind="member", entity="ana")
-        await _alerts(api)
-        await _packs(api)
+            await apply_catalog(tx, parse_catalog(changed, CATALOG.name))
         await worker.idle()
-
-
-async def _alerts(api):
-    tenant = await api.new_tenant("pro")
-    for _ in range(2):
-        await api.consume(tenant, exports=11)
-
-
-async def _packs(api):
-    paid = stripe_events.pack_session("acme", "more")
-    unpaid = stripe_events.pack_session("acme", "more", payment_status="unpaid")
-    await stripe_events.send(
-        api,
-        stripe_events.bought(paid),
-        stripe_events.refunded(paid, 500),
-        stripe_events.event("checkout.session.async_payment_failed", unpaid),
-        stripe_events.bought(stripe_events.pack_session("acme", "unknown")),
-    )
 
 
 async def _deliveries(story, worker):

@@ -20,6 +20,16 @@ def dumped(deployment):
     return re.sub(r"\n{3,}", "\n\n", dump).strip() + "\n"
 
 
+async def empty_tables(deployment):
+    """An unlogged table's rows last only for their transaction."""
+    async with connected(deployment.owner_url) as owner:
+        tables = await owner.fetch(
+            "SELECT oid::regclass::text FROM pg_class WHERE relnamespace = 'quotum'::regnamespace"
+            " AND relkind = 'r' AND relpersistence = 'p'"
+        )
+        return [t for (t,) in tables if not await owner.fetchval(f"SELECT EXISTS (TABLE {t})")]
+
+
 async def load(dump, bin_dir, url):
     command = [bin_dir / "psql", "-Xq1", "--set=ON_ERROR_STOP=1", url]
     done = await asyncio.to_thread(

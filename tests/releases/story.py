@@ -10,9 +10,11 @@ from quotum.base.caller import Caller
 from quotum.base.db.clock import set_test_clock
 from quotum.base.schema.migrate import migrate
 from quotum.base.settings import Environment
+from quotum.limits.reports.summing import sum_usage
 from quotum.plans.catalog.applying import apply_catalog
 from quotum.plans.catalog.reading import read_catalog
 from tests.billing.orders.shop import Shop
+from tests.releases import studio
 from tests.support import asaas_events, guards, stripe_events
 from tests.support.api import fails, items
 from tests.support.console import console_at
@@ -45,6 +47,9 @@ class Story:
     keys: dict = field(default_factory=dict)
     endpoint_secret: str = ""
     reservation_id: str = ""
+    credit_reservation_id: str = ""
+    cursor: str = ""
+    purchase: dict = field(default_factory=dict)
     gateway_events: list = field(default_factory=list)
 
 
@@ -76,6 +81,7 @@ async def told(deployment, redis_url):
         await _gateways(story, stripe)
         shop = await _shop(api)
         await _removals(api, owner)
+        await studio.first_day(story, stripe, owner)
 
         settings = {**SECRETS, **stripe.settings, "smtp_url": mailbox.url}
         async with working(deployment, redis_url, **settings) as worker:
@@ -84,8 +90,10 @@ async def told(deployment, redis_url):
             await worker.sweep("dunning")
             await worker.idle()
             await api.set_clock(START + timedelta(days=12))
+            await studio.last_day(story)
             await _sweeps(api, worker, stripe, shop)
-        # What is left for the next release to finish: a delivery, and usage to settle.
+            await sum_usage(worker.database)
+        # What is left for the next release to finish: a delivery, and usage to settle and sum.
         await api.UpdateTenant(
             tenant={"id": "acme", "locale": "pt-BR"}, update_mask={"paths": ["locale"]}
         )

@@ -13,11 +13,11 @@ from quotum.limits.guards.managing import list_guards
 from quotum.plans.catalog.applying import preview
 from quotum.plans.catalog.reading import read_catalog
 from tests.releases import record
-from tests.releases.answers import ask
+from tests.releases.answers import ask, asked
 from tests.releases.comparing import broken_names, differences
 from tests.releases.names import public_names, types_not_in
 from tests.releases.rare_events import tell_rare_events
-from tests.releases.restoring import restored
+from tests.releases.restoring import empty_tables, restored
 from tests.releases.story import SWEEPS, told
 from tests.support import guards
 from tests.support.deployment import Deployment, connected
@@ -48,10 +48,13 @@ def test_the_api_has_only_grown(release):
 async def test_every_public_name_is_still_there(postgres, redis_url):
     deployment = await Deployment.empty(postgres)
     async with told(deployment, redis_url) as story:
+        empty = await empty_tables(deployment)
+        await asked(story)  # As in a recording, where some questions cause webhooks.
         await tell_rare_events(story, deployment, redis_url)
         present = await public_names(deployment, story)
     await deployment.drop()
 
+    assert empty == [], "Have the story put rows in these."
     assert types_not_in(present["webhooks"]) == [], "Have the story cause these."
     for release in record.RELEASES:
         assert list(broken_names(release.names, present)) == [], release
@@ -99,7 +102,7 @@ async def test_its_database_opens_after_migrating(release, postgres, redis_url):
             rights = await api.GetEntitlements(tenant_id="builder")
             assert dict(rights.features_not_in_plan) == {"retention_days": 0}
             await its_work_is_finished_and_not_repeated(deployment, redis_url, partner, secrets)
-        await its_guard_holds(deployment)
+        await its_guards_hold(deployment, release)
 
 
 async def its_catalog_is_the_applied_one(deployment, release):
@@ -125,11 +128,15 @@ async def its_work_is_finished_and_not_repeated(deployment, redis_url, partner, 
     assert stripe.meters.totals() == {"cus_acme": 7}
 
 
-async def its_guard_holds(deployment):
+async def its_guards_hold(deployment, release):
     async with connected(deployment.owner_url) as owner:
-        assert [guard.trouble for guard in await list_guards(owner)] == [None]
+        assert {guard.trouble for guard in await list_guards(owner)} == {None}
         with guards.refused():
             await owner.execute(guards.insert("builder"))
         await owner.execute("UPDATE projects SET archived = true WHERE tenant = 'builder'")
         await owner.execute(guards.insert("builder"))
         assert await guards.counts(owner) == {"builder": 1}
+        if str(release) != "0.1.0":
+            with guards.refused():
+                await owner.execute("INSERT INTO boards VALUES ('studio', 'design')")
+            await owner.execute("INSERT INTO boards VALUES ('studio', 'support')")
