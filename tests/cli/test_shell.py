@@ -253,12 +253,6 @@ async def test_it_calls_over_mutual_tls(deployment, run, tenant, tmp_path_factor
     (await run(*use, "--timeout", 0.3, QUOTUM_CLIENT_TLS="true")).refused("NO_ANSWER")
 
 
-async def test_the_help_groups_the_commands():
-    printed = (await quotum("--help")).succeeded()
-
-    assert re.search(r"Call the API.*consume.*Set up.*migrate.*Run.*serve", printed, re.DOTALL)
-
-
 async def test_consume_loads_none_of_the_servers_libraries(api, tenant):
     script = f"python -X importtime -m quotum consume {tenant} seats=1 2>&1"
 

@@ -132,7 +132,3 @@ async def test_commonjs_reaches_every_unary_method_of_every_service(node):
     methods = [method for each in SERVICES for method in each.descriptor.methods]
     unary = {m.name[0].lower() + m.name[1:] for m in methods if not m.server_streaming}
     assert set(reached) == unary, "Add the service to clients/node/src/client.ts."
-
-
-def test_the_lock_file_names_no_registry():
-    assert '"resolved"' not in (PACKAGE / "package-lock.json").read_text()

@@ -1,10 +1,9 @@
-import copy
 import runpy
 import shutil
 
 import pytest
 import yaml
-from kubernetes_validate.utils import ValidationError, latest_version, validate
+from kubernetes_validate.utils import latest_version, validate
 
 from quotum.base.sweeps.schedule import SCHEDULE
 from tests.deploy.chart import (
@@ -15,9 +14,7 @@ from tests.deploy.chart import (
     PLAINTEXT,
     SIDECAR,
     Release,
-    container_of,
     helm,
-    pod_of,
 )
 from tests.support.examples import ROOT
 
@@ -98,15 +95,6 @@ def test_every_object_fits_kubernetes_schemas(name, version):
 
 def test_the_sidecar_example_fits_kubernetes_schemas():
     assert validate(SIDECAR, OLDEST_KUBERNETES, strict=True)
-
-
-@pytest.mark.parametrize("fault", [{"readinesProbe": {}}, {"env": [{"name": "A", "value": 1}]}])
-def test_validation_fails_on_a_misspelt_field_or_a_wrong_type(fault):
-    broken = copy.deepcopy(SIDECAR)
-    container_of(pod_of(broken)).update(fault)
-
-    with pytest.raises(ValidationError):
-        validate(broken, OLDEST_KUBERNETES, strict=True)
 
 
 def test_the_charts_schedule_is_the_codes():

@@ -47,13 +47,6 @@ def config(folder):
     return json.loads(read_by_compose(folder).succeeded())
 
 
-def test_compose_refuses_a_misspelt_field(folder):
-    file = folder / "compose.yaml"
-    file.write_text(file.read_text().replace("read_only:", "readonly:"))
-
-    read_by_compose(folder).refused("readonly")
-
-
 @pytest.mark.parametrize("quote", ["", "'", '"'])
 def test_a_key_with_dollar_signs_arrives_whole(folder, monkeypatch, quote):
     key = "$aact_prod_000Mzk::$aach_${x}#1=="

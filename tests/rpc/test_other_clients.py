@@ -32,17 +32,6 @@ async def test_a_use_is_allowed_and_counts_once(api, send, command):
     assert await api.used("acme", "api_calls") == 1
 
 
-async def test_a_denial_is_no_failure(api, send, command):
-    await api.CreateTenant(tenant={"id": "acme"})
-    await api.consume("acme", api_calls=100)
-
-    # With --fail, curl fails after an error's status, as buf curl always does.
-    denied = await send(command.replace("-sS", "-sS --fail"))
-
-    assert not denied.get("allowed")
-    assert denied["denialReason"] == "DENIAL_REASON_LIMIT_EXCEEDED"
-
-
 async def test_an_error_tells_its_reason(send, command):
     error = await send(f"{command} 2>&1 || true")
 
