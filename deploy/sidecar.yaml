@@ -20,7 +20,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       initContainers:
         - name: quotum
-          image: registry.example.com/quotum:0.1.0
+          image: registry.example.com/quotum:0.2.0
           # This makes it start before the application, and stop after it.
           restartPolicy: Always
           args:
