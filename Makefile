@@ -4,19 +4,40 @@ INSTALLED := .venv/installed
 
 # Left out of `make test`, so that it stays under five minutes. `make test-slow` runs them.
 SLOW := $(addprefix tests/, \
+	admin/audit/test_report.py \
 	admin/simulation \
-	billing/gateways/test_any_order.py billing/orders/test_any_sweeps.py \
-	billing/settlement/test_buying_histories.py billing/settlement/test_faults.py \
-	cli/test_shell.py cli/test_usage.py \
-	cli/test_dev.py cli/test_own_postgres.py clients/test_node.py clients/test_paywall_demo.py \
-	clients/test_pytest_plugin.py dev docs/test_examples.py faults fuzz model neighbours \
-	web/console/test_tenant_page.py \
-	releases/test_dev_folder.py rpc/test_openapi.py rpc/test_other_clients.py \
-	billing/settlement/test_console.py web/console/test_acting_in_a_browser.py \
-	web/widgets/test_billing.py web/widgets/test_checkout.py \
-	web/widgets/test_chart.py web/widgets/test_demo.py \
+	base/sweeps/test_schedule.py \
+	billing/gateways/test_any_order.py \
+	billing/gateways/test_manuals.py \
+	billing/orders/test_any_sweeps.py \
+	billing/settlement/test_buying_histories.py \
+	billing/settlement/test_console.py \
+	billing/settlement/test_faults.py \
+	cli \
+	clients/test_manual.py \
+	clients/test_node.py \
+	clients/test_paywall_demo.py \
+	clients/test_pytest_plugin.py \
+	clients/test_replicas.py \
+	delivery/mail/test_letters.py \
+	delivery/webhooks/test_manuals.py \
+	dev \
+	docs/test_examples.py \
+	faults \
+	fuzz \
+	model \
+	neighbours \
+	pricing/test_a_month.py \
+	releases/test_dev_folder.py \
+	releases/test_old_client.py \
+	releases/test_revisions.py \
+	rpc/test_openapi.py \
+	rpc/test_other_clients.py \
+	web/console/test_acting_in_a_browser.py \
 	web/console/test_in_a_browser.py \
-	web/console/test_reading_in_a_browser.py)
+	web/console/test_reading_in_a_browser.py \
+	web/console/test_tenant_page.py \
+	web/widgets)
 PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 4 --dist worksteal
 
 .PHONY: dev paywall test test-slow test-deploy test-go drills fuzz lint format stubs diagram bench release lock
