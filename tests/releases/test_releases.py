@@ -1,5 +1,7 @@
 """Holds this tree to every recorded release. `test_checks` shows that these can fail."""
 
+import json
+import tomllib
 from collections import Counter
 
 import pytest
@@ -21,6 +23,7 @@ from tests.releases.restoring import empty_tables, restored
 from tests.releases.story import SWEEPS, told
 from tests.support import guards
 from tests.support.deployment import Deployment, connected
+from tests.support.examples import ROOT
 from tests.support.fake_stripe import fake_stripe
 from tests.support.receivers import partner_server
 from tests.support.workers import working
@@ -36,6 +39,15 @@ def hurried(monkeypatch):
 
 def test_the_first_release_is_on_record():
     assert "0.1.0" in map(str, record.RELEASES)
+
+
+def test_the_clients_have_the_services_version():
+    projects = [ROOT / "pyproject.toml", ROOT / "clients/python/pyproject.toml"]
+    versions = {path: tomllib.loads(path.read_text())["project"]["version"] for path in projects}
+    for path in ROOT.glob("clients/*/package*.json"):
+        versions[path] = json.loads(path.read_text())["version"]
+
+    assert len(set(versions.values())) == 1, versions
 
 
 @each_release
