@@ -3,6 +3,7 @@ site_name: Quotum
 strict: true
 use_directory_urls: false
 hooks: [scripts/site_hooks.py]
+extra_css: [site.css]
 watch: [README.md, CHANGELOG.md, CONTRIBUTING.md, SECURITY.md]
 
 validation:

@@ -47,6 +47,19 @@ async def test_the_http_example_gets_the_answers_that_are_shown(checkout, tenant
     assert part_of(last_answer(await paste(call, checkout)), shown) == shown
 
 
+@pytest.mark.parametrize(
+    ("page", "command", "printed"),
+    [
+        ("api", "quotum call", '"allowed": true'),
+        ("rpcs", "quotum call", '"dimension": "api_calls"'),
+        ("events", "quotum call", '"type": "tenant.created"'),
+        ("commands", "quotum explain demo", "api_calls"),
+    ],
+)
+async def test_the_references_first_examples_run(checkout, page, command, printed):
+    assert printed in await paste(example(f"docs/reference/{page}.md", f"env\n{command}"), checkout)
+
+
 async def test_the_python_example_consumes_a_project(checkout):
     (checkout / "example.py").write_text(example("docs/reference/api.md", "EntitlementServiceStub"))
 
