@@ -1,4 +1,5 @@
 import asyncio
+import json
 import os
 import re
 from contextlib import asynccontextmanager, nullcontext
@@ -13,7 +14,7 @@ from quotum_client.sidecar import _relay, _server, main
 from tests.clients.observing import age, answered, metric, news, until, until_cached, watch
 from tests.support.api import Api, fails, items
 from tests.support.certificates import Identity
-from tests.support.examples import example, last_answer, paste
+from tests.support.examples import last_answer, paste
 from tests.support.pricing import price_list
 from tests.support.processes import sidecar
 from tests.support.proxy import proxying
@@ -57,7 +58,9 @@ async def test_a_real_one_serves_on_a_unix_socket_over_mutual_tls(api, tmp_path_
         http_client("") as http,
     ):
         local, health = running.api, health_pb2_grpc.HealthStub(running.api.channel)
-        call = example("docs/guides/sidecar.md", "grpcurl").replace("127.0.0.1:50052", listen)
+        method = "quotum.v1.EntitlementService/CheckAndConsume"
+        request = json.dumps(use(tenant))
+        call = f"grpcurl -plaintext -d '{request}' {listen} {method}"
         assert last_answer(await paste(call))["allowed"]  # grpcurl needs reflection.
         assert await until_cached(lambda: local.used(tenant, "api_calls")) == 1
         assert _server._is_answered(listen)  # So a second one leaves the socket alone.

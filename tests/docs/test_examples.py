@@ -41,7 +41,7 @@ def part_of(whole, shown):
 
 @pytest.mark.parametrize(("tenant", "saying"), [("demo", "replayed"), ("nobody", "not_found")])
 async def test_the_http_example_gets_the_answers_that_are_shown(checkout, tenant, saying):
-    call = example("docs/guides/http.md", "curl").replace('"demo"', f'"{tenant}"')
+    call = example("docs/guides/http.md", "curl -sS").replace('"demo"', f'"{tenant}"')
     shown = json.loads(example("docs/guides/http.md", saying))
 
     assert part_of(last_answer(await paste(call, checkout)), shown) == shown

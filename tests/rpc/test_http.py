@@ -16,6 +16,7 @@ from quotum_client.v1 import entitlement_service_pb2 as pb
 from tests.clients.observing import answered
 from tests.support.api import items
 from tests.support.certificates import Identity
+from tests.support.examples import example, paste
 from tests.support.processes import sidecar
 from tests.support.waiting import eventually
 
@@ -358,6 +359,10 @@ async def test_the_sidecar_serves_it_to_programs_and_not_to_pages(api, use):
         httpx.AsyncClient(base_url=running.http_url, timeout=60) as http,
     ):
         assert (await http.post(CONSUME, json=use)).json()["replayed"] is False
+        await api.new_tenant(id="demo")
+        call = example("docs/guides/sidecar.md", "curl")
+        await paste(call.replace("http://127.0.0.1:50053", running.http_url))
+        assert await api.used("demo", "api_calls") == 1
         for options, expected in (
             ({"json": use | {"tenantId": "nobody"}}, (404, "TENANT_NOT_FOUND")),
             ({"json": {"tenant": "acme"}}, (400, "MALFORMED_REQUEST")),

@@ -11,7 +11,8 @@ from tests.support.examples import ROOT, example, paste
 
 @pytest.fixture(params=["curl -sS", "buf curl --schema"])
 def command(request):
-    return example("docs/guides/languages.md", request.param).strip()
+    block = example("docs/guides/http.md", request.param)
+    return block[block.index(request.param) :].replace("seats", "api_calls").strip()
 
 
 @pytest.fixture
@@ -24,12 +25,12 @@ def send(api, tmp_path):
 
 
 async def test_a_use_is_allowed_and_counts_once(api, send, command):
-    await api.CreateTenant(tenant={"id": "acme"})
+    await api.CreateTenant(tenant={"id": "demo"})
 
     first, again = await send(command), await send(command)
 
     assert (first["allowed"], first["quotas"][0]["used"], again["replayed"]) == (True, "1", True)
-    assert await api.used("acme", "api_calls") == 1
+    assert await api.used("demo", "api_calls") == 1
 
 
 async def test_an_error_tells_its_reason(send, command):
