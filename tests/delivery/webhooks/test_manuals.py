@@ -36,7 +36,7 @@ async def test_the_manuals_receiver_stores_an_event_once_and_refuses_a_wrong_sig
 ):
     (tmp_path / ".quotum").mkdir()
     (tmp_path / ".quotum/dev.env").write_text(
-        f"QUOTUM_ADDRESS={api.replica.grpc_address} QUOTUM_ADMIN_KEY={api.key}"
+        f"export QUOTUM_ADDRESS={api.replica.grpc_address} QUOTUM_ADMIN_KEY={api.key}"
     )
     create = example("docs/guides/deliveries.md", "CreateEndpoint").replace(USUAL_URL, partner.url)
     made = last_answer(await paste(create, tmp_path))["endpoint"]
