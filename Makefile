@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Marks of the two installs: every tool, or only what running needs.
 INSTALLED := .venv/installed
+RUNNABLE := .venv/runnable
 
 # Left out of `make test`, so that it stays under five minutes. `make test-slow` runs them.
 SLOW := $(addprefix tests/, \
@@ -42,8 +44,8 @@ PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 4 --dist worksteal
 
 .PHONY: dev paywall test test-slow test-deploy test-go drills fuzz lint format stubs diagram bench release lock
 
-dev: $(INSTALLED)
-	$(BIN)/quotum dev $(ARGS)
+dev: $(or $(wildcard $(INSTALLED)),$(RUNNABLE))
+	@$(BIN)/quotum dev $(ARGS)
 
 paywall: $(INSTALLED)
 	$(BIN)/python examples/paywall/demo.py
@@ -104,8 +106,26 @@ lock:
 	$(BIN)/uv pip compile pyproject.toml --group dev --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file requirements.lock
 
+PIP_INSTALL := install --quiet --disable-pip-version-check --constraint requirements.lock
+OWN_PIP := $(BIN)/python -m ensurepip > /dev/null && $(BIN)/python -m pip $(PIP_INSTALL)
+
+# uv is several times faster than pip, but does not read pip's settings, such as a private index.
+# So pip takes over if uv fails. An outer pip saves the seconds that setting one up would take.
+define install
+	@test -x $(BIN)/python || $(PYTHON) -m venv --without-pip .venv
+	@test -x $(BIN)/uv || $(PYTHON) -m pip --python .venv $(PIP_INSTALL) uv 2> /dev/null \
+		|| { $(OWN_PIP) uv; }
+	@$(BIN)/uv pip install --quiet --python .venv --constraint requirements.lock pip $(1) $(2) \
+		|| { echo "Trying again with pip."; $(OWN_PIP) $(1); }
+endef
+
+$(RUNNABLE): pyproject.toml requirements.lock
+	@echo "Installing Quotum into .venv"
+	$(call install,-e .)
+	@$(BIN)/uv pip uninstall --quiet --python .venv uv
+	@touch $@
+
 $(INSTALLED): pyproject.toml requirements.lock
-	@echo "Installing into .venv, which takes about a minute the first time."
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.lock -e .
-	touch $@
+	@echo "Installing Quotum and its development tools into .venv"
+	$(call install,-r requirements.lock -e .,--compile-bytecode)
+	@touch $@

@@ -9,6 +9,8 @@ COPY pyproject.toml README.md requirements.lock ./
 RUN pip install --no-cache-dir --constraint requirements.lock uv
 RUN uv venv /opt/quotum
 RUN uv pip install --python /opt/quotum --constraints requirements.lock --requirements pyproject.toml
+# A quarter of the whole, and only `quotum dev` uses it, to fetch a Postgres of its own.
+RUN uv pip uninstall --python /opt/quotum py-rattler
 
 COPY service service
 COPY jobs jobs

@@ -14,6 +14,7 @@ from quotum.base.settings import Settings
 from quotum.rpc import http
 from quotum.rpc.calls import http_load
 from quotum.rpc.server import serving_grpc, unary_answers
+from quotum.rpc.services import Watch
 from quotum.rpc.tls import certificates_of
 from quotum.web.server import serving_http
 
@@ -28,13 +29,13 @@ class Replica:
 
 
 @asynccontextmanager
-async def running_replica(settings: Settings) -> AsyncIterator[Replica]:
+async def running_replica(settings: Settings, watch: Watch | None = None) -> AsyncIterator[Replica]:
     """On leaving, it reports itself not ready and finishes the calls that it has."""
     announce("server")
     draining = asyncio.Event()
     async with AsyncExitStack() as stack:
         backend = await stack.enter_async_context(open_backend(settings))
-        answers, certificates = unary_answers(backend), certificates_of(settings)
+        answers, certificates = unary_answers(backend, watch), certificates_of(settings)
         tls = certificates.for_http() if certificates and settings.has_tls_on_http else None
         load = http_load(settings.max_calls_in_flight, answers)
         http_port = await stack.enter_async_context(

@@ -21,6 +21,7 @@ from tests.bench import (
     console,
     decisions,
     entities,
+    first_run,
     growth,
     guards,
     http_api,
@@ -73,6 +74,7 @@ PARTS = {
     "console": console.console,
     "audit": audit.audit,
     "simulation": simulation.simulation,
+    "first": first_run.first,
 }
 
 

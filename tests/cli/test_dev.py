@@ -1,3 +1,4 @@
+import re
 import signal
 import socket
 import stat
@@ -6,7 +7,7 @@ import pytest
 
 from tests.support.api import fails
 from tests.support.deployment import CATALOG, connected
-from tests.support.examples import example, last_answer, paste
+from tests.support.examples import ROOT, example, last_answer, paste
 from tests.support.processes import FREE_PORTS, dev_stack, family, is_alive, quotum, running
 from tests.support.stripe_events import http_client
 
@@ -21,7 +22,13 @@ async def stack(tmp_path_factory):
 
 
 async def paste_printed_calls(stack):
-    return last_answer(await paste(stack.stdout.partition("another terminal:")[2]))
+    """Returns the verdicts. A denial exits with 3."""
+    printed = await paste("set +e" + stack.stdout.partition("another terminal:")[2] + "true")
+    return re.findall("^(Allowed|Denied)", printed, re.MULTILINE)
+
+
+async def told(stack, words):
+    await stack.until(lambda: words in stack.stderr)
 
 
 async def assert_stops_whole(stack, data_dir, ask):
@@ -44,7 +51,7 @@ async def test_dev_json_is_private_and_says_how_to_reach_everything(stack):
         *("grpc_address", "http_url", "admin_key", "service_key", "database_url"),
         *("owner_database_url", "redis_url", "stripe_webhook_secret", "env"),
     }
-    for name in ("dev.json", "dev.env"):
+    for name in ("dev.json", "dev.env", "quotum.log"):
         assert stat.S_IMODE((stack.data_dir / name).stat().st_mode) == 0o600
     async with http_client(facts["http_url"]) as http:
         assert (await http.get("/readyz")).status_code == 200
@@ -58,7 +65,7 @@ async def test_dev_json_is_private_and_says_how_to_reach_everything(stack):
 
 async def test_no_secret_is_printed(stack):
     for name in ("admin_key", "service_key", "database_url", "stripe_webhook_secret"):
-        assert stack.facts[name] not in stack.stdout + stack.stderr
+        assert stack.facts[name] not in stack.stdout + stack.stderr + stack.log_file.read_text()
 
 
 async def test_the_service_key_consumes_and_reads_for_the_demo_tenant_and_no_more(stack):
@@ -70,8 +77,44 @@ async def test_the_service_key_consumes_and_reads_for_the_demo_tenant_and_no_mor
         await service.new_tenant()
 
 
-async def test_the_printed_call_works_when_pasted(stack):
-    assert (await paste_printed_calls(stack))["allowed"]
+async def test_the_printed_calls_are_allowed_and_then_denied_and_the_terminal_says_so(stack):
+    assert await paste_printed_calls(stack) == ["Allowed", "Denied"]
+
+    await told(stack, "demo: allowed api_calls=1, 99 api_calls left\n")
+    await told(stack, "demo: denied api_calls=100. 100 more api_calls would pass the limit")
+
+
+async def test_the_terminal_tells_of_batches_and_refusals(stack):
+    items = [{"dimension": "projects", "quantity": 1000}]
+    await stack.api.BatchCheckAndConsume(
+        requests=[
+            {"tenant_id": tenant, "dry_run": True, "items": items} for tenant in ("nobody", "demo")
+        ]
+    )
+
+    await told(stack, "demo: denied projects=1000 (dry run).")
+    assert "nobody: CheckAndConsume was refused: " in stack.stderr
+    with fails("NOT_FOUND"):
+        await stack.api.GetEntitlements(tenant_id="nobody")
+    await told(stack, "GetEntitlements was refused: ")
+
+
+async def test_a_first_run_is_quiet_until_the_person_does_something(tmp_path):
+    data_dir, catalog = tmp_path / "data", tmp_path / "catalog.yaml"
+    demo = (ROOT / "service/quotum/dev/demo_catalog.yaml").read_text()
+    catalog.write_text(demo.replace("name: Free", "name: Gratis"))
+
+    async with dev_stack(data_dir) as stack:
+        env = stack.facts["env"]
+        for sweep in ("settlement", "dunning", "trial-warning"):
+            await quotum("sweep", sweep, "--wait", env=env)
+        (await quotum("catalog", "apply", catalog, env=env)).succeeded()
+        await told(stack, "Gratis")
+        await stack.stop()
+
+        [line] = stack.stderr.partition("Preparing the database\n")[2].splitlines()
+        assert "The catalog changed: " in line
+        assert {"serving", "sweep ended"} <= {entry["event"] for entry in stack.logs()}
 
 
 async def test_the_shells_examples_give_what_they_say(stack, tmp_path):
@@ -154,7 +197,7 @@ async def test_a_given_catalog_and_environment_are_honoured_but_not_tls(tmp_path
     async with dev_stack(tmp_path, "--catalog", CATALOG, env=env) as stack:
         assert stack.facts["env"]["QUOTUM_ENVIRONMENT"] == "production"
         assert "QUOTUM_TLS_CERT" not in stack.facts["env"]
-        assert (await paste_printed_calls(stack))["allowed"]
+        assert (await paste_printed_calls(stack))[0] == "Allowed"
         with fails("FAILED_PRECONDITION", "TEST_PLAN_IN_PRODUCTION"):
             await stack.api.new_tenant("sandbox")
         with fails("FAILED_PRECONDITION", "TEST_CLOCK_IN_PRODUCTION"):

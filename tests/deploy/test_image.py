@@ -75,7 +75,7 @@ def test_the_build_installs_locked_versions_and_no_tools(installed):
 
     assert found.pop("quotum")
     assert {f"{name}=={version}" for name, version in found.items()} <= locked
-    assert not {"pytest", "uv", "pip"} & set(found)
+    assert not {"pytest", "uv", "pip", "py-rattler"} & set(found)
 
 
 def test_the_images_own_command_runs_and_asks_for_its_settings(installed, tmp_path):

@@ -46,6 +46,10 @@ def test_a_fetch_that_was_cut_short_starts_over(cache: Path, installs: Path) -> 
     assert [program.name for program in binaries.fetch("tool").iterdir()] == ["tool"]
 
 
+def test_what_running_does_not_need_is_not_kept(cache: Path, installs: Path) -> None:
+    assert not list(binaries.fetch("tool", without=("bin/t*", "absent")).iterdir())
+
+
 def test_every_user_can_reach_what_was_fetched_under_a_strict_umask(
     cache: Path, installs: Path
 ) -> None:

@@ -11,6 +11,7 @@ _USED_LATER = (
     "alembic.ddl.postgresql",
     "anyio._backends._asyncio",
     "httpcore",
+    "quotum.dev.serving",
     "quotum.dev.stack",
     "quotum_client.sidecar._server",
     "sqlalchemy.dialects.postgresql.asyncpg",

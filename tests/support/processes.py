@@ -83,6 +83,7 @@ class Running:
 
     def __init__(self, folder):
         self._stdout, self._stderr = Path(folder, "stdout"), Path(folder, "stderr")
+        self.log_file = self._stderr
 
     def start(self, arguments, env, cwd, forked, limits):
         with self._stdout.open("wb") as stdout, self._stderr.open("wb") as stderr:
@@ -113,7 +114,7 @@ class Running:
         return self._stderr.read_text()
 
     def logs(self):
-        whole_lines = self.stderr.split("\n")[:-1]
+        whole_lines = self.log_file.read_text().split("\n")[:-1]
         return [json.loads(line) for line in whole_lines if line.startswith("{")]
 
     async def logged(self, event):
@@ -207,6 +208,7 @@ async def dev_stack(data_dir, *arguments, env=None, forked=None):
         limits=PATIENT,
     ) as stack:
         await stack.until(lambda: "Quotum is ready" in stack.stdout)
+        stack.log_file = data_dir / "quotum.log"
         stack.facts = json.loads((data_dir / "dev.json").read_text())
         async with grpc.aio.insecure_channel(stack.facts["grpc_address"]) as channel:
             stack.api = Api(channel, stack.facts["admin_key"])

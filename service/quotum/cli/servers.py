@@ -14,7 +14,7 @@ from quotum.base.db.revision import wait_while_served
 from quotum.base.process import spare_the_collector, stop_signal
 from quotum.base.settings import Settings, load_settings
 from quotum.base.telemetry.logs import configure_logs
-from quotum.base.telemetry.tracing import exporting_traces
+from quotum.base.telemetry.tracing import exporting_traces, hidden_from_imports
 from quotum.cli.production import require_safe
 from quotum.plans.catalog.reading import read_catalog
 from quotum_client.sidecar import main as run_sidecar
@@ -78,7 +78,9 @@ def worker(
 ) -> None:
     """Run sweeps, and deliver webhooks and e-mail."""
     from quotum.web.probes import serving_probes
-    from quotum_jobs.worker import running_worker
+
+    with hidden_from_imports():
+        from quotum_jobs.worker import running_worker
 
     settings = _settings(host=host)
 

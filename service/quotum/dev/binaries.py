@@ -14,12 +14,15 @@ from quotum.base.errors import Refused
 
 # Postgres refuses to run as root, and the user that it runs as cannot read root's home.
 ROOT_CACHE = Path("/var/cache/quotum")
+# A quarter of what the stores' packages hold is for compiling against them, or for reading.
+_NOT_FOR_RUNNING = ("include", "man", "lib/*.a", "share/doc", "share/man", "share/terminfo")
+_VALKEY_CLIENTS = ("bin/*-benchmark", "bin/*-cli", "bin/openssl")
 
 
 def postgres_bin(override: Path | None = None, *, major: int = 18) -> Path:
     """The folder that holds initdb and postgres."""
     if override is None:
-        return fetch(f"postgresql {major}.*")
+        return fetch(f"postgresql {major}.*", without=_NOT_FOR_RUNNING)
     for program in ("initdb", "postgres"):
         if not shutil.which(override.absolute() / program):
             raise Refused(
@@ -33,7 +36,9 @@ def postgres_bin(override: Path | None = None, *, major: int = 18) -> Path:
 def valkey_server(override: Path | None = None) -> Path:
     """The server program. An override that is a bare name is also looked up on the PATH."""
     if override is None:
-        return fetch("valkey-server 9.*") / "valkey-server"
+        return (
+            fetch("valkey-server 9.*", without=_NOT_FOR_RUNNING + _VALKEY_CLIENTS) / "valkey-server"
+        )
     program = shutil.which(override.absolute()) or shutil.which(override)
     if program is None:
         raise Refused(
@@ -44,7 +49,7 @@ def valkey_server(override: Path | None = None) -> Path:
     return Path(program)
 
 
-def fetch(spec: str) -> Path:
+def fetch(spec: str, without: tuple[str, ...] = ()) -> Path:
     """The bin folder of a conda-forge package, such as `postgresql 18.*`."""
     cache = _cache_folder()
     name = re.sub(r"[^\w.<>=]+", "-", spec.removesuffix(".*"))
@@ -58,6 +63,7 @@ def fetch(spec: str) -> Path:
                 fcntl.flock(lock, fcntl.LOCK_EX)
                 if not complete.exists():
                     _install(spec, prefix, lock.fileno())
+                    _prune(prefix, without)
                     complete.touch()
     except OSError as error:
         raise Refused(
@@ -66,6 +72,14 @@ def fetch(spec: str) -> Path:
             "Set QUOTUM_CACHE_DIR to a folder that you can write to.",
         ) from error
     return prefix / "bin"
+
+
+def _prune(prefix: Path, patterns: tuple[str, ...]) -> None:
+    for path in [path for pattern in patterns for path in prefix.glob(pattern)]:
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
 
 
 def _cache_folder() -> Path:
@@ -82,7 +96,8 @@ def _make_public_folder(folder: Path) -> None:
 
 
 def _install(spec: str, prefix: Path, lock_descriptor: int) -> None:
-    print(f"Fetching {spec} from conda-forge into {prefix} (once)", file=sys.stderr, flush=True)
+    # One write, since two threads may be here.
+    sys.stderr.write(f"Fetching {spec.removesuffix('.*')} from conda-forge into {prefix} (once)\n")
     if prefix.exists():
         shutil.rmtree(prefix)
     downloads = prefix / ".downloads"

@@ -1,4 +1,4 @@
-"""Tells people and programs how to reach a running stack."""
+"""Tells shells and programs how to reach a running stack."""
 
 import json
 import os
@@ -6,11 +6,14 @@ import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from quotum.base.settings import revealed, secret_variables
 from quotum.dev.folder import write_private
 from quotum.dev.secrets import KeptSecrets
-from quotum.replica import Replica
+
+if TYPE_CHECKING:
+    from quotum.replica import Replica
 
 # A second replica needs ports of its own, and is in plaintext like the first.
 _NOT_SHARED = (
@@ -29,7 +32,7 @@ def withdraw(directory: Path) -> None:
 
 @contextmanager
 def published(
-    directory: Path, replica: Replica, kept: KeptSecrets, mailbox: Path | None
+    directory: Path, replica: "Replica", kept: KeptSecrets, mailbox: Path | None
 ) -> Iterator[None]:
     settings = replica.backend.settings
     stripe_secrets = revealed(settings.stripe_webhook_secrets)
@@ -78,49 +81,3 @@ def published(
         yield
     finally:
         withdraw(directory)
-
-
-def greeting(
-    directory: Path,
-    replica: Replica,
-    mailbox: Path | None,
-    tenant: str | None,
-    dimension: str | None,
-) -> str:
-    """The calls name the keys by variable, so that no secret lands in a captured log."""
-    steps = [f". {shlex.quote(str(directory.absolute() / 'dev.env'))}"]
-    call = _curl if replica.backend.settings.serves_http_api else _grpcurl
-    if tenant is None:
-        tenant = "demo"
-        steps.append(call("ADMIN", "TenantService/CreateTenant", {"tenant": {"id": tenant}}))
-    if dimension is not None:
-        items = [{"dimension": dimension, "quantity": 1}]
-        request = {"tenant_id": tenant, "idempotency_key": "first-call", "items": items}
-        steps.append(call("API", "EntitlementService/CheckAndConsume", request))
-    calls = "\n".join(steps)
-    return (
-        f"\nQuotum is ready. Ctrl-C stops it.\n\n"
-        f"  gRPC     {replica.grpc_address}\n"
-        f"  HTTP     {replica.http_url}\n"
-        f"  Console  {replica.http_url}/console  (sign in with admin_key, from the Keys file)\n"
-        f"  Widgets  {replica.http_url}/widgets/demo\n"
-        f"  Mail     {mailbox or 'goes to QUOTUM_SMTP_URL'}\n"
-        f"  Keys     {directory / 'dev.json'}\n\n"
-        f"Paste this into another terminal:\n\n{calls}\n"
-    )
-
-
-def _curl(key: str, method: str, request: object) -> str:
-    return (
-        f'curl -sS -w "\\n" "$QUOTUM_URL/quotum.v1.{method}" \\\n'
-        f'  -H "Authorization: Bearer $QUOTUM_{key}_KEY" -H "Content-Type: application/json" \\\n'
-        f"  -d {shlex.quote(json.dumps(request))}"
-    )
-
-
-def _grpcurl(key: str, method: str, request: object) -> str:
-    return (
-        f'grpcurl -plaintext -H "authorization: Bearer $QUOTUM_{key}_KEY" \\\n'
-        f"  -d {shlex.quote(json.dumps(request))} \\\n"
-        f'  "$QUOTUM_ADDRESS" quotum.v1.{method}'
-    )

@@ -10,7 +10,8 @@ from quotum.base.errors import Refused
 
 # Stays after exit, as the sign that the names below are Quotum's.
 LOCK_NAME = "quotum.lock"
-OWN_NAMES = ("postgres", "valkey", "mail", "dev.json", "dev.env", "secrets.json")
+LOG_NAME = "quotum.log"
+OWN_NAMES = ("postgres", "valkey", "mail", "dev.json", "dev.env", "secrets.json", LOG_NAME)
 
 
 @contextmanager
@@ -55,10 +56,15 @@ def private_subfolder(directory: Path, name: str) -> Path:
     return subfolder
 
 
+def privately(name: str, flags: int) -> int:
+    """An opener for files that only this user may read."""
+    return os.open(name, flags, 0o600)
+
+
 def write_private(path: Path, text: str) -> None:
     """Writes a file with mode 0600, whole or not at all."""
     draft = path.with_name(f"{path.name}.new")
-    with open(draft, "w", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+    with open(draft, "w", opener=privately) as file:
         file.write(text)
         file.flush()
         os.fsync(file.fileno())

@@ -31,6 +31,7 @@ from quotum.rpc import (
 )
 from quotum.rpc.admission import Admission
 from quotum.rpc.calls import MAX_CALL_SECONDS, Endpoint
+from quotum.rpc.services import Watch
 from quotum.rpc.spans import traced
 from quotum.rpc.streams import answer_stream
 from quotum.rpc.tls import Certificates
@@ -54,11 +55,13 @@ SERVICES = (
 MAX_CONNECTION_AGE_MS = 300_000
 
 
-def unary_answers(backend: Backend) -> dict[str, Answer]:
+def unary_answers(backend: Backend, watch: Watch | None = None) -> dict[str, Answer]:
     """By path. gRPC and HTTP share these, and so share their limits and metrics."""
     admission = Admission(backend.settings.max_calls_in_flight)
     return {
-        method_for(method.descriptor).path: Endpoint(backend, admission, method).answer
+        method_for(method.descriptor).path: Endpoint(
+            backend, admission, watch(method) if watch else method
+        ).answer
         for service in SERVICES
         for method in service.methods
     }

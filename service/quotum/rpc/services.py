@@ -25,6 +25,10 @@ class Method:
     takes_widget_tokens: bool
 
 
+# Wraps a method's handler, to see its requests and answers.
+Watch = Callable[[Method], Method]
+
+
 @dataclass(frozen=True, slots=True)
 class Stream:
     descriptor: MethodDescriptor

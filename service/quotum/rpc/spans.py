@@ -18,6 +18,7 @@ def traced(system: str, path: str, answer: Answer) -> Answer:
         payload: bytes, context: ServicerContext[bytes, bytes], is_json: bool = False
     ) -> bytes:
         with tracing.span(method, attributes, dict(context.invocation_metadata() or ())) as span:
+            assert span
             response = await answer(payload, context, is_json)
             code = context.code() or StatusCode.OK
             span.set_attribute("rpc.response.status_code", code.name)

@@ -17,6 +17,7 @@ def traced(app: ASGIApp) -> ASGIApp:
         method = scope["method"] if scope["method"] in _METHODS else "_OTHER"
         headers = {name.decode(): value.decode("latin-1") for name, value in scope["headers"]}
         with tracing.span(method, {"http.request.method": method}, headers) as span:
+            assert span
 
             async def note(message: Message) -> None:
                 if status := message.get("status"):

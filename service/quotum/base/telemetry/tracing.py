@@ -2,21 +2,25 @@
 
 import logging
 import os
+import sys
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib.metadata import version
+from typing import TYPE_CHECKING
 
 import structlog
-from opentelemetry import propagate, trace
-from opentelemetry.trace import Span, SpanKind, StatusCode, Tracer
 
 from quotum.base.errors import Invalid, QuotumError
+
+# Each function imports its own part, since only those who trace should pay for loading it.
+if TYPE_CHECKING:
+    from opentelemetry.trace import Span, Tracer
 
 FLUSH_TIMEOUT_SECONDS = 3
 
 _log = structlog.get_logger()
-_tracer: Tracer | None = None
+_tracer: "Tracer | None" = None
 
 
 def is_on() -> bool:
@@ -30,7 +34,6 @@ def exporting_traces() -> Iterator[None]:
     if not _otlp("ENDPOINT") or os.environ.get("OTEL_TRACES_EXPORTER") == "none":
         yield
         return
-    # Here, since only those who trace should pay for loading them.
     from opentelemetry.exporter.otlp.proto.grpc import trace_exporter as by_grpc
     from opentelemetry.exporter.otlp.proto.http import trace_exporter as by_http
     from opentelemetry.sdk.resources import OTELResourceDetector, Resource
@@ -65,6 +68,19 @@ def exporting_traces() -> Iterator[None]:
             _log.warning("dropped the last spans, which the collector did not take in time")
 
 
+@contextmanager
+def hidden_from_imports() -> Iterator[None]:
+    """redis-py loads OpenTelemetry's SDK wherever it finds it, for metrics that we leave off."""
+    hidden = "opentelemetry" not in sys.modules
+    if hidden:
+        sys.modules["opentelemetry"] = None  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        if hidden:
+            del sys.modules["opentelemetry"]
+
+
 def _refuse_headers(complaint: logging.LogRecord) -> bool:
     """The library would go on without a malformed header, and log it with its secret."""
     raise Invalid(
@@ -75,16 +91,18 @@ def _refuse_headers(complaint: logging.LogRecord) -> bool:
 @contextmanager
 def span(
     name: str, attributes: Mapping[str, str], headers: Mapping[str, object] | None = None
-) -> Iterator[Span]:
+) -> Iterator["Span | None"]:
     """Given a request's headers, it continues the caller's trace. Logs within name the trace."""
     if _tracer is None:
-        yield trace.INVALID_SPAN
+        yield None
         return
+    from opentelemetry import propagate, trace
+
     with (
         _tracer.start_as_current_span(
             name,
             propagate.extract(headers or {}),
-            SpanKind.INTERNAL if headers is None else SpanKind.SERVER,
+            trace.SpanKind.INTERNAL if headers is None else trace.SpanKind.SERVER,
             attributes,
             # An exception's text may quote a secret or a user's data.
             record_exception=False,
@@ -101,7 +119,11 @@ def span(
             raise
 
 
-def fail(failed: Span, kind: str) -> None:
+def fail(failed: "Span | None", kind: str) -> None:
+    if failed is None:
+        return
+    from opentelemetry.trace import StatusCode
+
     failed.set_attribute("error.type", kind)
     failed.set_status(StatusCode.ERROR)
 
