@@ -93,7 +93,7 @@ async def test_the_terminal_tells_of_batches_and_refusals(stack):
     )
 
     await told(stack, "demo: denied projects=1000 (dry run).")
-    assert "nobody: CheckAndConsume was refused: " in stack.stderr
+    assert stack.stderr.count("CheckAndConsume was refused: ") == 1
     with fails("NOT_FOUND"):
         await stack.api.GetEntitlements(tenant_id="nobody")
     await told(stack, "GetEntitlements was refused: ")

@@ -61,10 +61,8 @@ def _batch(
 ) -> Iterator[str]:
     shown = tenants[:LINES_PER_SECOND]
     for tenant, asked, result in zip(shown, request.requests, response.results, strict=False):
-        if result.HasField("response"):
+        if result.HasField("response"):  # The log tells of the others.
             yield _about(tenant, _decision(asked, result.response))
-        else:
-            yield _about(tenant, f"CheckAndConsume was refused: {result.error.reason}")
 
 
 def _decision(request: pb.CheckAndConsumeRequest, response: pb.CheckAndConsumeResponse) -> str:
