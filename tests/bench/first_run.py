@@ -36,7 +36,7 @@ async def first(postgres, report):
     files, disk = map(sum, zip(*sizes.values(), strict=True))
     report.figure("From a fresh clone to a denial", total, f"{total:.1f} s", at_most=45)
     report.figure("Files in .venv and the fetched stores", files, f"{files:.0f} MB", at_most=450)
-    report.figure("The same, in whole blocks on disk", disk, f"{disk:.0f} MB")
+    report.figure("The same, in whole blocks, as `du -m` counts", disk, f"{disk:.0f} MiB")
 
 
 def _empty_caches(scratch):
@@ -85,4 +85,4 @@ def _time_to_a_denial(clone, output, env):
 def _megabytes(folder):
     """The sum of the files' sizes, and the room that they take."""
     found = [path.lstat() for path in folder.rglob("*")]
-    return sum(each.st_size for each in found) / 1e6, sum(each.st_blocks for each in found) * 512e-6
+    return sum(each.st_size for each in found) / 1e6, sum(each.st_blocks for each in found) / 2048

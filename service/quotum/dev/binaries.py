@@ -14,9 +14,13 @@ from quotum.base.errors import Refused
 
 # Postgres refuses to run as root, and the user that it runs as cannot read root's home.
 ROOT_CACHE = Path("/var/cache/quotum")
-# A quarter of what the stores' packages hold is for compiling against them, or for reading.
-_NOT_FOR_RUNNING = ("include", "man", "lib/*.a", "share/doc", "share/man", "share/terminfo")
-_VALKEY_CLIENTS = ("bin/*-benchmark", "bin/*-cli", "bin/openssl")
+# A third of what comes with the stores: headers, manuals, and other programs and their libraries.
+_NOT_FOR_RUNNING = (
+    *("conda-meta", "include", "lib/*.a", "man"),
+    *(f"share/{name}" for name in ("doc", "gtk-doc", "info", "locale", "man", "terminfo")),
+    *("bin/*-benchmark", "bin/*-cli", "bin/ecpg", "bin/ldap*", "bin/openssl", "sbin"),
+    *("lib/libgomp.*", "lib/libitm.*", "lib/libquadmath.*"),
+)
 
 
 def postgres_bin(override: Path | None = None, *, major: int = 18) -> Path:
@@ -36,9 +40,7 @@ def postgres_bin(override: Path | None = None, *, major: int = 18) -> Path:
 def valkey_server(override: Path | None = None) -> Path:
     """The server program. An override that is a bare name is also looked up on the PATH."""
     if override is None:
-        return (
-            fetch("valkey-server 9.*", without=_NOT_FOR_RUNNING + _VALKEY_CLIENTS) / "valkey-server"
-        )
+        return fetch("valkey-server 9.*", without=_NOT_FOR_RUNNING) / "valkey-server"
     program = shutil.which(override.absolute()) or shutil.which(override)
     if program is None:
         raise Refused(
