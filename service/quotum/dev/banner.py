@@ -11,7 +11,7 @@ from quotum.limits.rights.reading import read_entitlements
 from quotum.replica import Replica
 
 
-async def banner(directory: Path, replica: Replica) -> str:
+async def banner(directory: Path, replica: Replica, mailbox: Path | None) -> str:
     """It names no key, so that no secret lands in a captured log."""
     steps = "\n".join(f"  {step}" for step in [*_set_up(directory), *await _calls(replica)])
     shown = directory.relative_to(Path.cwd()) if directory.is_relative_to(Path.cwd()) else directory
@@ -20,6 +20,7 @@ async def banner(directory: Path, replica: Replica) -> str:
         f"  API      {replica.grpc_address} (gRPC), {replica.http_url} (HTTP)\n"
         f"  Console  {replica.http_url}/console (sign in with admin_key in {shown / 'dev.json'})\n"
         f"  Widgets  {replica.http_url}/widgets/demo\n"
+        f"  Mail     {mailbox or 'goes to QUOTUM_SMTP_URL'}\n"
         f"  Log      {shown / LOG_NAME}\n\n"
         f"Paste this into another terminal:\n\n{steps}\n"
     )

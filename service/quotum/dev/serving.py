@@ -51,7 +51,7 @@ async def serve(
         await stack.enter_async_context(telling_events(replica.backend.database, terminal))
         await stack.enter_async_context(running_worker(settings, schedule=schedule))
         kept.save(directory)
-        greeting = await banner(directory, replica)
+        greeting = await banner(directory, replica, mailbox)
         spare_the_collector()
         with connection_details.published(directory, replica, kept, mailbox):
             print(greeting, flush=True)
