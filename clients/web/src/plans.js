@@ -19,7 +19,7 @@ export function allowance(words, plan, { dimension, window, costs, caps }) {
   const has = (name) => entry(plan.limits, name) !== undefined;
   const limit = entry(plan.limits, dimension);
   if (limit == null) {
-    if (caps) return has(caps) && words.unlimited;
+    if (caps) return has(caps) && words.noCap;
     // An action with no limit of its own is as available as its pools.
     const rates = words.rates(costs);
     return rates ? Object.keys(costs).every(has) && rates : limit === null && words.unlimited;

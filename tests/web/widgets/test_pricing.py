@@ -31,8 +31,8 @@ async def test_pools_caps_and_actions_are_shown_as_what_they_are(api, deployment
     ]
     table = await text_of(page.locator(".wide"))
     assert "Small tokens 0.00025 Credits per unit" in table
-    assert "Session credits Unlimited 400 / 5 hr session Unlimited" in table
-    assert "Requests per minute 10 / 1 min Unlimited" in table
+    assert "Session credits No cap 400 / 5 hr session No cap" in table
+    assert "Requests per minute 10 / 1 min No cap" in table
     assert await host.deny(MessageToDict(await api.consume(tenant, images=1)))
     assert "Daily credits 4 of 5 1 left Resets Mar 2" in await text_of(host.dialog)
 
@@ -89,6 +89,23 @@ async def test_a_credit_meter_shows_where_what_is_left_came_from(api, deployment
     await assert_accessible(page)
 
 
+async def test_a_lapsed_reservation_leaves_the_parts_with_the_total(api, deployment, page, origin):
+    await api.set_clock("2030-03-01T00:00")
+    await deployment.apply(price_list())
+    tenant = await api.new_tenant("pro")
+    await send(api, bought(pack_session(tenant)))
+    held = await api.reserve(tenant, credits=300)
+    assert held.reservation_id
+    await api.set_clock("2030-03-03T00:00")
+    host = await Host.open(page, api, origin, MARKUP)
+
+    await host.show(tenant)
+
+    assert (await text_of(page.locator("[dimension=credits] .content"))).startswith(
+        "Credits 0 of 1,500 1,500 left Resets Apr 1 Included 1,000 left Bought 500 left"
+    )
+
+
 async def test_a_pack_is_the_way_past_a_daily_cap(api, deployment, page, origin):
     await api.set_clock("2030-03-01T00:00")
     await deployment.apply(price_list())
@@ -101,7 +118,7 @@ async def test_a_pack_is_the_way_past_a_daily_cap(api, deployment, page, origin)
     assert await host.try_to_use(tenant, images=1) == (
         "Limit reached Nothing more can be used for now. Daily credits 5 of 5 Resets Mar 2"
         " You can try again on Mar 2. 500 credits $10, paid once Buy"
-        " Has room for this pro $20 / month Daily credits Unlimited Close Choose pro"
+        " Has room for this pro $20 / month Daily credits No cap Close Choose pro"
     )
     await assert_accessible(page)
     await send(api, bought(pack_session(tenant)))

@@ -1,4 +1,4 @@
-"""All that the widgets show of a tenant, from one snapshot."""
+"""All that the widgets show of a tenant, from one transaction."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from quotum.accounts.keys.widget_tokens import Viewer
 from quotum.base.caller import Caller
 from quotum.base.db.transactions import Database
+from quotum.limits.reservations.lapsing import reading_usage
 from quotum.limits.rights.model import Entitlements, Quota
 from quotum.limits.rights.reading import get_entitlements
 from quotum.limits.usage.explaining import Limit, limits_of
@@ -53,7 +54,7 @@ class Outlook:
 async def read_outlook(database: Database, viewer: Viewer) -> Outlook:
     tenant_id = viewer.tenant_id
     caller = Caller("widget", bound_tenant=tenant_id)
-    async with database.readers.of(tenant_id), database.reading(caller) as tx:
+    async with database.readers.of(tenant_id), reading_usage(database, caller, tenant_id) as tx:
         rights = await get_entitlements(tx, tenant_id, viewer.entities)
         stored = await load_catalog(tx)
         if stored is None:
