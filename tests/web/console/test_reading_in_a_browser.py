@@ -51,6 +51,17 @@ async def test_a_phone_hides_nothing_and_splits_no_number(api, open_at, page):
             assert not await page.evaluate(_FAULTS), page.url
 
 
+async def test_a_wide_page_splits_no_long_count_and_lines_numbers_up(api, open_at, page):
+    await api.SetUsage(tenant_id="fernhill", dimension="projects", used=9 * 10**18, reason="Found")
+    await open_at("/tenant?tenant=fernhill")
+
+    for width in (1280, 340):
+        await page.set_viewport_size({"width": width, "height": 700})
+        assert not await page.evaluate(_FAULTS), width
+        change = page.locator("td[data-label=Change]").first
+        await expect(change).to_have_css("text-align", "right" if width > 340 else "left")
+
+
 async def test_reading_who_changed_what(api, open_at, page):
     night = api.using((await api.CreateApiKey(name="Night shift", scopes=["admin"])).key)
     await night.UpdateTenant(
