@@ -25,6 +25,7 @@ SLOW := $(addprefix tests/, \
 	delivery/webhooks/test_manuals.py \
 	dev \
 	docs/test_examples.py \
+	docs/test_guides.py \
 	faults \
 	fuzz \
 	model \

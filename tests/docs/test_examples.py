@@ -2,7 +2,6 @@ import json
 import re
 
 import pytest
-import yaml
 
 from tests.support.examples import ROOT, example, last_answer, paste
 from tests.support.processes import dev_stack
@@ -74,60 +73,3 @@ def test_every_link_leads_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
-
-
-async def test_the_recipes_give_what_they_say(checkout, tmp_path):
-    async def run(containing, folder):
-        script = example("docs/guides/recipes.md", "call() {") + example(
-            "docs/guides/recipes.md", containing
-        )
-        return await paste(script, folder)
-
-    tokens, credit = [await run(each, checkout) for each in ("chat-1", "payment-981")]
-    catalog = tmp_path / "seats.yaml"
-    catalog.write_text(example("docs/guides/recipes.md", "# seats.yaml"))
-    async with dev_stack(tmp_path / ".quotum", "--no-schedule", "--catalog", catalog) as stack:
-        seats, rollout = [await run(each, tmp_path) for each in ('"more_calls"', "rollout.yaml")]
-        await stack.stop()
-
-    assert last_answer(tokens)["quotas"][0]["used"] == "1250"
-    assert last_answer(credit)["quotas"][0]["remaining"] == "470"
-    limits = {each["dimension"]: each["limit"] for each in last_answer(seats)["quotas"]}
-    assert (limits["seats"], limits["api_calls"]) == ("8", "26000")
-    assert '"would_deny": true' in rollout
-    assert last_answer(rollout)["denial_reason"] == "DENIAL_REASON_LIMIT_EXCEEDED"
-
-
-async def follow_recipe(api, deployment, tmp_path, catalog, containing):
-    await deployment.apply(yaml.safe_load(example("docs/guides/recipes.md", catalog)))
-    (tmp_path / ".quotum").mkdir()
-    (tmp_path / ".quotum/dev.env").write_text(
-        f"QUOTUM_ADDRESS={api.replica.grpc_address} QUOTUM_ADMIN_KEY={api.key}"
-    )
-    script = example("docs/guides/recipes.md", "call() {") + example(
-        "docs/guides/recipes.md", containing
-    )
-    return await paste(script, tmp_path)
-
-
-async def test_the_team_plan_gives_what_it_says(api, deployment, tmp_path):
-    printed = await follow_recipe(api, deployment, tmp_path, "# team.yaml", "spend()")
-
-    assert re.findall(r'"(?:denial_reason|denied_dimension)": "(.*)"', printed) == [
-        *("DENIAL_REASON_BUDGET_EXCEEDED", "member_credits"),
-        *("DENIAL_REASON_LIMIT_EXCEEDED", "member_credits"),
-        *("DENIAL_REASON_LIMIT_EXCEEDED", "credits"),
-    ]
-    listed = [(each["entity"], each["used"]) for each in last_answer(printed)["quotas"]]
-    assert listed == [("ana", "90"), ("bo", "1200")]
-
-
-async def test_the_ai_price_list_gives_what_it_says(api, deployment, tmp_path):
-    printed = await follow_recipe(api, deployment, tmp_path, "# ai.yaml", "artist")
-
-    assert re.findall(r'"(?:denied_dimension|retry_at|upgrade_plan)": "(.*)"', printed) == [
-        *("daily_credits", "pro", "2040-03-02T00:00:00Z"),
-        *("large_tokens", "pro"),
-    ]
-    related = {each["dimension"]: each for each in last_answer(printed)["related_quotas"]}
-    assert related["credits"]["exact_remaining"] == "1998.25"

@@ -1,13 +1,8 @@
-import re
-import textwrap
-
 import pytest
 import yaml
 
 from tests.support import asaas_events, stripe_events
-from tests.support.examples import ROOT, example, last_answer, paste
-
-USUAL_URL = "http://127.0.0.1:8080"
+from tests.support.examples import example, last_answer, paste
 
 
 @pytest.fixture
@@ -15,6 +10,7 @@ async def follow(api, tmp_path):
     """Pastes a page's example beside a dev.env that leads to the test's server."""
     variables = {
         "ADDRESS": api.replica.grpc_address,
+        "URL": api.replica.http_url,
         "ADMIN_KEY": api.key,
         "API_KEY": (await api.new_key("consume", "read")).key,
         "STRIPE_WEBHOOK_SECRETS": stripe_events.SECRET,
@@ -27,18 +23,15 @@ async def follow(api, tmp_path):
     await api.set_clock(None)
 
     async def run(page, containing):
-        script = example(page, containing).replace(USUAL_URL, api.replica.http_url)
-        assert set(re.findall(r"https?://[^/]*", script)) <= {api.replica.http_url}
+        script = example(page, containing)
+        assert "://" not in script
         return await paste(script, tmp_path)
 
     return run
 
 
 async def test_the_stripe_manual_leads_to_a_mirrored_subscription(api, deployment, follow):
-    [catalog] = re.findall(
-        r"```yaml\n(.*?)```", (ROOT / "docs/guides/stripe.md").read_text(), re.DOTALL
-    )
-    await deployment.apply(yaml.safe_load(textwrap.dedent(catalog)))
+    await deployment.apply(yaml.safe_load(example("docs/guides/stripe.md", "plans:")))
 
     printed = await follow("docs/guides/stripe.md", "CreateTenant")
 
@@ -47,7 +40,7 @@ async def test_the_stripe_manual_leads_to_a_mirrored_subscription(api, deploymen
 
     await stripe_events.send(api, stripe_events.update("cus_stranger"))
     [event] = last_answer(await follow("docs/guides/stripe.md", "ListParkedEvents"))["events"]
-    assert event["parked_for"] == "unknown_tenant"
+    assert event["parkedFor"] == "unknown_tenant"
 
 
 async def test_the_asaas_manual_leads_to_a_mirrored_subscription(follow):
