@@ -39,7 +39,7 @@ SLOW := $(addprefix tests/, \
 	web/console/test_acting_in_a_browser.py \
 	web/console/test_in_a_browser.py \
 	web/console/test_reading_in_a_browser.py \
-	web/console/test_tenant_page.py \
+	docs/test_tutorial.py web/console/test_tenant_page.py \
 	web/widgets)
 PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 4 --dist worksteal
 

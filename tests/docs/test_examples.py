@@ -3,7 +3,14 @@ import re
 
 import pytest
 
-from tests.support.examples import ROOT, example, last_answer, paste
+from tests.support.examples import (
+    ROOT,
+    assert_shows,
+    example,
+    last_answer,
+    paste,
+    pretend_installed,
+)
 from tests.support.processes import dev_stack
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -13,20 +20,21 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 async def checkout(tmp_path_factory):
     """A folder in which `make dev` is running."""
     folder = tmp_path_factory.mktemp("checkout")
+    pretend_installed(folder)
     async with dev_stack(folder / ".quotum") as stack:
         yield folder
         await stack.stop()
 
 
-async def test_the_readmes_call_is_allowed_then_replayed_and_too_much_is_denied(checkout):
-    call = example("README.md", "CheckAndConsume")
-    too_much = call.replace("hello", "more").replace('"quantity": 1', '"quantity": 100')
+async def test_the_readmes_calls_get_the_answers_that_are_shown(checkout):
+    await assert_shows(example("README.md", "consume"), example("README.md", "Denied"), checkout)
 
-    first, again, denied = [last_answer(await paste(c, checkout)) for c in (call, call, too_much)]
 
-    assert (first["allowed"], first["quotas"][0]["remaining"]) == (True, "99")
-    assert again == {**first, "replayed": True}
-    assert denied["upgradePlan"] == "pro"
+def test_the_readmes_price_list_is_part_of_the_demo_catalog():
+    shown = yaml.safe_load(example("README.md", "dimensions:"))
+    whole = yaml.safe_load((ROOT / "service/quotum/dev/demo_catalog.yaml").read_text())
+
+    assert part_of(whole, shown) == shown
 
 
 def part_of(whole, shown):

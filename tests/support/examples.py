@@ -13,10 +13,13 @@ from tests.support.processes import QUOTUM
 ROOT = Path(__file__).parent.parent.parent
 
 
+def blocks_of(page):
+    return re.findall(r"^```\w*\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
+
+
 def example(page, containing):
     """The page's one fenced block that contains those words."""
-    blocks = re.findall(r"^```\w*\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
-    [block] = [each for each in blocks if containing in each]
+    [block] = [each for each in blocks_of(page) if containing in each]
     return block
 
 
@@ -37,5 +40,21 @@ async def paste(script, cwd=None, env=None):
     return pasted.stdout
 
 
+def pretend_installed(folder):
+    """Gives it a .venv to activate. That need do nothing, since `paste` sets the PATH."""
+    (folder / ".venv/bin").mkdir(parents=True)
+    (folder / ".venv/bin/activate").touch()
+
+
 def last_answer(printed):
     return json.loads(printed[f"\n{printed}".rindex("\n{") :])
+
+
+async def assert_shows(script, shown, cwd):
+    """A terminal shows just that, whatever the exit codes. Instants and tab stops may differ."""
+
+    def steady(text):
+        return re.sub(r"\d{4}-\d\d-\d\d [\d:]+Z", "INSTANT", re.sub(r"[ \t]+", " ", text))
+
+    printed = await paste(f"set +e; exec 2>&1\n{script}\ntrue", cwd)
+    assert steady(printed) == steady(shown), printed
