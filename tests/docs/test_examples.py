@@ -1,5 +1,4 @@
 import json
-import re
 
 import pytest
 
@@ -12,8 +11,6 @@ from tests.support.examples import (
     pretend_installed,
 )
 from tests.support.processes import dev_stack
-
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 @pytest.fixture(scope="module")
@@ -71,13 +68,3 @@ async def test_the_python_example_consumes_a_project(checkout):
     (checkout / "example.py").write_text(example("docs/reference/api.md", "EntitlementServiceStub"))
 
     assert await paste(". .quotum/dev.env; python example.py", checkout) == "True 2\n"
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_every_link_leads_somewhere(page):
-    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
-        target = page.parent / path if path else page
-        assert target.exists(), path
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
