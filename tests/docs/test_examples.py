@@ -1,6 +1,7 @@
 import json
 
 import pytest
+import yaml
 
 from tests.support.examples import (
     ROOT,
