@@ -97,6 +97,12 @@ async def test_the_terminal_tells_of_batches_and_refusals(stack):
     with fails("NOT_FOUND"):
         await stack.api.GetEntitlements(tenant_id="nobody")
     await told(stack, "GetEntitlements was refused: ")
+    with fails("PERMISSION_DENIED", "MISSING_SCOPE"):
+        await (await stack.api.new_key("read")).ListTenants()
+    with fails("NOT_FOUND"):
+        await stack.api.GetTenant(tenant_id="nobody")
+    await told(stack, "GetTenant was refused: ")
+    assert "MISSING_SCOPE" not in stack.stderr
 
 
 async def test_a_first_run_is_quiet_until_the_person_does_something(tmp_path):

@@ -153,3 +153,17 @@ async def test_each_member_near_a_limit_is_listed_as_such(api, team):
         page = (await console.get("/console/near-limits")).text
 
     assert re.findall(r"member_credits of (\w+)", page) == ["bo", "ana"]
+
+
+async def test_a_page_reads_only_its_own_entities(api, team, owner):
+    use = {"tenant_id": team, "items": [{"dimension": "credits", "quantity": 1}]}
+    named = ({"idempotency_key": str(n), "entities": {"member": f"m{n}"}} for n in range(400))
+    await api.BatchCheckAndConsume(requests=[use | each for each in named])
+    read = "SELECT pg_stat_get_xact_tuples_returned('quotum.counters_pkey'::regclass)"
+    page = "SELECT * FROM quotum.fullest_entities($1, 'member_credits', 1e79, 1e79, '', 5, $2)"
+
+    async with owner.transaction():
+        before = await owner.fetchval(read)
+        now = await owner.fetchval("SELECT quotum.business_time()")
+        assert len(await owner.fetch(page, team, now)) == 5
+        assert await owner.fetchval(read) - before < 100

@@ -175,8 +175,9 @@ class Settings(BaseSettings):
     """The [origins](docs/guides/widgets.md#origins) whose pages may show widgets, separated by
     commas."""
     decision_lanes: Annotated[int, Field(ge=1, le=64)] = 1
-    """How many batches Postgres decides at once, across all servers. Give every server the same
-    number, and read about [lanes](docs/operating/capacity.md#lanes) first."""
+    """How many batches Postgres decides at once, across all servers: at most 16 run side by side.
+    Give every server the same number,
+    and read about [lanes](docs/operating/capacity.md#lanes) first."""
     max_calls_in_flight: Annotated[int, Field(ge=1)] = 2048
     """A server that has this many calls in hand [refuses more at
     once](docs/operating/capacity.md#overload)."""

@@ -66,6 +66,9 @@ class Terminal:
         """Says the log entries that concern the person."""
         event = str(entry["event"])
         sentences = _DELIVERIES if entry.get("kind") == "webhook" else _SENTENCES
+        # The shell's commands try the ordinary key before the admin key.
+        if entry.get("reason") == "MISSING_SCOPE":
+            return entry
         if event in sentences:
             self.say(sentences[event].format_map(entry))
         elif entry["level"] not in ("debug", "info") and event not in _UNTOLD:

@@ -99,7 +99,8 @@ BEGIN
         FROM alike, unnest(entities) AS named
         UNION ALL
         SELECT entity, sum(entity_used), usual FROM quotum.counters
-        WHERE (tenant_id, dimension) = (tenant, cap) AND window_end > since AND entity_used > 0
+        -- The first condition spares the scan, which might go by the primary key.
+        WHERE since IS NOT NULL AND (tenant_id, dimension) = (tenant, cap) AND window_end > since AND entity_used > 0
             AND entity NOT IN (SELECT entity FROM own)
         GROUP BY entity
         UNION ALL
