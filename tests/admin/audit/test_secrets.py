@@ -65,10 +65,10 @@ async def test_weak_secrets_are_found_by_name(rehearsal, add_endpoint):
     )
 
     assert found.evidence == [
+        "QUOTUM_ENCRYPTION_KEYS repeats a few characters.",
         "The password in QUOTUM_REDIS_URL has fewer than 16 characters.",
         "QUOTUM_STRIPE_WEBHOOK_SECRETS looks like a placeholder.",
-        "QUOTUM_ENCRYPTION_KEYS is also in QUOTUM_ASAAS_WEBHOOK_TOKEN.",
-        "QUOTUM_ENCRYPTION_KEYS repeats a few characters.",
+        "QUOTUM_ASAAS_WEBHOOK_TOKEN is also in QUOTUM_ENCRYPTION_KEYS.",
         "The secret of the endpoint whe_1 has fewer than 16 characters.",
     ]
 

@@ -1,5 +1,6 @@
 import pytest
 
+from quotum.limits.reports.summing import sum_usage
 from tests.billing.gateways.mirrors import day
 from tests.billing.orders.shop import Shop
 from tests.billing.purchases.shop import TEN_DOLLARS
@@ -67,5 +68,6 @@ async def keys(deployment, redis_url, api, owner):
             await api.override(tenant, "LIMIT", "projects", limit=7)
         await worker.sweep("trial-warning")
         await worker.sweep("settlement")
+        await sum_usage(worker.database)
         await worker.idle()
     return bound
