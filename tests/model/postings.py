@@ -88,8 +88,10 @@ class Postings:
         return helps
 
     def _overflows(self, name, amount, is_record):
-        """An enforced limit denies it instead."""
-        return self._meters.counted(name, self.windows[name]).used + amount > INT64_MAX and (
+        """An enforced limit denies it instead. A slice that has passed is summed with no other."""
+        window = self.windows[name]
+        counted = self._meters.counted(name, window) if name in self.amounts else window
+        return counted.used + amount > INT64_MAX and (
             is_record
             or name not in self.amounts
             or self._terms.is_observed(name)
