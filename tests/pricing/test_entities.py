@@ -172,3 +172,13 @@ async def test_a_pack_is_usable_past_a_budget_on_a_cap_of_the_allowance(api, fre
     await api.grant(free, "credits", 3)
 
     assert (await api.consume(free, credits=3)).allowed
+
+
+async def test_a_counter_that_can_hold_no_more_does_not_blame_the_budget(api, pro):
+    await api.consume(pro, requests=2**63 - 2)
+    await api.SetBudget(tenant_id=pro, dimension="requests", limit=30)
+    reasons = [(await api.consume(pro, requests=1)).denial_reason]
+    await api.SetUsage(tenant_id=pro, dimension="requests", used=2**63 - 1, reason="a test")
+    reasons.append((await api.consume(pro, requests=1)).denial_reason)
+
+    assert reasons == [pb.DENIAL_REASON_BUDGET_EXCEEDED, pb.DENIAL_REASON_LIMIT_EXCEEDED]

@@ -143,7 +143,11 @@ BEGIN
     RETURN CASE
         WHEN quotum.whole_limit(counter) IS NULL THEN
             CASE WHEN (counter.terms).plan IS NULL THEN 'no_subscription' ELSE 'not_in_plan' END
-        WHEN quotum.budget_room(counter) < least(amount, room) THEN 'budget_exceeded'
+        WHEN quotum.budget_room(counter) < least(amount, room) THEN CASE
+            -- No higher budget would make room in a counter that is full.
+            WHEN quotum.overflows(counter, quotum.budget_room(counter) + 1e-18) THEN 'limit_exceeded'
+            ELSE 'budget_exceeded'
+        END
         WHEN amount > room OR room < 'Infinity' AND quotum.overflows(counter, amount)
             THEN 'limit_exceeded'
     END;
