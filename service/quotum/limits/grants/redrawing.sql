@@ -115,9 +115,11 @@ BEGIN
 
     room := least(freed, quotum.room((counter.terms).allowance, charged, 0), capped_room);
     IF NOT is_refund AND room > 0 AND counter.granted > coalesce(counter.prepaid, 0) THEN
-        undone := quotum.undraw(
-            counter, room, false, NULL, (SELECT min(occurred_at) FROM unnest(entries)), moment, entity_caps
-        );
+        -- Reservations of other counters may be lapsing with these.
+        undone := quotum.undraw(counter, room, false, NULL, (
+            SELECT min(occurred_at) FROM unnest(entries) AS entry, quotum.postings_of(entry) AS posting
+            WHERE quotum.key_of(counter.tenant_id, posting) = quotum.key_of(counter)
+        ), moment, entity_caps);
         counter := undone.counter;
         moved := undone.undrawn;
     END IF;
