@@ -84,7 +84,9 @@ _HISTORY = """
     )
     INSERT INTO quotum.decisions (tenant_id, idempotency_key, fingerprint, quotas, decided_at)
     SELECT tenant_id, idempotency_key, decode(correlation_id, 'hex'), ARRAY[
-        ROW(dimension, used_after, true, 0, 'ok', window_start, window_start, 0, 0)::quotum.quota
+        ROW(
+            dimension, used_after, true, 0, 'ok', window_start, window_start, 0, 0, NULL, NULL, NULL
+        )::quotum.quota
     ], now()
     FROM entered
 """
