@@ -84,9 +84,12 @@ _HISTORY = """
     )
     INSERT INTO quotum.decisions (tenant_id, idempotency_key, fingerprint, quotas, decided_at)
     SELECT tenant_id, idempotency_key, decode(correlation_id, 'hex'), ARRAY[
-        ROW(
-            dimension, used_after, true, 0, 'ok', window_start, window_start, 0, 0, NULL, NULL, NULL
-        )::quotum.quota
+        -- By name, since 0.1.0's type has fewer fields.
+        jsonb_populate_record(NULL::quotum.quota, jsonb_build_object(
+            'dimension', dimension, 'used', used_after, 'in_plan', true, 'allowance', 0,
+            'level', 'ok', 'window_start', window_start, 'window_end', window_start,
+            'remaining', 0, 'reserved', 0
+        ))
     ], now()
     FROM entered
 """

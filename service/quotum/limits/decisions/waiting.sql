@@ -122,6 +122,7 @@ BEGIN
                 later.used := counter.used;
                 later.granted := counter.granted;
             END IF;
+            later.credit := least(later.credit, counter.credit); -- It may have drawn on grants, too.
             counters[step.slot] := later;
         END LOOP;
     END LOOP;
