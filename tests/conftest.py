@@ -17,6 +17,9 @@ for _name in list(os.environ):
 # The tests' Postgres has no TLS, and getting ready to ask for it is much of a connection's cost.
 os.environ["PGSSLMODE"] = "disable"
 
+# uvloop starts a subprocess with a full fork, which gRPC's fork handlers crash now and then.
+os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
+
 
 def pytest_addoption(parser):
     parser.addoption("--postgres", type=int, default=18, help="the major version to test against")

@@ -220,8 +220,10 @@ work()
 
 async def test_a_forked_child_has_no_block_and_an_exiting_program_reports(api, tenant):
     joined = {"QUOTUM_ADDRESS": api.replica.grpc_address, "QUOTUM_API_KEY": api.key}
+    env = os.environ | joined
+    del env["GRPC_ENABLE_FORK_SUPPORT"]  # As users run it.
     program = await asyncio.create_subprocess_exec(
-        sys.executable, "-c", _FORKING, tenant, env=os.environ | joined, stdout=-1
+        sys.executable, "-c", _FORKING, tenant, env=env, stdout=-1
     )
 
     in_worker, in_main = map(int, (await program.communicate())[0].split())

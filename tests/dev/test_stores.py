@@ -45,6 +45,12 @@ with (
     print(database.owner_url(), queue.url, flush=True)
     sys.stdin.read()
 """
+# gRPC has such a handler, which crashes a child only now and then.
+FATAL_FORK_HANDLER = """
+import ctypes
+libc = ctypes.CDLL(None)
+assert libc.__register_atfork(None, None, libc.abort, None) == 0
+"""
 
 
 def sql(url: str, statement: str) -> str:
@@ -74,8 +80,8 @@ def all_end(processes: list[psutil.Process]) -> bool:
 
 
 @contextmanager
-def parent_process(*arguments: str | Path) -> Iterator[subprocess.Popen[str]]:
-    command = [sys.executable, "-c", PARENT, *arguments]
+def parent_process(*arguments: str | Path, first: str = "") -> Iterator[subprocess.Popen[str]]:
+    command = [sys.executable, "-c", first + PARENT, *arguments]
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
     ) as parent:
@@ -275,3 +281,10 @@ def test_programs_that_only_root_can_reach_are_explained(tmp_path: Path) -> None
         running_postgres(tmp_path, tmp_path / "bin"),
     ):
         pass
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs glibc")
+def test_starting_the_stores_runs_no_fork_handler_of_a_library(tmp_path: Path) -> None:
+    with parent_process(tmp_path, first=FATAL_FORK_HANDLER) as parent:
+        database_url, _ = store_urls(parent)
+        assert sql(database_url, "SELECT 1") == "1"

@@ -7,6 +7,7 @@ import pwd
 import shutil
 import signal
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -23,6 +24,17 @@ STOP_TIMEOUT_SECONDS = 10
 POLL_SECONDS = 0.01
 LOG_TAIL_LINES = 15
 INHERITED_VARIABLES = ("PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
+CHANGE_USER = """
+import os, sys
+user_id, group_id, *command = sys.argv[1:]
+try:
+    os.setgroups([])
+    os.setgid(int(group_id))
+    os.setuid(int(user_id))
+    os.execv(command[0], command)
+except OSError as error:
+    sys.exit(error.strerror)
+"""
 
 
 class Child:
@@ -47,16 +59,13 @@ class Child:
             try:
                 self._process = _spawn_from_lasting_thread(
                     lambda: subprocess.Popen(
-                        [*_interrupt_on_parent_death(), *command],
+                        [*as_user(user), *_interrupt_on_parent_death(), *command],
                         stdin=subprocess.PIPE,
                         stdout=output,
                         stderr=output,
                         cwd=cwd,
                         env=inherited | {"LC_ALL": "C", "TZ": "UTC"} | (variables or {}),
                         umask=0o077,
-                        user=user.pw_uid if user else None,
-                        group=user.pw_gid if user else None,
-                        extra_groups=[] if user else None,
                         pass_fds=pass_fds,
                         start_new_session=True,
                     )
@@ -110,6 +119,13 @@ class Child:
             f"{self._program} {what_happened}. Fix the cause, or start afresh with another "
             f"--data-dir. The end of {self._log}:\n{tail or '(empty)'}",
         )
+
+
+def as_user(user: pwd.struct_passwd | None) -> list[str]:
+    """A command prefix. Popen's own `user` needs a full fork, which gRPC's handlers can crash."""
+    if user is None:
+        return []
+    return [sys.executable, "-I", "-S", "-c", CHANGE_USER, str(user.pw_uid), str(user.pw_gid)]
 
 
 def folder_tag(folder: Path) -> str:

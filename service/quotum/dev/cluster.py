@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from quotum.base.errors import Refused
-from quotum.dev.children import Child, folder_tag
+from quotum.dev.children import Child, as_user, folder_tag
 from quotum.dev.folder import write_private
 
 SUPERUSER = "postgres"
@@ -111,14 +111,11 @@ class Cluster:
         user = _unprivileged_user()
         try:
             answer = subprocess.run(
-                [self.bin_dir / "postgres", "--version"],
+                [*as_user(user), self.bin_dir / "postgres", "--version"],
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 text=True,
                 cwd="/",
-                user=user.pw_uid if user else None,
-                group=user.pw_gid if user else None,
-                extra_groups=[] if user else None,
             ).stdout.strip()
         except OSError as error:
             answer = error.strerror or str(error)
