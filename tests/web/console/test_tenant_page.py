@@ -145,7 +145,7 @@ async def test_the_meters_outlive_a_chart_that_fails(api, console, monkeypatch):
     async def too_slow(*_):
         raise Refused("QUERY_TOO_SLOW", "Too slow.")
 
-    monkeypatch.setattr(chart, "query_usage", too_slow)
+    monkeypatch.setattr(chart, "daily_series", too_slow)
     shown = (await console.get(path)).text
     assert "The chart cannot be shown. Too slow." in shown
     assert "100 left" in shown
@@ -176,6 +176,15 @@ async def test_members_come_fullest_first_and_each_has_its_own_meters(api, price
     assert "member_credits binds: 10 can be used now" in await meter(page, "credits")
     assert (await charted(page, "credits by day and action"))[1:] == ["1 Mar 2030 90"]
     await assert_accessible(page)
+
+
+async def test_a_count_for_each_member_is_not_corrected_and_no_rpc_is_advised(api, priced, console):
+    path = f"/console/correction?tenant={await api.new_tenant('team')}"
+
+    refusal = await console.submit(path, dimension="member_credits", used="0", reason="Typo")
+
+    assert "has a count for each member. Those cannot be corrected here" in refusal.text
+    assert "RecordUsage" not in refusal.text
 
 
 async def test_purchases_show_what_is_left_and_what_was_refunded(

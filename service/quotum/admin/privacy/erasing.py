@@ -6,7 +6,7 @@ from quotum.accounts.tenants.store import erased_among
 from quotum.base import fields
 from quotum.base.db.transactions import Transaction, unknown_tenant
 from quotum.base.errors import Refused
-from quotum.limits.rights.entities import entity_id, require_kinds
+from quotum.limits.rights.entities import entity_id, require_stored_kinds
 from quotum.plans.subscriptions.changes import Change
 from quotum.plans.subscriptions.store import stored_for_tenants
 
@@ -34,8 +34,7 @@ async def erase_tenant(tx: Transaction, tenant_id: str) -> None:
 
 
 async def erase_entity(tx: Transaction, tenant_id: str, kind: str, entity: str) -> None:
-    kinds = await tx.values("SELECT DISTINCT per FROM quotum.dimensions WHERE per IS NOT NULL")
-    require_kinds([fields.identifier("kind", kind)], kinds)
+    await require_stored_kinds(tx, [fields.identifier("kind", kind)])
     is_erased = await tx.value(
         "SELECT quotum.erase_entity(:id, :kind, :entity)",
         id=tenant_id,

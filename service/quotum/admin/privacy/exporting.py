@@ -8,11 +8,8 @@ from sqlalchemy.exc import DBAPIError
 
 from quotum.accounts.tenants.store import get_tenant
 from quotum.base.db.failures import sqlstate
-from quotum.base.db.pages import Cursor, Page, bad_page_token
+from quotum.base.db.pages import PAGE_BYTES, Cursor, Page, bad_page_token
 from quotum.base.db.transactions import Transaction
-
-# Records can be long, and a gRPC client takes 4 MiB.
-PAGE_BYTES = 2**20
 
 _NOT_THE_TENANTS = [
     "credit",

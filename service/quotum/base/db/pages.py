@@ -14,6 +14,8 @@ from quotum.base.errors import Invalid
 DEFAULT_PAGE_SIZE = 100
 MAX_PAGE_SIZE = 1000
 MAX_TOKEN_LENGTH = 2000
+# For lists of long items, since a gRPC client takes 4 MiB.
+PAGE_BYTES = 2**20
 
 Item = TypeVar("Item")
 Key = TypeVar("Key")
@@ -29,9 +31,7 @@ class Cursor(Generic[Key]):
     """A query fetches `limit` rows whose keys follow `after`, and `page` trims them."""
 
     def __init__(self, page_size: int, page_token: str, start: Key) -> None:
-        if page_size < 0:
-            raise Invalid("INVALID_FIELD", "page_size cannot be negative.")
-        self._size = min(page_size or DEFAULT_PAGE_SIZE, MAX_PAGE_SIZE)
+        self._size = size_of_page(page_size)
         self._codec: TypeAdapter[Key] = _codec(_shape(start))
         self.limit = self._size + 1
         self.after = self._decode(page_token) if page_token else start
@@ -50,6 +50,12 @@ class Cursor(Generic[Key]):
         except ValueError:
             pass
         raise bad_page_token()
+
+
+def size_of_page(page_size: int, default: int = DEFAULT_PAGE_SIZE) -> int:
+    if page_size < 0:
+        raise Invalid("INVALID_FIELD", "page_size cannot be negative.")
+    return min(page_size or default, MAX_PAGE_SIZE)
 
 
 def bad_page_token() -> Invalid:

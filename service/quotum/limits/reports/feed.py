@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from quotum.base.caller import Caller
-from quotum.base.db.pages import MAX_PAGE_SIZE
+from quotum.base.db.pages import MAX_PAGE_SIZE, PAGE_BYTES, size_of_page
 from quotum.base.db.transactions import Database, Transaction
 from quotum.base.errors import Invalid, Refused
 from quotum.limits.reports import labels
@@ -15,8 +15,6 @@ from quotum.limits.reports.reading import reporting
 
 # Only a user's own long transaction on a guarded table makes it wait this long.
 PATIENCE_SECONDS = 0.5
-# Labels can be long, and a gRPC client takes 4 MiB.
-PAGE_BYTES = 2**20
 
 # A restore hands ids out again, so a cursor also says when its entry was recorded.
 _STAMP = "CAST(extract(epoch FROM recorded_at) * 1000000 AS bigint)"
@@ -69,8 +67,7 @@ class Page(NamedTuple):
 
 
 async def read_ledger(database: Database, caller: Caller, cursor: str, page_size: int) -> Page:
-    if page_size < 0:
-        raise Invalid("INVALID_FIELD", "page_size cannot be negative.")
+    limit = size_of_page(page_size, MAX_PAGE_SIZE)
     if cursor and not re.fullmatch(r"[0-9]{1,18}_-?[0-9]{1,18}", cursor):
         raise Invalid("INVALID_CURSOR", "cursor is not a next_cursor of ReadLedger.")
     final = await final_entries(database, caller, PATIENCE_SECONDS)
@@ -82,12 +79,7 @@ async def read_ledger(database: Database, caller: Caller, cursor: str, page_size
         through = summed if is_standby else max(summed, final.stop - 1)
         after, stamp = map(int, (cursor or f"{dropped}_0").split("_"))
         await _require_kept(tx, after, stamp, dropped, is_standby)
-        rows = await tx.rows(
-            _ENTRIES,
-            after=after,
-            through=through,
-            limit=min(page_size or MAX_PAGE_SIZE, MAX_PAGE_SIZE),
-        )
+        rows = await tx.rows(_ENTRIES, after=after, through=through, limit=limit)
         withheld = await tx.value(_FIRST_WITHHELD, through=through)
     entries = []
     for row in map(dict, rows):

@@ -15,7 +15,7 @@ from quotum.base.db.transactions import Database, Transaction
 from quotum.base.errors import Forbidden, Invalid
 from quotum.limits.reports import labels
 from quotum.limits.reports.reading import reporting
-from quotum.limits.rights.entities import checked, require_kinds
+from quotum.limits.rights.entities import checked, require_stored_kinds
 from quotum.plans.catalog.store import unknown_dimension
 
 MAX_GROUP_BY = 3
@@ -96,7 +96,7 @@ async def query_usage(database: Database, caller: Caller, query: Query) -> Usage
     async with database.readers.of(query.tenant_id), reporting(database, caller) as (tx, as_of):
         tenant = await get_tenant(tx, query.tenant_id)
         dimension = await _summed_dimension(tx, query.dimension)
-        await _require_kinds(tx, [*query.entities, *labels.under(labels.ENTITY, group_by)])
+        await require_stored_kinds(tx, [*query.entities, *labels.under(labels.ENTITY, group_by)])
         since, until = await _span(tx, query)
         rows = await tx.rows(
             _SUMS.format(keys=", ".join(keys)),
@@ -126,7 +126,7 @@ async def query_usage(database: Database, caller: Caller, query: Query) -> Usage
 
 async def groupings(database: Database, caller: Caller, query: Query) -> list[str]:
     """What the usage in the query's span can be grouped by, judged by a sample of it."""
-    async with reporting(database, caller) as (tx, _):
+    async with database.readers.of(query.tenant_id), reporting(database, caller) as (tx, _):
         tenant = await get_tenant(tx, query.tenant_id)
         since, until = await _span(tx, query)
         found = await tx.values(
@@ -176,12 +176,6 @@ async def _summed_dimension(tx: Transaction, name: str) -> str:
             f"{name!r} caps only a part of {row['caps']!r}, which has the usage. Ask for that.",
         )
     return row["caps"] or name
-
-
-async def _require_kinds(tx: Transaction, kinds: list[str]) -> None:
-    if kinds:
-        known = await tx.values("SELECT DISTINCT per FROM quotum.dimensions WHERE per IS NOT NULL")
-        require_kinds(kinds, known)
 
 
 async def _span(tx: Transaction, query: Query) -> tuple[datetime, datetime]:

@@ -35,6 +35,11 @@ def require_kinds(named: Iterable[str], known: Collection[str]) -> None:
             )
 
 
+async def require_stored_kinds(tx: Transaction, named: Collection[str]) -> None:
+    if named:
+        require_kinds(named, set((await kinds_by_cap(tx)).values()))
+
+
 async def counted_per(tx: Transaction, dimension: str) -> str | None:
     kind: str | None = await tx.value(
         "SELECT per FROM quotum.dimensions WHERE id = :id",

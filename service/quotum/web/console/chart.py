@@ -1,30 +1,20 @@
 """A tenant's usage by day, stacked by action, entity or property."""
 
 import asyncio
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime
 from decimal import Decimal
-from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
 from quotum.accounts.tenants.model import Tenant
 from quotum.base.errors import QuotumError
-from quotum.limits.reports.queries import Bucket, Query, Row, groupings, query_usage
+from quotum.limits.reports.daily import Series, daily_query, daily_series, last_days
+from quotum.limits.reports.queries import groupings
 from quotum.limits.usage.explaining import Limit
 from quotum.web.console.visit import Visit
 
-DAYS = 30
-GROUPS = 5
 # Well within a page's deadline, so that a slow report does not take the meters with it.
 TIMEOUT_SECONDS = 5
-
-
-class Series(NamedTuple):
-    group: str | None
-    """Empty for uses with no such label, and None for the groups that did not fit."""
-    quantities: Mapping[date, Decimal]
 
 
 @dataclass(slots=True)
@@ -48,9 +38,7 @@ async def chart_of(
     now: datetime,
     entities: Mapping[str, str],
 ) -> Chart:
-    zone = ZoneInfo(tenant.time_zone)
-    today = now.astimezone(zone).date()
-    days = [today - timedelta(days=ago) for ago in reversed(range(DAYS))]
+    days = last_days(tenant, now)
     uncapped = [each for each in limits if not each.caps]
     names = [each.quota.dimension for each in uncapped]
     dimension = visit.query("chart")
@@ -63,15 +51,11 @@ async def chart_of(
         return chart
 
     reports = visit.request.app.state.backend.reports
-    since = datetime.combine(days[0], time(), zone)
-    until = since + timedelta(days=DAYS)
-    query = Query(
-        tenant.id, dimension, since, until, Bucket.DAY, [chart.by], entities, max_groups=GROUPS
-    )
+    query = daily_query(tenant, dimension, days, chart.by, entities)
     try:
         async with asyncio.timeout(TIMEOUT_SECONDS):
             chart.groupings = await groupings(reports, visit.caller, query)
-            chart.series = _series((await query_usage(reports, visit.caller, query)).rows, zone)
+            chart.series = await daily_series(reports, visit.caller, query)
     except QuotumError as error:
         chart.problem = error.message
     except TimeoutError:
@@ -79,14 +63,3 @@ async def chart_of(
             f"It took more than {TIMEOUT_SECONDS} seconds. Check that a worker is running."
         )
     return chart
-
-
-def _series(rows: Sequence[Row], zone: ZoneInfo) -> list[Series]:
-    """The largest comes first, and the rest last."""
-    groups: dict[str | None, dict[date, Decimal]] = defaultdict(dict)
-    for row in rows:
-        assert row.start_time
-        group = next(iter(row.group.values())) if row.group else None
-        groups[group][row.start_time.astimezone(zone).date()] = row.quantity
-    found = [Series(*each) for each in groups.items()]
-    return sorted(found, key=lambda each: (each.group is None, -sum(each.quantities.values())))
