@@ -100,6 +100,11 @@ class Decisions:
                 return self._replay(request) or self._refund(request)
         if request.reserve_for and request.reserve_for > LONGEST_RESERVATION:
             return invalid("RESERVATION_TOO_LONG")
+        # A batch looks for faults before it has any keys of its own.
+        known = self.kept if self.keys_before_batch is None else self.keys_before_batch
+        is_new = request.operation == "dry_run" or request.key not in known
+        if is_new and (fault := self._fault(request)):
+            return invalid(fault)
         if request.operation != "dry_run" and (earlier := self._replay(request)):
             return earlier
         return self._release(request) if request.operation == "release" else self._use(request)
@@ -125,13 +130,17 @@ class Decisions:
             return refused("CONSUMPTION_UNDONE")
         return kept.answer._replace(outcome="replayed")
 
+    def _fault(self, request):
+        now = self._model.now
+        if request.operation == "release":
+            return None
+        if not now - MAX_AGE <= (request.occurred_at or now) <= now + MAX_LEAD:
+            return "OCCURRED_AT_OUT_OF_RANGE"
+        return "DIMENSION_IS_A_CAP" if any(map(self._catalog.capped, request.items)) else None
+
     def _use(self, request):
         now, totals = self._model.now, request.items
         moment = request.occurred_at or now
-        if not now - MAX_AGE <= moment <= now + MAX_LEAD:
-            return invalid("OCCURRED_AT_OUT_OF_RANGE")
-        if any(map(self._catalog.capped, totals)):
-            return invalid("DIMENSION_IS_A_CAP")
         postings = Postings(self._tenant, request, min(moment, now))
         is_record = request.operation == "record"
         if fault := postings.fault(is_record):

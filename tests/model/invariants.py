@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from tests.model.answers import UNLIMITED
 from tests.model.terms import greatest
+from tests.model.windows import TICK
 
 _IMBALANCES = """
     WITH short AS (
@@ -96,10 +97,17 @@ def _accounts(tenant, name, uses):
     for start in {share.start for share, _ in uses}:
         window = tenant.meters.timelines[name].starting(start)
         given = {
-            source.start: tenant.terms.ended_with(name, source)
+            source.start: _most_passed_on(tenant, name, source)
             for source in tenant.meters.rollover.sources(name, window)
         }
         shares = [share for share, _ in uses if min([start, *given]) <= share.start <= start]
         for share in shares:
             given[share.start] = greatest(given.get(share.start), share.allowed_by)
         yield shares, sum(each for each in given.values() if each not in (None, UNLIMITED))
+
+
+def _most_passed_on(tenant, name, window):
+    allowance = tenant.terms.ended_with(name, window)
+    if allowance == UNLIMITED:
+        return tenant.terms.at(window.end - TICK).included(name)
+    return allowance

@@ -31,15 +31,16 @@ class Meters:
         self.rollover = Rollover(model, terms, self)
         self.alerts = Alerts(self._catalog, self)
 
-    def window(self, dimension, moment, past=None):
+    def window(self, dimension, moment, past=None, zone=None):
         """Of a rolling window, the slice. Given past rights, the window that they opened."""
+        zone = zone or self._terms.zone
         kind, timeline = self._catalog.kind(dimension), self.timelines[dimension]
         if kind in ("stock", "lifetime"):
             return timeline.windows[0] if timeline.windows else Window()
         if kind in SHORT:
             return timeline.by_bounds(*self._short_bounds(dimension, moment), moment)
         if not kind.startswith("billing"):
-            return timeline.by_calendar(Calendar(kind, self._terms.zone), moment)
+            return timeline.by_calendar(Calendar(kind, zone), moment)
         held = past.granting if past else self._terms.granting()
         is_in_period = held and held.anchor <= moment
         if is_in_period:
@@ -48,9 +49,9 @@ class Meters:
             if window := timeline.by_period(*bounds, moment):
                 return window
             if past:
-                return timeline.by_bounds(*bounds, moment)
+                return Window(*bounds)
         outlived = None if is_in_period else self._terms.subscriptions
-        window = timeline.by_calendar(Calendar("month", self._terms.zone), moment, outlived)
+        window = timeline.by_calendar(Calendar("month", zone), moment, outlived)
         if held and moment < held.anchor and not window.is_stored:
             return replace(window, end=min(window.end, held.anchor))
         return window
@@ -93,7 +94,8 @@ class Meters:
         if plan and carried:
             offered = self._catalog.contents(plan, self._catalog.newest(plan))
             carried = carried if dimension in offered["rollover"] else 0
-        allowance = total(allowance, carried or None)
+        if allowance is not None:
+            allowance = total(allowance, carried)
         if self._is_closed(dimension, window) and not plan and allowance not in (None, UNLIMITED):
             spent = self._spent_before.get((dimension, window.start))
             spent = self.rollover.spent_later(dimension, window) if spent is None else spent
@@ -211,13 +213,14 @@ class Meters:
         is_reserved = operation in ("reserve", "unreserve", "lapse")
         window = replace(
             window,
+            zone=window.zone or self._terms.zone,
             used=window.used + quantity,
             reserved=window.reserved + (quantity if is_reserved else 0),
             granted=window.granted + granted,
             prepaid=window.prepaid + prepaid,
         )
         self.timelines[dimension].keep(window)
-        self.rollover.forget(dimension, window)
+        self.rollover.after_posting(dimension, window)
         return window
 
     def enter(self, operation, quantities, sign=1):

@@ -97,6 +97,7 @@ class Tenant:
 
     def move(self, zone):
         self.terms.zone = zone
+        self.meters.rollover.known.clear()
 
     def subscribe(self, plan, interval, seats=1, add_ons=()):
         months = {"month": 1, "year": 12}[interval]

@@ -39,7 +39,7 @@ class Rollover:
 
     def carried(self, dimension, window):
         """The lots that pay first in the window, spent or not."""
-        basis = dimension, self._terms.zone, self._model.catalog.edition
+        basis = dimension, self._model.catalog.edition
         known = self.known.setdefault(basis, {})
         run = [window]
         sources = self.sources(dimension, window)
@@ -53,16 +53,23 @@ class Rollover:
 
     def sources(self, dimension, window):
         """The unbroken run of earlier windows that ended with rollover, the latest first."""
+        zone = None
         while window.start > self._terms.created_at:
+            zone = window.zone or zone
             past = self._terms.at(window.start - TICK)
             if dimension not in past.plan["rollover"]:
                 return
-            earlier = self._meters.window(dimension, window.start - TICK, past)
+            earlier = self._meters.window(dimension, window.start - TICK, past, zone)
             window = replace(earlier, end=window.start)
             yield window
 
-    def forget(self, dimension, window):
-        """What a change to the window puts in doubt."""
+    def after_posting(self, dimension, window):
+        """What later windows took over is worked out anew, in the present time zone."""
+        timeline = self._meters.timelines[dimension]
+        timeline.windows = [
+            replace(each, zone=self._terms.zone) if each.start > window.start else each
+            for each in timeline.windows
+        ]
         for basis, known in self.known.items():
             if basis[0] == dimension:
                 self.known[basis] = {at: lots for at, lots in known.items() if at <= window.start}
@@ -88,7 +95,9 @@ class Rollover:
             return replace(window, excess=max(window.excess + amount, 0))
         if window.end <= self._model.now and (spent := self.spent_later(dimension, window)):
             left = units_of(self._left(dimension, window, carried))
-            return replace(window, excess=window.excess + max(amount - max(left - spent, 0), 0))
+            # It has paid less than nothing between a refund and the undoing of its prepaid draws.
+            room = max(left - spent, 0) + max(-window.paid, 0)
+            return replace(window, excess=window.excess + max(amount - room, 0))
         return window
 
     def _usable(self, dimension, window, lots):

@@ -27,6 +27,7 @@ class Window:
     prepaid: int | Fraction = 0  # The part of that which came before overage.
     excess: int | Fraction = 0  # Late usage that found its leftovers spent by later windows.
     kept: int | Fraction | None = None  # Carried units spent when the plan lost its rollover.
+    zone: str | None = None  # That in which the idle windows before it were counted.
     is_stored: bool = False
     announced: str | None = None  # None until its opening is.
     announced_limit: int | str | None = None
@@ -99,7 +100,8 @@ class Timeline:
         before, after = self._around(moment)
         if subscriptions is not None and before.is_stored and before.number is None:
             ends = [held.ends for held in subscriptions if held.anchor <= before.start]
-            if (last := max([before.start, *ends])) != NEVER:
+            is_long = before.end > months_later(before.start, 1)
+            if is_long and (last := max([before.start, *ends])) != NEVER:
                 before = replace(before, end=min(before.end, months_later(last, 1)))
         if moment < before.end:
             return before
