@@ -171,3 +171,24 @@ async def test_nobody_carries_units_by_hand(api, owner, pro):
 
     with pytest.raises(asyncpg.PostgresError, match="only a decision can carry"):
         await owner.execute("UPDATE quotum.counters SET carried = '{0, 9000}'")
+
+
+@pytest.mark.parametrize("used", [0, 1])
+async def test_the_default_plans_months_roll_after_a_yearly_subscription_has_ended(
+    api, deployment, free, used
+):
+    catalog = price_list(credits={"kind": "flow", "window": "billing_period"})
+    catalog["plans"]["free"]["rollover"] = {"credits": {}}
+    catalog["plans"]["pro"]["prices"][0]["interval"] = "year"
+    await deployment.apply(catalog)
+    await api.subscribe(free, "pro", interval="year")
+    if used:
+        await api.consume(free, credits=used)
+    await api.set_clock("2030-05-10")
+    await cancel(api, free)
+
+    await api.set_clock("2030-07-01")
+    in_july = await api.remaining(free, "credits")
+    await api.set_clock("2030-09-01")
+
+    assert await api.remaining(free, "credits") == in_july + 2 * 150

@@ -74,6 +74,7 @@ DECLARE
     given record := quotum.given_from(tenant.id, counted, instant);
     before record := given;
     period tstzrange;
+    opens timestamptz;
     calendar record;
     windows integer;
 BEGIN
@@ -88,8 +89,18 @@ BEGIN
         END IF;
         period := quotum.billing_window(counted.window_kind, given.subscription, instant);
         windows := 1;
-        IF lower(period) > passing.window_start AND passing.window_end > instant THEN
-            passing.window_end := instant; -- A new billing period has cut it short.
+        opens := lower(period);
+        -- A billing period's window that was never used ends with its subscription.
+        IF period IS NULL AND passing.calendar_date IS NULL AND passing.window_end > instant THEN
+            IF earlier.tenant_id IS NULL THEN
+                opens := date_trunc('month', instant, tenant.time_zone);
+                passing.window_end := CASE WHEN opens > passing.window_start THEN 'infinity' ELSE instant END;
+            ELSE
+                passing.window_end := quotum.end_without_subscription(passing, tenant.time_zone);
+            END IF;
+        END IF;
+        IF opens > passing.window_start AND passing.window_end > instant THEN
+            passing.window_end := instant; -- The next window has cut it short.
         ELSE
             before := given;
             IF period IS NOT NULL THEN

@@ -103,6 +103,18 @@ BEGIN
 END
 $$;
 
+-- By how many of this counter's units the overage has passed the cap, as it has if that was lowered.
+CREATE OR REPLACE FUNCTION quotum.past_spend_cap(counter quotum.counters, instant timestamptz) RETURNS numeric
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN (
+        SELECT greatest(amount_minor - cap_minor, 0) / quotum.unit_price(overage -> counter.dimension)
+        FROM quotum.spending_at(counter.tenant_id, instant, instant), quotum.rights(counter.tenant_id, instant)
+        JOIN quotum.plan_versions ON (plan_versions.plan, version) = (rights.plan, plan_version)
+    );
+END
+$$;
+
 -- What one step spends is no longer there for the tenant's other priced dimensions.
 CREATE OR REPLACE FUNCTION quotum.after_spending(counters quotum.counters[], step quotum.step)
 RETURNS quotum.counters[]

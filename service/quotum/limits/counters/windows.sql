@@ -116,6 +116,23 @@ BEGIN
 END
 $$;
 
+-- A billing period's window outlives its subscription by a month at most, so that a yearly one does
+-- not keep a former payer from the default plan's allowances.
+CREATE OR REPLACE FUNCTION quotum.end_without_subscription(counter quotum.counters, time_zone text)
+RETURNS timestamptz
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    IF counter.calendar_date IS NULL AND isfinite(counter.window_start)
+        AND counter.window_end > quotum.months_after(counter.window_start, 1, 'UTC')
+    THEN
+        RETURN least(counter.window_end, quotum.months_after(
+            quotum.subscribed_until(counter.tenant_id, time_zone, counter.window_start), 1, 'UTC'
+        ));
+    END IF;
+    RETURN counter.window_end;
+END
+$$;
+
 -- The counter for an instant: `latest`, the last one stored that starts at or before it, or else
 -- a new one with nothing used.
 CREATE OR REPLACE FUNCTION quotum.counter_at(
@@ -153,17 +170,9 @@ BEGIN
         RETURN quotum.new_counter(key, lower(period), upper(period), NULL);
     END IF;
 
-    -- A window outlives its subscription by a month at most, so that a yearly one does not keep a
-    -- former payer from the default plan's allowances.
-    IF is_billed AND period IS NULL AND latest.calendar_date IS NULL
-        AND isfinite(latest.window_start)
-        AND latest.window_end > quotum.months_after(latest.window_start, 1, 'UTC')
-    THEN
-        latest.window_end := least(latest.window_end, quotum.months_after(
-            quotum.subscribed_until(key.tenant_id, time_zone, latest.window_start), 1, 'UTC'
-        ));
+    IF is_billed AND period IS NULL THEN
+        latest.window_end := quotum.end_without_subscription(latest, time_zone);
     END IF;
-
     IF latest.window_end > instant THEN
         RETURN latest;
     END IF;

@@ -1,5 +1,23 @@
 -- When a denied request would pass, if nothing else were used.
 
+-- How much of a reservation's lapse would go back to grants that have ended by that instant, and so
+-- free nothing: its own draws, and the prepaid ones that it forced on others.
+CREATE OR REPLACE FUNCTION quotum.lost_to_grants(
+    counter quotum.counters, reservation quotum.reservations, instant timestamptz
+) RETURNS numeric
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN CASE WHEN counter.granted = 0 THEN 0 ELSE (
+        SELECT coalesce(sum(draws.quantity), 0)
+        FROM quotum.draws JOIN quotum.grants ON (grants.tenant_id, id) = (draws.tenant_id, grant_id)
+        WHERE (draws.tenant_id, draws.dimension, window_start)
+                = (counter.tenant_id, counter.dimension, counter.window_start)
+            AND drawn_at >= reservation.created_at AND (revoked_at IS NOT NULL OR expires_at <= instant)
+            AND (draws.idempotency_key = reservation.idempotency_key OR unpaid_before IS NOT NULL)
+    ) END;
+END
+$$;
+
 -- When enough of the counter's reservations will have lapsed. It looks at the tenant's next hundred,
 -- and at its leases: a holder that still renews gives an idle block back within two seconds.
 CREATE OR REPLACE FUNCTION quotum.lapses_by(counter quotum.counters, lacking numeric, instant timestamptz)
@@ -25,17 +43,12 @@ BEGIN
         END IF;
         due := greatest(due, reservation.expires_at);
         decision := quotum.held_by(reservation);
-        SELECT lacking + coalesce(sum(posting.amount), 0) INTO lacking
+        SELECT lacking - greatest(-sum(posting.amount) - quotum.lost_to_grants(
+            counter, reservation, greatest(instant, reservation.expires_at)
+        ), 0) INTO lacking
         FROM quotum.later_entries(decision, 'lapse', -1, decision.outstanding, '', '', '') AS entry,
             quotum.postings_of(entry) AS posting
         WHERE quotum.counts(counter, posting, reservation.expires_at);
-        lacking := lacking + ( -- What goes back to a grant that has ended frees nothing.
-            SELECT coalesce(sum(draws.quantity), 0)
-            FROM quotum.draws JOIN quotum.grants ON (grants.tenant_id, id) = (draws.tenant_id, grant_id)
-            WHERE (draws.tenant_id, idempotency_key) = (counter.tenant_id, reservation.idempotency_key)
-                AND (draws.dimension, window_start) = (counter.dimension, counter.window_start)
-                AND (revoked_at IS NOT NULL OR expires_at <= reservation.expires_at)
-        );
         IF lacking <= 0 THEN
             RETURN due;
         END IF;
@@ -54,7 +67,7 @@ DECLARE
     budget numeric := quotum.budget(counter) + quotum.credit_past_budget(counter);
     lacking numeric := greatest(
         amount - counter.credit + quotum.charged(counter) - coalesce(terms.allowance, 0),
-        amount + quotum.used(counter) - budget
+        amount + quotum.used(counter) - least(budget, 9223372036854775807)
     );
     due timestamptz := counter.window_end;
     windows numeric;
@@ -74,6 +87,12 @@ BEGIN
                 AND window_start < counter.window_start AND window_end > instant - terms.lingers
         ) AS slices
         WHERE freed >= lacking;
+    END IF;
+    IF counter.reserved > 0 AND amount + counter.used > terms.spend_limit THEN
+        lacking := greatest(lacking, least(
+            amount + counter.used - trunc(terms.spend_limit - quotum.past_spend_cap(counter, instant), 9),
+            amount + quotum.unpaid(counter) - terms.included - coalesce(counter.prepaid_credit, 0)
+        ));
     END IF;
     IF lacking > 0 AND lacking <= counter.reserved + coalesce(counter.other_reserved, 0) THEN
         due := least(due, quotum.lapses_by(counter, lacking, instant));
