@@ -24,6 +24,7 @@ from tests.model.answers import (
 from tests.model.postings import Postings, amounts
 from tests.model.redrawing import Redrawing, undo
 from tests.model.waiting import NotBefore, retry_at
+from tests.model.windows import NEVER
 
 MAX_AGE = timedelta(days=35)
 MAX_LEAD = timedelta(minutes=5)
@@ -190,10 +191,18 @@ class Decisions:
     def _retry_at(self, request, postings):
         """It may miss a lapse: of this batch, in a rolling window, or of carried or grant units.
 
-        It also foresees what rolls over from the usage before its batch.
+        It also foresees what rolls over, and which grants are left, from the usage before its batch.
         """
         in_batch = self.keys_before_batch is not None
-        if in_batch and self._terms.contents()["rollover"].keys() & postings.amounts:
+        expiring = {
+            grant.dimension
+            for grant in self._terms.grants
+            if self._model.now < grant.expires_at < NEVER and 0 < grant.remaining < grant.quantity
+        }
+        if (
+            in_batch
+            and (self._terms.contents()["rollover"].keys() | expiring) & postings.amounts.keys()
+        ):
             return ANY
         earliest = retry_at(self._tenant, request)
         known = self.keys_before_batch if in_batch else self.kept

@@ -97,9 +97,7 @@ class Meters:
         if allowance is not None:
             allowance = total(allowance, carried)
         if self._is_closed(dimension, window) and not plan and allowance not in (None, UNLIMITED):
-            spent = self._spent_before.get((dimension, window.start))
-            spent = self.rollover.spent_later(dimension, window) if spent is None else spent
-            allowance = max(allowance - spent, 0)
+            allowance = max(allowance - self._spent_later(dimension, window), 0)
         granted = self.counted(dimension, window).granted
         return total(allowance, granted or None), self.credit(dimension)
 
@@ -184,6 +182,7 @@ class Meters:
         included = self._terms.basis().included(dimension)
         if self._is_closed(dimension, window):
             included = max(included, self._terms.at(window.end - TICK).included(dimension))
+            included -= self._spent_later(dimension, window)
         return included + units_of(self.rollover.carried(dimension, window))
 
     def spent(self):
@@ -209,7 +208,9 @@ class Meters:
 
     def post(self, dimension, window, operation, quantity, granted=0, prepaid=0):
         """Makes one change to a counter. Returns the window as it leaves it."""
-        window = self.rollover.before_posting(dimension, window, quantity - granted)
+        # An undone draw takes only room that has just come back, so it is never in excess.
+        charged = 0 if operation == "redraw" else quantity - granted
+        window = self.rollover.before_posting(dimension, window, charged)
         is_reserved = operation in ("reserve", "unreserve", "lapse")
         window = replace(
             window,
@@ -271,6 +272,10 @@ class Meters:
         start = period(held.anchor, held.months, window.start)[0]
         first = [w for w in self.timelines[dimension].windows if w.start == start < window.start]
         return max(allowance - sum(max(w.used - w.granted, 0) for w in first), 0)
+
+    def _spent_later(self, dimension, window):
+        spent = self._spent_before.get((dimension, window.start))
+        return self.rollover.spent_later(dimension, window) if spent is None else spent
 
     def _prepaid_grants(self, dimension):
         grants = self._terms.active_grants(dimension) if self._catalog.is_metered(dimension) else []

@@ -161,7 +161,9 @@ class Tenant:
         return override
 
     def delete_override(self, kind, name):
-        if (kind, name) not in self.terms.in_force():
+        """Even one whose subscription has stopped granting, since it might resume."""
+        found = self.terms.overrides.get((kind, name))
+        if not found or found.expires_at <= self._now:
             return missing("OVERRIDE_NOT_FOUND")
         del self.terms.overrides[kind, name]
         return None

@@ -78,12 +78,14 @@ class Rollover:
         """What later windows have spent of this one's leftovers."""
         if dimension not in self._terms.at(window.end - TICK).plan["rollover"]:
             return 0
+        # An idle window starts at another instant than it did in an earlier time zone.
+        middle = window.start + (window.end - window.start) / 2
         return sum(
             lot.units
             for later in self._meters.timelines[dimension].windows
             if later.start > window.start
             for lot in split(self.carried(dimension, later), later.paid)[0]
-            if lot.given_at <= window.start
+            if lot.given_at <= (window.start if later.zone == self._terms.zone else middle)
         )
 
     def before_posting(self, dimension, window, amount):
@@ -95,9 +97,7 @@ class Rollover:
             return replace(window, excess=max(window.excess + amount, 0))
         if window.end <= self._model.now and (spent := self.spent_later(dimension, window)):
             left = units_of(self._left(dimension, window, carried))
-            # It has paid less than nothing between a refund and the undoing of its prepaid draws.
-            room = max(left - spent, 0) + max(-window.paid, 0)
-            return replace(window, excess=window.excess + max(amount - room, 0))
+            return replace(window, excess=window.excess + max(amount - max(left - spent, 0), 0))
         return window
 
     def _usable(self, dimension, window, lots):
