@@ -1,5 +1,6 @@
 """Billing events that tell of thresholds, of a low balance and of denials."""
 
+from tests.support.api import items
 from tests.support.pricing import price_list
 
 
@@ -52,3 +53,13 @@ async def test_a_limit_is_denied_once_in_a_window_until_it_rises(api, uncapped):
     await api.set_clock("2030-04-01")
     await api.consume(uncapped, credits=2000)
     assert await told(api, uncapped, "quota.denied") == ["credits"] * 3
+
+
+async def test_a_pack_that_a_reservation_runs_down_past_the_limit_is_told_of(api, uncapped):
+    await api.RecordUsage(tenant_id=uncapped, idempotency_key="k", items=items(credits=1100))
+    await api.grant(uncapped, "credits", 2, prepaid=True)
+
+    reservation = await api.reserve(uncapped, credits=2)
+    await api.settle(uncapped, reservation, credits=2)
+
+    assert await told(api, uncapped, "quota.exhausted", "used") == ["1100", "1102"]

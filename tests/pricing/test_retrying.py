@@ -56,3 +56,11 @@ async def test_a_lapse_makes_room_in_a_counter_that_is_full(api, pro):
     await api.consume(pro, minutes=INT64_MAX - 5)
 
     assert when((await api.consume(pro, minutes=4)).retry_at) == at("2030-03-01T00:01")
+
+
+async def test_a_lapse_frees_overage_though_the_prepaid_units_before_it_have_expired(api, pro):
+    await api.grant(pro, "minutes", 5, "2030-03-01T00:00:30", prepaid=True)
+    await api.consume(pro, minutes=504)
+    await api.reserve(pro, minutes=1)
+
+    assert when((await api.consume(pro, minutes=1)).retry_at) == at("2030-03-01T00:01")

@@ -192,3 +192,43 @@ async def test_the_default_plans_months_roll_after_a_yearly_subscription_has_end
     await api.set_clock("2030-09-01")
 
     assert await api.remaining(free, "credits") == in_july + 2 * 150
+
+
+async def test_a_refund_carries_nothing_into_a_window_that_has_lost_its_rollover(api, uncapped):
+    await api.consume(uncapped, "march", credits=1000)
+    await api.set_clock("2030-04-02")
+    await cancel(api, uncapped)
+    await api.consume(uncapped, credits=5)
+
+    await api.refund(uncapped, "march")
+
+    assert await api.remaining(uncapped, "credits") == 145
+
+
+async def test_a_window_that_ended_as_the_tenant_was_made_carries_nothing(api, deployment):
+    catalog = price_list()
+    catalog["plans"]["free"]["rollover"] = {"credits": {}}
+    await deployment.apply(catalog)
+    await api.set_clock("2030-03-10")
+    tenant = await api.new_tenant()
+    await api.consume(tenant, credits=1)
+
+    await api.subscribe(tenant, "pro")
+
+    assert await api.remaining(tenant, "credits") == 1000
+
+
+@pytest.mark.parametrize("window", ["day", "week"])
+async def test_a_move_to_the_east_adds_no_idle_window(api, deployment, free, window):
+    catalog = price_list(requests={"kind": "flow", "window": window})
+    catalog["plans"]["free"]["rollover"] = {"requests": {}}
+    await deployment.apply(catalog)
+    await api.consume(free, "first", requests=1)
+    await api.set_clock("2030-03-18T12:00")
+    await api.consume(free, requests=1)
+    before = await api.remaining(free, "requests")
+
+    await api.UpdateTenant(tenant={"id": free, "time_zone": "Asia/Tokyo"})
+    await api.refund(free, "first")
+
+    assert await api.remaining(free, "requests") == before + 1

@@ -8,6 +8,20 @@ from tests.support.api import at, items, when, window
 from tests.support.pricing import price_list, related
 
 
+async def test_late_usage_that_is_denied_opens_no_session_for_the_rest_of_its_batch(api, pro):
+    await api.set_clock("2030-03-05T09:30")
+    late = {"items": items(credits=401), "occurred_at": at("2030-03-05T08:00")}
+
+    await api.BatchCheckAndConsume(
+        requests=[
+            {"tenant_id": pro, "idempotency_key": "denied", **late},
+            {"tenant_id": pro, "idempotency_key": "allowed", "items": items(credits=1)},
+        ]
+    )
+
+    assert window(await api.quota(pro, "session_credits"))[1] == at("2030-03-05T14:30")
+
+
 async def test_a_session_runs_from_its_first_use(api, pro):
     await api.set_clock("2030-03-05T09:30")
     await api.consume(pro, credits=400)

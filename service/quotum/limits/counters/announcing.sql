@@ -57,7 +57,7 @@ CREATE OR REPLACE FUNCTION quotum.announce(
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     quota quotum.quota := quotum.firm_quota(counter);
-    has_risen boolean := counter.used - counter.reserved > before.used - before.reserved;
+    change numeric := (counter.used - counter.reserved) - (before.used - before.reserved);
     known quotum.usage_level := coalesce(counter.announced_level, 'ok');
     type text;
     alerted record;
@@ -68,9 +68,9 @@ BEGIN
     IF known > 'ok'
         AND ((counter.terms).is_stock OR counter.announced_limit IS DISTINCT FROM quota.allowance)
     THEN
-        known := least(known, (CASE WHEN has_risen THEN quotum.firm_quota(before) ELSE quota END).level);
+        known := least(known, (CASE WHEN change < 0 THEN quota ELSE quotum.firm_quota(before) END).level);
     END IF;
-    counter.announced_level := greatest(known, CASE WHEN has_risen THEN quota.level END);
+    counter.announced_level := greatest(known, CASE WHEN change > 0 THEN quota.level END);
     counter.announced_limit := quota.allowance;
     counter.headroom := CASE WHEN (counter.terms).needs_entity THEN 0 ELSE quotum.headroom(counter) END;
 
@@ -85,7 +85,7 @@ BEGIN
         due := due || quotum.usage_event(type, request, quota);
     END LOOP;
     IF (counter.terms).alert_at_percent IS NOT NULL OR (counter.terms).alert_below IS NOT NULL THEN
-        alerted := quotum.alert(request, before, has_risen, counter);
+        alerted := quotum.alert(request, before, change > 0, counter);
         counter := alerted.counter;
         due := due || alerted.events;
     END IF;

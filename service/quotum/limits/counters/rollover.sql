@@ -78,7 +78,8 @@ DECLARE
     calendar record;
     windows integer;
 BEGIN
-    IF earlier.window_end <= tenant.created_at THEN -- Late usage opened it, so it gave nothing.
+    -- A window that ended before the tenant was made gave nothing, though late usage opened it.
+    IF earlier.tenant_id IS NOT NULL AND least(earlier.window_end, counter.window_start) <= tenant.created_at THEN
         RETURN quotum.carried_into(counter, NULL, counted);
     END IF;
     carried[1] := quotum.last_of(carried) - quotum.carried_units(earlier)
@@ -108,13 +109,15 @@ BEGIN
                 passing.window_end := upper(period);
                 passing.calendar_date := NULL;
             ELSIF passing.window_end > instant IS NOT TRUE THEN
-                calendar := quotum.calendar_window(counted.window_kind, tenant.time_zone, instant, passing, NULL);
-                IF counted.window_kind = 'day' THEN -- All the idle days on these terms at once.
-                    windows := greatest(
-                        (least(given.until, counter.window_start) AT TIME ZONE tenant.time_zone)::date
-                            - calendar.calendar_date,
-                        1
-                    );
+                calendar := quotum.calendar_window(counted.window_kind, tenant.time_zone, instant, passing, counter);
+                -- All the idle days on these terms at once, but the last, which a change of zone may stretch.
+                IF counted.window_kind = 'day' THEN
+                    windows := greatest(least(
+                        (least(given.until, counter.window_start) AT TIME ZONE tenant.time_zone)::date,
+                        counter.calendar_date - 1
+                    ) - calendar.calendar_date, 1);
+                END IF;
+                IF windows > 1 THEN
                     calendar.calendar_date := calendar.calendar_date + windows - 1;
                     calendar.window_end := quotum.start_of_day(calendar.calendar_date + 1, tenant.time_zone);
                 END IF;

@@ -52,7 +52,7 @@ BEGIN
     IF rolls_over AND counter.window_start IS DISTINCT FROM latest.window_start THEN
         counter.carried := quotum.carried_into(counter, latest, counted);
     END IF;
-    IF counter.carried_kept IS NULL AND quotum.carried_units(counter) > 0
+    IF counter.carried_kept IS NULL AND counter.carried IS NOT NULL
         AND quotum.has_lost_rollover(counter, counted, moment)
     THEN
         counter.carried_kept := least(greatest(quotum.charged(counter), 0), quotum.carried_units(counter));

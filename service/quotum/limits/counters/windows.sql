@@ -60,6 +60,21 @@ BEGIN
 END
 $$;
 
+-- Whether it was only made up for a request that was then not allowed.
+CREATE OR REPLACE FUNCTION quotum.is_unopened_session(counter quotum.counters, moment timestamptz)
+RETURNS boolean
+LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN counter.window_end > moment
+        AND (SELECT window_kind = 'session' FROM quotum.dimensions WHERE id = counter.dimension)
+        AND NOT EXISTS (
+            SELECT FROM quotum.counters
+            WHERE (tenant_id, dimension, entity, window_start)
+                = (counter.tenant_id, counter.dimension, counter.entity, counter.window_start)
+        );
+END
+$$;
+
 -- The billing period or month that holds an instant. NULL if the calendar has to serve instead.
 CREATE OR REPLACE FUNCTION quotum.billing_window(
     window_kind text, subscription quotum.subscriptions, instant timestamptz

@@ -115,7 +115,10 @@ BEGIN
     FOREACH step IN ARRAY steps LOOP
         counter := quotum.counter_of(step, counters);
         -- A pass holds one window of each counter, so a request for another waits for the next.
-        IF instant < counter.window_start OR instant >= counter.valid_until THEN
+        IF instant < counter.window_start OR instant >= counter.valid_until
+            OR instant > counter.window_start AND counter.used = 0 AND (counter.terms).lingers = '0'
+                AND quotum.is_unopened_session(counter, moment)
+        THEN
             answer := quotum.answer('again');
             RETURN;
         END IF;

@@ -1,20 +1,33 @@
 -- When a denied request would pass, if nothing else were used.
 
--- How much of a reservation's lapse would go back to grants that have ended by that instant, and so
--- free nothing: its own draws, and the prepaid ones that it forced on others.
+-- How much of what the reservations with these keys free goes back to grants that have ended by that
+-- instant: their own draws, and the latest prepaid ones, as far as included units take their place.
 CREATE OR REPLACE FUNCTION quotum.lost_to_grants(
-    counter quotum.counters, reservation quotum.reservations, instant timestamptz
+    counter quotum.counters, keys text[], freed numeric, instant timestamptz
 ) RETURNS numeric
 LANGUAGE plpgsql STABLE AS $$
 BEGIN
-    RETURN CASE WHEN counter.granted = 0 THEN 0 ELSE (
-        SELECT coalesce(sum(draws.quantity), 0)
-        FROM quotum.draws JOIN quotum.grants ON (grants.tenant_id, id) = (draws.tenant_id, grant_id)
-        WHERE (draws.tenant_id, draws.dimension, window_start)
-                = (counter.tenant_id, counter.dimension, counter.window_start)
-            AND drawn_at >= reservation.created_at AND (revoked_at IS NOT NULL OR expires_at <= instant)
-            AND (draws.idempotency_key = reservation.idempotency_key OR unpaid_before IS NOT NULL)
-    ) END;
+    RETURN (
+        SELECT greatest(
+            sum(drawn.quantity) FILTER (WHERE idempotency_key = ANY (keys)),
+            least(coalesce(sum(drawn.quantity), 0), (counter.terms).included - quotum.unpaid(counter) + freed),
+            0
+        )
+        FROM (
+            SELECT * FROM quotum.draws
+            WHERE tenant_id = counter.tenant_id AND idempotency_key = ANY (keys)
+                AND dimension || '' = counter.dimension AND window_start = counter.window_start
+            UNION (
+                SELECT * FROM quotum.draws
+                WHERE (tenant_id, dimension, window_start)
+                        = (counter.tenant_id, counter.dimension, counter.window_start)
+                    AND counter.prepaid > 0 AND unpaid_before IS NOT NULL
+                ORDER BY drawn_at DESC LIMIT 100
+            )
+        ) AS drawn
+        JOIN quotum.grants ON (grants.tenant_id, id) = (drawn.tenant_id, grant_id)
+        WHERE revoked_at IS NOT NULL OR expires_at <= instant
+    );
 END
 $$;
 
@@ -26,6 +39,8 @@ LANGUAGE plpgsql STABLE AS $$
 DECLARE
     reservation quotum.reservations;
     decision quotum.decisions;
+    keys text[];
+    freed numeric := 0;
     due timestamptz;
 BEGIN
     FOREACH reservation IN ARRAY ARRAY(
@@ -43,13 +58,15 @@ BEGIN
         END IF;
         due := greatest(due, reservation.expires_at);
         decision := quotum.held_by(reservation);
-        SELECT lacking - greatest(-sum(posting.amount) - quotum.lost_to_grants(
-            counter, reservation, greatest(instant, reservation.expires_at)
-        ), 0) INTO lacking
+        keys := keys || reservation.idempotency_key;
+        SELECT freed - coalesce(sum(posting.amount), 0) INTO freed
         FROM quotum.later_entries(decision, 'lapse', -1, decision.outstanding, '', '', '') AS entry,
             quotum.postings_of(entry) AS posting
         WHERE quotum.counts(counter, posting, reservation.expires_at);
-        IF lacking <= 0 THEN
+        CONTINUE WHEN freed < lacking;
+        IF counter.granted = 0
+            OR freed - quotum.lost_to_grants(counter, keys, freed, greatest(instant, due)) >= lacking
+        THEN
             RETURN due;
         END IF;
     END LOOP;
