@@ -191,7 +191,7 @@ class Decisions:
     def _retry_at(self, request, postings):
         """It may miss a lapse: of this batch, in a rolling window, or of carried or grant units.
 
-        It also foresees what rolls over, and which grants are left, from the usage before its batch.
+        It also foresees rollover, and which grants are left, from the usage before its batch.
         """
         in_batch = self.keys_before_batch is not None
         expiring = {

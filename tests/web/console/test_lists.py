@@ -18,6 +18,14 @@ def rows_of(response):
     return list(csv.DictReader(io.StringIO(response.content.decode("utf-8-sig"))))
 
 
+async def test_the_list_of_tenants_shows_a_subscription_that_grants_nothing(api, console):
+    tenant = await api.new_tenant()
+    held = await api.subscribe(tenant, "pro")
+    await api.PauseSubscription(tenant_id=tenant, subscription_id=held.id, reason="Asked")
+
+    assert ">Paused<" in (await console.get("/console/tenants")).text
+
+
 async def test_names_stay_text_in_pages_and_spreadsheets_and_any_id_has_a_page(api, console):
     names = ["=1+1", " +1", "-1", "@A1", "\uff1d1", '<i>"x";=1;"@2;a-b</i>']
     for number, name in enumerate(names):

@@ -187,6 +187,10 @@ async def test_a_count_for_each_member_is_not_corrected_and_no_rpc_is_advised(ap
     assert "RecordUsage" not in refusal.text
 
 
+async def test_the_catalog_says_whom_a_cap_counts_for(priced, console):
+    assert "Caps credits for each member" in (await console.get("/console/catalog")).text
+
+
 async def test_purchases_show_what_is_left_and_what_was_refunded(
     api, priced, show, page, monkeypatch
 ):

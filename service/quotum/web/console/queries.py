@@ -6,6 +6,7 @@ from typing import Any
 from quotum.base.db.transactions import Transaction
 from quotum.billing.orders.records import Records
 from quotum.billing.settlement.model import State
+from quotum.plans.subscriptions.store import newest_subscription
 
 MAX_COUNTED = 1000
 
@@ -33,18 +34,25 @@ async def count_backlogs(tx: Transaction) -> Mapping[Any, Any]:
     return (await tx.rows(f"SELECT {', '.join(counts)}"))[0]
 
 
-async def plans_of(tx: Transaction, tenant_ids: Sequence[str]) -> dict[str, Mapping[Any, Any]]:
-    """The `plan` of each, and the `status` of the subscription that grants it."""
+async def plans_of(tx: Transaction, tenant_ids: Sequence[str]) -> dict[str, dict[Any, Any]]:
+    """Each one's `plan`, and the `status` of the subscription that grants it, or of its newest."""
     rows = await tx.rows(
         """
-        SELECT wanted, held.* FROM unnest(CAST(:ids AS text[])) AS wanted, LATERAL (
+        SELECT wanted, held.*,
+            (SELECT true FROM quotum.subscriptions WHERE tenant_id = wanted LIMIT 1) AS has_any
+        FROM unnest(CAST(:ids AS text[])) AS wanted, LATERAL (
             SELECT plan, (subscription).status FROM quotum.rights(wanted, :now) LIMIT 1
         ) AS held
         """,
         ids=tenant_ids,
         now=tx.now,
     )
-    return {row["wanted"]: row for row in rows}
+    plans = {row["wanted"]: dict(row) for row in rows}
+    for tenant_id, held in plans.items():
+        if held["has_any"] and not held["status"]:
+            newest = await newest_subscription(tx, tenant_id)
+            held["status"] = newest and newest.status
+    return plans
 
 
 async def seller_of(tx: Transaction, order_id: str) -> str | None:
