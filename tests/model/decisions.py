@@ -194,18 +194,17 @@ class Decisions:
         It also foresees rollover, and which grants are left, from the usage before its batch.
         """
         in_batch = self.keys_before_batch is not None
-        expiring = {
-            grant.dimension
-            for grant in self._terms.grants
-            if self._model.now < grant.expires_at < NEVER and 0 < grant.remaining < grant.quantity
+        known = self.keys_before_batch if in_batch else self.kept
+        unforeseen = self._terms.contents()["rollover"].keys() | {
+            name
+            for key, kept in self.kept.items()
+            if key not in known
+            for name, share in (kept.shares or {}).items()
+            if share.draws and any(g.expires_at < NEVER for g in self._terms.active_grants(name))
         }
-        if (
-            in_batch
-            and (self._terms.contents()["rollover"].keys() | expiring) & postings.amounts.keys()
-        ):
+        if in_batch and unforeseen & postings.amounts.keys():
             return ANY
         earliest = retry_at(self._tenant, request)
-        known = self.keys_before_batch if in_batch else self.kept
         may_be_late = any(
             key not in known
             or self._catalog.kind(name) == "rolling"

@@ -97,7 +97,7 @@ class Meters:
         if allowance is not None:
             allowance = total(allowance, carried)
         if self._is_closed(dimension, window) and not plan and allowance not in (None, UNLIMITED):
-            allowance = max(allowance - self._spent_later(dimension, window), 0)
+            allowance = max(allowance - self.spent_later(dimension, window), 0)
         granted = self.counted(dimension, window).granted
         return total(allowance, granted or None), self.credit(dimension)
 
@@ -110,6 +110,10 @@ class Meters:
                 self._spent_before[name, share.start] = self.rollover.spent_later(name, window)
         yield
         self._spent_before = {}
+
+    def spent_later(self, dimension, window):
+        spent = self._spent_before.get((dimension, window.start))
+        return self.rollover.spent_later(dimension, window) if spent is None else spent
 
     def credit(self, dimension):
         if self._catalog.kind(dimension) == "stock":
@@ -182,7 +186,7 @@ class Meters:
         included = self._terms.basis().included(dimension)
         if self._is_closed(dimension, window):
             included = max(included, self._terms.at(window.end - TICK).included(dimension))
-            included -= self._spent_later(dimension, window)
+            included -= self.spent_later(dimension, window)
         return included + units_of(self.rollover.carried(dimension, window))
 
     def spent(self):
@@ -272,10 +276,6 @@ class Meters:
         start = period(held.anchor, held.months, window.start)[0]
         first = [w for w in self.timelines[dimension].windows if w.start == start < window.start]
         return max(allowance - sum(max(w.used - w.granted, 0) for w in first), 0)
-
-    def _spent_later(self, dimension, window):
-        spent = self._spent_before.get((dimension, window.start))
-        return self.rollover.spent_later(dimension, window) if spent is None else spent
 
     def _prepaid_grants(self, dimension):
         grants = self._terms.active_grants(dimension) if self._catalog.is_metered(dimension) else []

@@ -87,7 +87,13 @@ class Tenant:
         model = copy.copy(self._model)
         tenant = Tenant(model, self.terms.zone)
         model.tenants = {"copy": tenant}
-        grants, tenant.decisions.kept = copy.deepcopy((self.terms.grants, self.decisions.open()))
+        # A lapse can also undo the prepaid draws of others.
+        affected = {
+            key: kept
+            for key, kept in self.decisions.kept.items()
+            if kept.is_open or any(map(_has_prepaid_draws, (kept.shares or {}).values()))
+        }
+        grants, tenant.decisions.kept = copy.deepcopy((self.terms.grants, affected))
         vars(tenant.terms).update(vars(self.terms), _model=model, grants=grants)
         for name, timeline in self.meters.timelines.items():
             tenant.meters.timelines[name] = copy.copy(timeline)
@@ -240,3 +246,7 @@ class Tenant:
 
     def quota(self, dimension, moment):
         return self.meters.quota(dimension, self.meters.window(dimension, moment))
+
+
+def _has_prepaid_draws(share):
+    return any(draw.is_prepaid for draw in share.draws)

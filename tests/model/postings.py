@@ -95,7 +95,10 @@ class Postings:
             is_record
             or name not in self.amounts
             or self._terms.is_observed(name)
-            or self._meters.quota(name, self.windows[name]).limit == UNLIMITED
+            or (
+                self._meters.cover(name, window)[0] == UNLIMITED
+                and amount <= self._budget_room(name)
+            )
         )
 
     def _budget_room(self, name):

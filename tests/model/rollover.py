@@ -95,7 +95,7 @@ class Rollover:
             window = replace(window, kept=units_of(carried))
         if amount < 0:
             return replace(window, excess=max(window.excess + amount, 0))
-        if window.end <= self._model.now and (spent := self.spent_later(dimension, window)):
+        if window.end <= self._model.now and (spent := self._meters.spent_later(dimension, window)):
             left = units_of(self._left(dimension, window, carried))
             return replace(window, excess=window.excess + max(amount - max(left - spent, 0), 0))
         return window
@@ -130,6 +130,8 @@ class Rollover:
 
     def _passed_on(self, dimension, window, lots):
         rule = self._terms.at(window.end - TICK).plan["rollover"][dimension]
+        if self._has_lost_rollover(dimension, window):
+            lots = split(lots, window.paid)[0]
         lots = [
             lot._replace(times_carried=lot.times_carried + 1)
             for lot in self._left(dimension, window, lots)
