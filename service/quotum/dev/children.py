@@ -25,7 +25,9 @@ POLL_SECONDS = 0.01
 LOG_TAIL_LINES = 15
 INHERITED_VARIABLES = ("PATH", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 CHANGE_USER = """
-import os, sys
+import os, signal, sys
+for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
+    signal.signal(ignored_by_python, signal.SIG_DFL)
 user_id, group_id, *command = sys.argv[1:]
 try:
     os.setgroups([])

@@ -191,6 +191,14 @@ async def test_the_catalog_says_whom_a_cap_counts_for(priced, console):
     assert "Caps credits for each member" in (await console.get("/console/catalog")).text
 
 
+async def test_a_grant_is_offered_on_no_action_or_cap(api, priced, console):
+    form = await console.get(f"/console/grant?tenant={await api.new_tenant()}")
+
+    offered = set(re.findall(r'<option value="(\w+)"', form.text))
+
+    assert offered == {"credits", "requests", "projects", "jobs", "minutes"}
+
+
 async def test_purchases_show_what_is_left_and_what_was_refunded(
     api, priced, show, page, monkeypatch
 ):

@@ -119,6 +119,12 @@ async def _rights(tx: Transaction, visit: Visit) -> dict[str, object]:
     return {"rights": await get_entitlements(tx, visit.tenant_id)}
 
 
+async def _grantable(tx: Transaction, visit: Visit) -> dict[str, object]:
+    stored = await load_catalog(tx)
+    dimensions = stored.catalog.dimensions.items() if stored else ()
+    return {"dimensions": [name for name, each in dimensions if not (each.costs or each.caps)]}
+
+
 async def _the_grant(tx: Transaction, visit: Visit) -> dict[str, object]:
     return {"grant": await get_grant(tx, visit.tenant_id, visit.query("id"))}
 
@@ -150,7 +156,7 @@ class _Adjustment:
 routes = [
     route(each.page, each.serve, to_see=Scope.ADMIN, posts=True)
     for each in (
-        _Adjustment("grant", _grant),
+        _Adjustment("grant", _grant, _grantable),
         _Adjustment("grant/revoke", _revoke, _the_grant),
         _Adjustment("override", _override, renamed={"dimension": "name", "limit": "value"}),
         _Adjustment("override/end", _end, _the_override),
