@@ -232,3 +232,27 @@ async def test_a_move_to_the_east_adds_no_idle_window(api, deployment, free, win
     await api.refund(free, "first")
 
     assert await api.remaining(free, "requests") == before + 1
+
+
+@pytest.mark.parametrize("used", [0, 1])
+@pytest.mark.parametrize("canceled_at", ["2030-04-20", "2030-05-05"])
+async def test_what_is_left_after_a_subscription_has_ended_is_just_what_is_carried(
+    api, deployment, free, canceled_at, used
+):
+    catalog = price_list()
+    for plan in ("free", "pro"):
+        catalog["plans"][plan]["rollover"] = {"credits": {}}
+    await deployment.apply(catalog)
+    await api.set_clock("2030-04-10")
+    await api.subscribe(free, "pro")
+    await api.override(free, "LIMIT", "credits", limit=5000, expires_at=at("2030-05-03"))
+    await api.set_clock(canceled_at)
+    await cancel(api, free)
+    await api.set_clock("2030-05-31")
+    if used:
+        await api.consume(free, credits=used)
+    in_may = await api.remaining(free, "credits")
+
+    await api.set_clock("2030-06-01")
+
+    assert await api.remaining(free, "credits") == in_may + 150

@@ -61,6 +61,36 @@ BEGIN
 END
 $$;
 
+-- When each window ended, from a stored one up to a later counter. A change of subscription moves a
+-- window in which nothing was used, so each is the one that the tenant had at its last instant.
+CREATE OR REPLACE FUNCTION quotum.billed_ends(
+    counter quotum.counters, earlier quotum.counters, counted quotum.dimensions, tenant quotum.tenants
+) RETURNS timestamptz[]
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    instant timestamptz := counter.window_start;
+    ends timestamptz[] := '{}';
+    period tstzrange;
+BEGIN
+    WHILE instant > coalesce(earlier.window_start, tenant.created_at) LOOP
+        ends := instant || ends;
+        instant := instant - interval '1 microsecond';
+        period := quotum.billing_window(
+            counted.window_kind, (quotum.given_from(tenant.id, counted, instant)).subscription, instant
+        );
+        IF period IS NULL THEN
+            earlier.window_end := quotum.end_without_subscription(earlier, tenant.time_zone);
+            EXIT WHEN instant < earlier.window_end;
+        END IF;
+        instant := coalesce(
+            lower(period),
+            (quotum.calendar_window(counted.window_kind, tenant.time_zone, instant, earlier, counter)).window_start
+        );
+    END LOOP;
+    RETURN ends;
+END
+$$;
+
 -- What a counter takes over from the stored one before it, through any idle windows between them.
 CREATE OR REPLACE FUNCTION quotum.carried_into(
     counter quotum.counters, earlier quotum.counters, counted quotum.dimensions
@@ -72,9 +102,7 @@ DECLARE
     passing quotum.counters := earlier; -- The window in progress.
     instant timestamptz := coalesce(earlier.window_start, tenant.created_at);
     given record := quotum.given_from(tenant.id, counted, instant);
-    before record := given;
-    period tstzrange;
-    opens timestamptz;
+    ends timestamptz[];
     calendar record;
     windows integer;
 BEGIN
@@ -84,60 +112,41 @@ BEGIN
     END IF;
     carried[1] := quotum.last_of(carried) - quotum.carried_units(earlier)
         + greatest(quotum.spent(earlier), 0);
+    IF quotum.is_billed(counted.window_kind) THEN
+        ends := quotum.billed_ends(counter, earlier, counted, tenant);
+    END IF;
     WHILE instant < counter.window_start LOOP
         IF instant >= given.until THEN
             given := quotum.given_from(tenant.id, counted, instant);
         END IF;
-        period := quotum.billing_window(counted.window_kind, given.subscription, instant);
         windows := 1;
-        opens := lower(period);
-        -- A billing period's window that was never used ends with its subscription.
-        IF period IS NULL AND passing.calendar_date IS NULL AND passing.window_end > instant THEN
-            IF earlier.tenant_id IS NULL THEN
-                opens := date_trunc('month', instant, tenant.time_zone);
-                passing.window_end := CASE WHEN opens > passing.window_start THEN 'infinity' ELSE instant END;
-            ELSE
-                passing.window_end := quotum.end_without_subscription(passing, tenant.time_zone);
+        IF ends IS NOT NULL THEN
+            passing.window_end := ends[width_bucket(instant, ends) + 1];
+        ELSIF passing.window_end > instant IS NOT TRUE THEN
+            calendar := quotum.calendar_window(counted.window_kind, tenant.time_zone, instant, passing, counter);
+            -- All the idle days on these terms at once, but the last, which a change of zone may stretch.
+            IF counted.window_kind = 'day' THEN
+                windows := greatest(least(
+                    (least(given.until, counter.window_start) AT TIME ZONE tenant.time_zone)::date,
+                    counter.calendar_date - 1
+                ) - calendar.calendar_date, 1);
             END IF;
-        END IF;
-        IF opens > passing.window_start AND passing.window_end > instant THEN
-            passing.window_end := instant; -- The next window has cut it short.
-        ELSE
-            before := given;
-            IF period IS NOT NULL THEN
-                passing.window_start := greatest(passing.window_start, lower(period));
-                passing.window_end := upper(period);
-                passing.calendar_date := NULL;
-            ELSIF passing.window_end > instant IS NOT TRUE THEN
-                calendar := quotum.calendar_window(counted.window_kind, tenant.time_zone, instant, passing, counter);
-                -- All the idle days on these terms at once, but the last, which a change of zone may stretch.
-                IF counted.window_kind = 'day' THEN
-                    windows := greatest(least(
-                        (least(given.until, counter.window_start) AT TIME ZONE tenant.time_zone)::date,
-                        counter.calendar_date - 1
-                    ) - calendar.calendar_date, 1);
-                END IF;
-                IF windows > 1 THEN
-                    calendar.calendar_date := calendar.calendar_date + windows - 1;
-                    calendar.window_end := quotum.start_of_day(calendar.calendar_date + 1, tenant.time_zone);
-                END IF;
-                passing.window_start := instant;
-                passing.window_end := calendar.window_end;
-                passing.calendar_date := calendar.calendar_date;
-            END IF;
+            passing.calendar_date := calendar.calendar_date + windows - 1;
+            passing.window_end := CASE WHEN windows = 1 THEN calendar.window_end
+                ELSE quotum.start_of_day(passing.calendar_date + 1, tenant.time_zone)
+            END;
         END IF;
 
-        IF before.carriable IS NULL THEN
+        IF given.carriable IS NULL THEN
             carried[1] := greatest(carried[1], quotum.last_of(carried));
         END IF;
         instant := least(passing.window_end, given.until, counter.window_start);
         CONTINUE WHEN instant NOT IN (passing.window_end, counter.window_start);
         carried := quotum.rolled(
-            carried, before.planned, before.carriable, windows,
-            CASE WHEN earlier.tenant_id IS NULL THEN 0 ELSE quotum.spent_later(earlier, before.carriable) END
+            carried, given.planned, given.carriable, windows,
+            CASE WHEN earlier.tenant_id IS NULL THEN 0 ELSE quotum.spent_later(earlier, given.carriable) END
         );
         earlier := NULL;
-        passing.window_start := instant;
     END LOOP;
     RETURN carried;
 END
