@@ -168,6 +168,24 @@ async def test_groups_past_the_limit_are_summed_as_one_marked_row(api, team):
     }
 
 
+async def test_long_labels_get_fewer_groups_so_that_a_client_can_take_the_answer(api, deployment):
+    catalog = price_list(uploads={"kind": "flow", "window": "day"})
+    catalog["plans"]["free"]["limits"]["uploads"] = 1000
+    await deployment.apply(catalog)
+    tenant = await api.new_tenant()
+    paths = [dict.fromkeys("abc", f"{number:03}{'😀' * 252}") for number in range(700)]
+    for day in ("2030-03-01T12:00", "2030-03-02T12:00"):
+        await api.set_clock(day)
+        await asyncio.gather(*(api.consume(tenant, properties=each, uploads=1) for each in paths))
+
+    found = await sums(
+        api, tenant, "uploads", *(f"property.{name}" for name in "abc"), bucket="day"
+    )
+
+    assert 1000 < len(found) < 1400
+    assert sum(found.values()) == 1400
+
+
 async def test_a_rest_that_sums_to_zero_is_left_out(api, deployment):
     catalog = price_list(files={"kind": "stock"})
     catalog["plans"]["free"]["limits"]["files"] = 100

@@ -21,6 +21,8 @@ from quotum.plans.catalog.store import unknown_dimension
 MAX_GROUP_BY = 3
 MAX_GROUPS = 1000
 MAX_ROWS = 10_000
+# A gRPC client takes 4 MiB. A row has its labels, and at most this much else.
+MAX_ANSWER_BYTES, ROW_BYTES = 4_000_000, 100
 MAX_GROUPINGS = 8
 
 _EARLIEST, _LATEST = datetime(1900, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
@@ -70,9 +72,15 @@ _SUMS = f"""
         WHERE (CAST(:wanted AS jsonb) IS NULL OR labels @> :wanted)
             AND labels ?| CAST(:unwanted AS text[]) IS NOT TRUE
         GROUP BY 1, 2 HAVING sum(quantity) <> 0
+    ), room AS (
+        SELECT greatest(count(DISTINCT start), 1) AS buckets, least(
+            {MAX_ROWS},
+            {MAX_ANSWER_BYTES} / (:row_bytes + max(octet_length(array_to_string(key, ''))))
+        ) AS row_count
+        FROM cells
     ), largest AS (
         SELECT key FROM cells GROUP BY key ORDER BY sum(abs(quantity)) DESC, key
-        LIMIT least(:most, {MAX_ROWS} / (SELECT greatest(count(DISTINCT start), 1) FROM cells) - 1)
+        LIMIT least(:most, (SELECT row_count / buckets - 1 FROM room))
     )
     SELECT start, largest.key, trim_scale(sum(quantity)) AS quantity
     FROM cells LEFT JOIN largest ON largest.key = cells.key
@@ -110,6 +118,7 @@ async def query_usage(database: Database, caller: Caller, query: Query) -> Usage
             unwanted=[
                 labels.PROPERTY + name for name, text in query.properties.items() if not text
             ],
+            row_bytes=ROW_BYTES + sum(map(len, group_by)),
             most=min(query.max_groups or MAX_GROUPS, MAX_GROUPS),
             **{f"key{place}": key for place, key in enumerate(group_by)},
         )
