@@ -173,13 +173,14 @@ async def test_long_labels_get_fewer_groups_so_that_a_client_can_take_the_answer
     catalog["plans"]["free"]["limits"]["uploads"] = 1000
     await deployment.apply(catalog)
     tenant = await api.new_tenant()
-    paths = [dict.fromkeys("abc", f"{number:03}{'😀' * 252}") for number in range(700)]
+    names = [letter + "😀" * 63 for letter in "abc"]
+    paths = [dict.fromkeys(names, f"{number:03}{'😀' * 252}") for number in range(700)]
     for day in ("2030-03-01T12:00", "2030-03-02T12:00"):
         await api.set_clock(day)
         await asyncio.gather(*(api.consume(tenant, properties=each, uploads=1) for each in paths))
 
     found = await sums(
-        api, tenant, "uploads", *(f"property.{name}" for name in "abc"), bucket="day"
+        api, tenant, "uploads", *(f"property.{name}" for name in names), bucket="day"
     )
 
     assert 1000 < len(found) < 1400

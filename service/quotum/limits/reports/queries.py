@@ -118,7 +118,7 @@ async def query_usage(database: Database, caller: Caller, query: Query) -> Usage
             unwanted=[
                 labels.PROPERTY + name for name, text in query.properties.items() if not text
             ],
-            row_bytes=ROW_BYTES + sum(map(len, group_by)),
+            row_bytes=ROW_BYTES + len("".join(group_by).encode()),
             most=min(query.max_groups or MAX_GROUPS, MAX_GROUPS),
             **{f"key{place}": key for place, key in enumerate(group_by)},
         )
