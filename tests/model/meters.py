@@ -19,6 +19,10 @@ HOUR = timedelta(hours=1)
 SLICES = 60
 
 
+def _billed_bounds(kind, held, moment):
+    return period(held.anchor, held.months if kind == "billing_period" else 1, moment)
+
+
 class Meters:
     def __init__(self, model, terms):
         self._model = model
@@ -44,12 +48,16 @@ class Meters:
         held = past.granting if past else self._terms.granting()
         is_in_period = held and held.anchor <= moment
         if is_in_period:
-            months = held.months if kind == "billing_period" else 1
-            bounds = period(held.anchor, months, moment)
+            bounds = _billed_bounds(kind, held, moment)
             if window := timeline.by_period(*bounds, moment):
                 return window
             if past:
                 return Window(*bounds)
+        elif (last := self._terms.last_in_period(moment)) and self._catalog.has_ever_rolled(
+            dimension
+        ):
+            bounds = _billed_bounds(kind, self._terms.at(last).granting, last)
+            timeline = timeline.with_period_kept(*bounds, last)
         outlived = None if is_in_period else self._terms.subscriptions
         window = timeline.by_calendar(Calendar("month", zone), moment, outlived)
         if held and moment < held.anchor and not window.is_stored:

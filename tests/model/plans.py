@@ -52,6 +52,11 @@ class Catalog:
     def contents(self, plan, version):
         return self.versions[plan][version - 1] if plan else {part: {} for part in _VERSIONED}
 
+    def has_ever_rolled(self, dimension):
+        return any(
+            dimension in each["rollover"] for plan in self.versions.values() for each in plan
+        )
+
     def rank(self, plan):
         return list(self.data["plans"]).index(plan)
 

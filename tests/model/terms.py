@@ -95,6 +95,16 @@ class Terms:
         changes = self._changes[bisect_left(self._changes, start) : bisect_left(self._changes, end)]
         return [self.at(moment) for moment in (start, *changes) if moment < self._model.now]
 
+    def last_in_period(self, moment):
+        """The last instant up to this one at which the tenant had a billing period, or None."""
+        stops = (*self._changes[1:], self._model.now)
+        for start, stop, (held, *_) in reversed(
+            [*zip(self._changes, stops, self._pasts, strict=True)]
+        ):
+            if held and max(start, held.anchor) < stop and max(start, held.anchor) <= moment:
+                return min(stop - TICK, moment)
+        return None
+
     def ended_with(self, dimension, window):
         """Entities' own overrides have no history."""
         return self.given(dimension_of(dimension), self.at(window.end - TICK))

@@ -98,7 +98,7 @@ class Timeline:
     def by_calendar(self, dates, moment, subscriptions=None):
         """Given the subscriptions, a billing period's window outlives them by a month at most."""
         before, after = self._around(moment)
-        if subscriptions is not None and before.is_stored and before.number is None:
+        if subscriptions is not None and before.start > DAWN and before.number is None:
             ends = [held.ends for held in subscriptions if held.anchor <= before.start]
             is_long = before.end > months_later(before.start, 1)
             if is_long and (last := max([before.start, *ends])) != NEVER:
@@ -123,6 +123,14 @@ class Timeline:
             return replace(before, end=min(end, after.start), number=number)
         return Window(start, end) if end <= after.start else None
 
+    def with_period_kept(self, start, end, moment):
+        """A copy in which that moment's billing period has its window, as if it had been used."""
+        window = self.by_period(start, end, moment) or Window(start, self._around(moment)[1].start)
+        kept = Timeline()
+        kept.windows = self.windows
+        kept.keep(window, window.is_stored)
+        return kept
+
     def by_bounds(self, start, end, moment):
         """The stored window that holds the moment, or as much of a new one as there is room for."""
         before, after = self._around(moment)
@@ -133,12 +141,12 @@ class Timeline:
     def starting(self, start):
         return next(window for window in self.windows if window.start == start)
 
-    def keep(self, window):
+    def keep(self, window, is_stored=True):
         earlier = [w for w in self.windows if w.start < window.start]
         later = [w for w in self.windows if w.start > window.start]
         self.windows = [
             *(replace(w, end=window.start) if w.end > window.start else w for w in earlier),
-            replace(window, is_stored=True),
+            replace(window, is_stored=is_stored),
             *later,
         ]
 

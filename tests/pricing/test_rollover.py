@@ -22,6 +22,14 @@ async def cancel(api, tenant):
     await api.CancelSubscription(tenant_id=tenant, subscription_id=rights.subscription_id)
 
 
+async def roll_periods_on_both_plans(deployment, interval):
+    catalog = price_list(credits={"kind": "flow", "window": "billing_period"})
+    for plan in ("free", "pro"):
+        catalog["plans"][plan]["rollover"] = {"credits": {}}
+    catalog["plans"]["pro"]["prices"][0]["interval"] = interval
+    await deployment.apply(catalog)
+
+
 async def test_idle_windows_roll_too_up_to_the_most(api, pro):
     await api.consume(pro, credits=300)
 
@@ -256,3 +264,60 @@ async def test_what_is_left_after_a_subscription_has_ended_is_just_what_is_carri
     await api.set_clock("2030-06-01")
 
     assert await api.remaining(free, "credits") == in_may + 150
+
+
+@pytest.mark.parametrize(
+    ("interval", "paused_at", "resumed_at", "left"),
+    [
+        ("month", "2030-04-05", "2030-04-06", 999),
+        ("month", "2030-04-11", "2030-04-12", 1999),
+        ("month", "2030-04-05", "2030-04-12", 149 + 1000),
+        ("year", "2030-04-09", "2030-04-11", 999),
+    ],
+)
+async def test_a_pause_does_not_give_an_unused_period_twice(
+    api, deployment, interval, paused_at, resumed_at, left
+):
+    await roll_periods_on_both_plans(deployment, interval)
+    await api.set_clock("2030-03-10")
+    tenant = await api.new_tenant()
+    held = await api.subscribe(tenant, "pro", interval=interval)
+
+    await api.set_clock(paused_at)
+    await api.PauseSubscription(tenant_id=tenant, subscription_id=held.id)
+    await api.consume(tenant, credits=1)
+    await api.set_clock(resumed_at)
+    await api.ResumeSubscription(tenant_id=tenant, subscription_id=held.id)
+
+    assert await api.remaining(tenant, "credits") == left
+
+
+async def test_a_second_pause_does_not_carry_the_years_allowance(api, deployment):
+    await roll_periods_on_both_plans(deployment, "year")
+    tenant = await api.new_tenant()
+    held = await api.subscribe(tenant, "pro", interval="year")
+    named = {"tenant_id": tenant, "subscription_id": held.id}
+
+    for paused_at, resumed_at in [("2030-03-10", "2030-05-05"), ("2030-07-10", "2030-07-20")]:
+        await api.set_clock(paused_at)
+        await api.PauseSubscription(**named)
+        await api.set_clock(resumed_at)
+        await api.consume(tenant, credits=1)
+        await api.ResumeSubscription(**named)
+
+    assert await api.remaining(tenant, "credits") == 2 * 150 + 1000 - 2
+
+
+async def test_a_month_rolls_on_both_sides_of_a_weekly_subscription(api, deployment):
+    await roll_periods_on_both_plans(deployment, "week")
+    tenant = await api.new_tenant()
+    await api.set_clock("2030-04-04")
+    await api.subscribe(tenant, "pro", interval="week")
+    await api.set_clock("2030-04-12")
+    await cancel(api, tenant)
+    await api.set_clock("2030-04-17")
+    before = await api.remaining(tenant, "credits")
+
+    await api.set_clock("2030-04-18")
+
+    assert await api.remaining(tenant, "credits") == before + 150

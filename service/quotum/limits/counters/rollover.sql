@@ -61,8 +61,8 @@ BEGIN
 END
 $$;
 
--- When each window ended, from a stored one up to a later counter. A change of subscription moves a
--- window in which nothing was used, so each is the one that the tenant had at its last instant.
+-- When each window ended, from a stored one up to a later counter. A new subscription moves a window
+-- in which nothing was used, so each is the one that the tenant had at its last instant.
 CREATE OR REPLACE FUNCTION quotum.billed_ends(
     counter quotum.counters, earlier quotum.counters, counted quotum.dimensions, tenant quotum.tenants
 ) RETURNS timestamptz[]
@@ -71,6 +71,7 @@ DECLARE
     instant timestamptz := counter.window_start;
     ends timestamptz[] := '{}';
     period tstzrange;
+    outliving quotum.counters;
 BEGIN
     WHILE instant > coalesce(earlier.window_start, tenant.created_at) LOOP
         ends := instant || ends;
@@ -79,13 +80,18 @@ BEGIN
             counted.window_kind, (quotum.given_from(tenant.id, counted, instant)).subscription, instant
         );
         IF period IS NULL THEN
-            earlier.window_end := quotum.end_without_subscription(earlier, tenant.time_zone);
-            EXIT WHEN instant < earlier.window_end;
+            outliving := quotum.outliving_window(
+                (tenant.id, counted.id, counter.entity, instant, NULL), counted, tenant.time_zone, earlier
+            );
         END IF;
-        instant := coalesce(
-            lower(period),
-            (quotum.calendar_window(counted.window_kind, tenant.time_zone, instant, earlier, counter)).window_start
-        );
+        IF period IS NOT NULL OR instant < outliving.window_end THEN
+            instant := coalesce(lower(period), outliving.window_start);
+            counter.calendar_date := NULL; -- A month can have a window on each side of a period.
+        ELSE
+            instant := (
+                quotum.calendar_window(counted.window_kind, tenant.time_zone, instant, outliving, counter)
+            ).window_start;
+        END IF;
     END LOOP;
     RETURN ends;
 END

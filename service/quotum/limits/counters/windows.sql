@@ -131,20 +131,56 @@ BEGIN
 END
 $$;
 
--- A billing period's window outlives its subscription by a month at most, so that a yearly one does
--- not keep a former payer from the default plan's allowances.
-CREATE OR REPLACE FUNCTION quotum.end_without_subscription(counter quotum.counters, time_zone text)
-RETURNS timestamptz
-LANGUAGE plpgsql STABLE AS $$
+-- A counter that began within a billing period lasts as long as the period does.
+CREATE OR REPLACE FUNCTION quotum.counter_in(key quotum.counter_key, period tstzrange, latest quotum.counters)
+RETURNS quotum.counters
+LANGUAGE plpgsql IMMUTABLE AS $$
 BEGIN
-    IF counter.calendar_date IS NULL AND isfinite(counter.window_start)
-        AND counter.window_end > quotum.months_after(counter.window_start, 1, 'UTC')
+    IF latest.window_start >= lower(period) IS NOT TRUE THEN
+        RETURN quotum.new_counter(key, lower(period), upper(period), NULL);
+    ELSIF latest.window_end <> upper(period) THEN
+        latest.window_end := upper(period);
+        latest.calendar_date := NULL;
+    END IF;
+    RETURN latest;
+END
+$$;
+
+-- The window after which calendar months follow, at an instant with no billing period. Where units
+-- roll over, the last period's stays open even if it was never used: a month that began within it
+-- would carry its allowance, and get that again if the subscription came back.
+CREATE OR REPLACE FUNCTION quotum.outliving_window(
+    key quotum.counter_key, counted quotum.dimensions, time_zone text, latest quotum.counters
+) RETURNS quotum.counters
+LANGUAGE plpgsql STABLE AS $$
+DECLARE
+    instant timestamptz;
+    given record;
+    period tstzrange;
+BEGIN
+    SELECT greatest(created_at, latest.window_start) INTO instant FROM quotum.tenants
+    WHERE id = key.tenant_id
+        AND EXISTS (SELECT FROM quotum.plan_limits WHERE dimension = counted.id AND rolls_over);
+    WHILE instant <= key.instant LOOP
+        given := quotum.given_from(key.tenant_id, counted, instant);
+        instant := given.until;
+        period := coalesce(quotum.billing_window(
+            counted.window_kind, given.subscription, least(instant - interval '1 microsecond', key.instant)
+        ), period);
+    END LOOP;
+    IF period IS NOT NULL THEN
+        latest := quotum.counter_in(key, period, latest);
+    END IF;
+
+    -- A month at most, so that a yearly window does not keep a former payer from the default plan's.
+    IF latest.calendar_date IS NULL AND isfinite(latest.window_start)
+        AND latest.window_end > quotum.months_after(latest.window_start, 1, 'UTC')
     THEN
-        RETURN least(counter.window_end, quotum.months_after(
-            quotum.subscribed_until(counter.tenant_id, time_zone, counter.window_start), 1, 'UTC'
+        latest.window_end := least(latest.window_end, quotum.months_after(
+            quotum.subscribed_until(key.tenant_id, time_zone, latest.window_start), 1, 'UTC'
         ));
     END IF;
-    RETURN counter.window_end;
+    RETURN latest;
 END
 $$;
 
@@ -169,26 +205,24 @@ DECLARE
             AND window_start > instant
         ORDER BY window_start LIMIT 1
     );
+    stored_start timestamptz := latest.window_start;
+    -- A window that is made up must end by then.
+    next_start timestamptz := least(later.window_start, CASE
+        WHEN is_billed AND instant < quotum.first_period_start(subscription)
+        THEN quotum.first_period_start(subscription)
+    END);
     calendar record;
 BEGIN
-    -- A counter that began within this billing period lasts as long as the period does.
-    IF latest.window_start >= lower(period) THEN
-        IF latest.window_end <> upper(period) THEN
-            latest.window_end := least(upper(period), later.window_start);
-            latest.calendar_date := NULL;
-        END IF;
-        RETURN latest;
-    END IF;
-
     -- Only a new billing period opens a window early.
-    IF upper(period) <= coalesce(later.window_start, 'infinity') THEN
-        RETURN quotum.new_counter(key, lower(period), upper(period), NULL);
-    END IF;
-
-    IF is_billed AND period IS NULL THEN
-        latest.window_end := quotum.end_without_subscription(latest, time_zone);
+    IF latest.window_start >= lower(period) OR upper(period) <= coalesce(later.window_start, 'infinity') THEN
+        latest := quotum.counter_in(key, period, latest);
+    ELSIF is_billed AND period IS NULL THEN
+        latest := quotum.outliving_window(key, counted, time_zone, latest);
     END IF;
     IF latest.window_end > instant THEN
+        latest.window_end := least(
+            latest.window_end, CASE latest.window_start WHEN stored_start THEN later.window_start ELSE next_start END
+        );
         RETURN latest;
     END IF;
     IF window_kind IS NULL OR window_kind = 'lifetime' THEN
@@ -200,9 +234,8 @@ BEGIN
     END IF;
 
     calendar := quotum.calendar_window(window_kind, time_zone, instant, latest, later);
-    IF is_billed AND instant < quotum.first_period_start(subscription) THEN
-        calendar.window_end := least(calendar.window_end, quotum.first_period_start(subscription));
-    END IF;
-    RETURN quotum.new_counter(key, calendar.window_start, calendar.window_end, calendar.calendar_date);
+    RETURN quotum.new_counter(
+        key, calendar.window_start, least(calendar.window_end, next_start), calendar.calendar_date
+    );
 END
 $$;
