@@ -14,7 +14,7 @@ def faults(
             yield ("plans", key, *path), message
     for key, pack in packs.items():
         for name in pack.grants:
-            if name in dimensions and (why := _cannot_be_granted(dimensions[name])):
+            if name in dimensions and (why := why_not_grantable(dimensions[name])):
                 yield ("packs", key, "grants", name), why
 
 
@@ -44,7 +44,7 @@ def _mixed_currencies(plan: Plan) -> Iterator[Fault]:
             yield ("overage", name, "currency"), message
 
 
-def _cannot_be_granted(dimension: Dimension) -> str | None:
+def why_not_grantable(dimension: Dimension) -> str | None:
     if dimension.caps:
         return f"is a cap, and a cap takes no grants. Grant {dimension.caps} instead."
     if dimension.costs:

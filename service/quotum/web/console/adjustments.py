@@ -22,6 +22,7 @@ from quotum.limits.rights.overrides import (
 from quotum.limits.rights.reading import get_entitlements
 from quotum.limits.usage.corrections import set_usage
 from quotum.plans.catalog.problems import nearest
+from quotum.plans.catalog.purchases import why_not_grantable
 from quotum.plans.catalog.store import load_catalog
 from quotum.web.console.forms import Form
 from quotum.web.console.serving import route
@@ -122,7 +123,7 @@ async def _rights(tx: Transaction, visit: Visit) -> dict[str, object]:
 async def _grantable(tx: Transaction, visit: Visit) -> dict[str, object]:
     stored = await load_catalog(tx)
     dimensions = stored.catalog.dimensions.items() if stored else ()
-    return {"dimensions": [name for name, each in dimensions if not (each.costs or each.caps)]}
+    return {"dimensions": [name for name, each in dimensions if not why_not_grantable(each)]}
 
 
 async def _the_grant(tx: Transaction, visit: Visit) -> dict[str, object]:
