@@ -55,10 +55,19 @@ async def begin_change(tx: Transaction, tenant_id: str, subscription_id: str) ->
 
 
 async def newest_subscription(tx: Transaction, tenant_id: str) -> Subscription | None:
-    """Of those that have a plan."""
-    newest = "tenant_id = :id AND plan <> '' ORDER BY sequence DESC LIMIT 1"
-    found = await _stored(tx, newest, id=tenant_id)
-    return Change.caught_up(found[0], tx.now).after if found else None
+    return (await newest_subscriptions(tx, [tenant_id])).get(tenant_id)
+
+
+async def newest_subscriptions(
+    tx: Transaction, tenant_ids: Collection[str]
+) -> dict[str, Subscription]:
+    """Each tenant's newest, of those that have a plan."""
+    newest = """(tenant_id, id) IN (
+        SELECT DISTINCT ON (tenant_id) tenant_id, id FROM quotum.subscriptions
+        WHERE tenant_id = ANY (:ids) AND plan <> '' ORDER BY tenant_id, sequence DESC
+    )"""
+    found = await _stored(tx, newest, ids=list(tenant_ids))
+    return {each.tenant_id: Change.caught_up(each, tx.now).after for each in found}
 
 
 async def list_subscriptions(

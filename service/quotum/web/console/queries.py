@@ -6,7 +6,7 @@ from typing import Any
 from quotum.base.db.transactions import Transaction
 from quotum.billing.orders.records import Records
 from quotum.billing.settlement.model import State
-from quotum.plans.subscriptions.store import newest_subscription
+from quotum.plans.subscriptions.store import newest_subscriptions
 
 MAX_COUNTED = 1000
 
@@ -38,9 +38,7 @@ async def plans_of(tx: Transaction, tenant_ids: Sequence[str]) -> dict[str, dict
     """Each one's `plan`, and the `status` of the subscription that grants it, or of its newest."""
     rows = await tx.rows(
         """
-        SELECT wanted, held.*,
-            (SELECT true FROM quotum.subscriptions WHERE tenant_id = wanted LIMIT 1) AS has_any
-        FROM unnest(CAST(:ids AS text[])) AS wanted, LATERAL (
+        SELECT wanted, held.* FROM unnest(CAST(:ids AS text[])) AS wanted, LATERAL (
             SELECT plan, (subscription).status FROM quotum.rights(wanted, :now) LIMIT 1
         ) AS held
         """,
@@ -48,10 +46,9 @@ async def plans_of(tx: Transaction, tenant_ids: Sequence[str]) -> dict[str, dict
         now=tx.now,
     )
     plans = {row["wanted"]: dict(row) for row in rows}
-    for tenant_id, held in plans.items():
-        if held["has_any"] and not held["status"]:
-            newest = await newest_subscription(tx, tenant_id)
-            held["status"] = newest and newest.status
+    idle = [tenant_id for tenant_id, held in plans.items() if not held["status"]]
+    for tenant_id, newest in (await newest_subscriptions(tx, idle)).items():
+        plans[tenant_id]["status"] = newest.status
     return plans
 
 
