@@ -143,12 +143,10 @@ BEGIN
             counter := NULL;
         ELSIF (read.key).window_start IS NULL THEN
             counter := quotum.counter_at(read.key, counted, read.time_zone, read.subscription, counter);
-            -- The first billing period opens a window of its own.
-            counter.valid_until := least(counter.window_end, CASE
-                WHEN quotum.is_billed(counted.window_kind)
-                    AND (read.key).instant < quotum.first_period_start(read.subscription)
-                THEN quotum.first_period_start(read.subscription)
-            END);
+            counter.valid_until := least(
+                counter.window_end,
+                quotum.awaited_period_start(counted.window_kind, read.subscription, (read.key).instant)
+            );
         ELSIF counter.window_start <> (read.key).window_start THEN
             counter := NULL;
         ELSIF counter.revision IS DISTINCT FROM read.revision THEN

@@ -131,6 +131,16 @@ BEGIN
 END
 $$;
 
+-- The first billing period opens a window of its own. This is when, if that is still to come.
+CREATE OR REPLACE FUNCTION quotum.awaited_period_start(
+    window_kind text, subscription quotum.subscriptions, instant timestamptz
+) RETURNS timestamptz
+LANGUAGE sql STABLE AS $$
+    SELECT CASE WHEN quotum.is_billed(window_kind) AND instant < quotum.first_period_start(subscription)
+        THEN quotum.first_period_start(subscription)
+    END
+$$;
+
 -- A counter that began within a billing period lasts as long as the period does.
 CREATE OR REPLACE FUNCTION quotum.counter_in(key quotum.counter_key, period tstzrange, latest quotum.counters)
 RETURNS quotum.counters
@@ -207,10 +217,9 @@ DECLARE
     );
     stored_start timestamptz := latest.window_start;
     -- A window that is made up must end by then.
-    next_start timestamptz := least(later.window_start, CASE
-        WHEN is_billed AND instant < quotum.first_period_start(subscription)
-        THEN quotum.first_period_start(subscription)
-    END);
+    next_start timestamptz := least(
+        later.window_start, quotum.awaited_period_start(window_kind, subscription, instant)
+    );
     calendar record;
 BEGIN
     -- Only a new billing period opens a window early.
