@@ -51,7 +51,7 @@ async def test_consume_counts_once_for_a_key_and_exits_3_on_a_denial(api, run, t
     assert denied.stdout.splitlines()[:3] == [
         "Denied. 60 more api_calls would pass the limit: 60 of 100 are used.",
         "The plan pro would allow it.",
-        "It would pass at 2027-02-01 00:00:00Z.",
+        "It would be allowed at 2027-02-01 00:00:00Z.",
     ]
     assert json.loads(as_json.stdout)["allowed"] is False
     assert (await api.used(tenant, "api_calls"), await api.used(tenant, "projects")) == (60, 1)

@@ -91,7 +91,7 @@ async def test_the_ai_price_list_gives_what_it_says(follow):
     assert re.findall(r"^(?:Denied|The plan|It would).*", printed, re.MULTILINE) == [
         "Denied. This would pass the limit of daily_credits: 4 of 5 are used.",
         "The plan pro would allow it.",
-        "It would pass at 2040-03-02 00:00:00Z.",
+        "It would be allowed at 2040-03-02 00:00:00Z.",
         "Denied. 500 more large_tokens would pass the limit: 0 of 0 are used.",
         "The plan pro would allow it.",
     ]

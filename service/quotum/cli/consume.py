@@ -90,7 +90,7 @@ def _denial(denial: QuotaExceeded) -> Iterator[str]:
     if denial.packs:
         yield f"The pack {' or '.join(denial.packs)} would allow it."
     if denial.resets_at:
-        yield f"It would pass at {instant(denial.resets_at)}."
+        yield f"It would be allowed at {instant(denial.resets_at)}."
 
 
 def _quota(quota: Quota) -> str:
